@@ -1,0 +1,156 @@
+"""The Game Boy as the rest of Piglet sees it. `fast` and `portable` implement it."""
+
+import zlib
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piglet.errors import PigletError
+from piglet.gameboy import addresses, emulator, watchdog
+from piglet.gameboy.rom import Rom
+
+FRAME_RATE = 4_194_304 / 70_224
+SAMPLE_RATE = 48_000
+WIDTH, HEIGHT = 160, 144
+
+Model = Literal["dmg", "cgb"]
+Bytes = NDArray[np.uint8]
+
+# What PyBoy shows while the screen is off, by model and by colour 0 of the palette, as ABGR.
+_BLANK = {
+    "dmg": (0xFFFFFFFF, 0xFF999999, 0xFF555555, 0xFF000000),
+    "cgb": (0xFFFFFFFF, 0xFF31FF7B, 0xFFC56300, 0xFF000000),
+}
+
+
+@dataclass(frozen=True)
+class Start:
+    """What is true before the first frame, besides the ROM."""
+
+    model: Model | None = None  # None follows the header.
+    save: bytes | None = None  # Battery-backed RAM.
+    state: bytes | None = None  # A PyBoy state file.
+
+
+class Crash(Exception):
+    """The game ran an illegal opcode. The machine is unusable until a snapshot is restored."""
+
+    def __init__(self, opcode: int, address: int) -> None:
+        super().__init__(opcode, address)
+        self.opcode = opcode
+        self.address = address
+
+    def __str__(self) -> str:
+        return f"illegal opcode {self.opcode:02X} at {self.address:04X}"
+
+
+class Machine(ABC):
+    """A deterministic Game Boy: looking, rendering, sampling and detours never change the game."""
+
+    fast_path: ClassVar[bool]
+
+    def __init__(self, rom: Rom, start: Start) -> None:
+        if start.save is not None and not rom.has_battery:
+            raise PigletError(f"{rom.title} has no battery, so it cannot use a save")
+        self.rom = rom
+        self.model: Model = start.model or ("cgb" if rom.colour else "dmg")
+        self._pyboy = emulator.start_emulator(rom, self.model == "cgb", start.save)
+        if start.state is not None:
+            emulator.load_foreign_state(self._pyboy, rom, start.state)
+        self._writable = np.zeros(addresses.SIZE, np.uint8)
+        self._memory = self._writable.view()
+        self._memory.flags.writeable = False
+        self._checked = self._memory[addresses.WORK_RAM], self._memory[addresses.HIGH_RAM]
+        self._screen: Bytes = self._pyboy.screen.ndarray
+        self._stale = True
+        self._ticks = 0
+        self._ticking = False
+        self._crash: Crash | None = None
+        self._stop_watching = watchdog.watch(self)
+
+    def tick(self, buttons: int, render: bool = False, sound: bool = False) -> None:
+        """Runs one frame with these buttons held. Raises `Crash` if the game does."""
+        if render:
+            # The frame that turns the screen on draws nothing, and must not show an older one.
+            shade = self._pyboy.memory[addresses.BACKGROUND_PALETTE] & 3
+            self._screen.view(np.uint32).fill(_BLANK[self.model][shade])
+        self._ticks += 1
+        self._stale = self._ticking = True
+        try:
+            self._run_frame(buttons, render, sound)
+        finally:
+            self._ticking = False
+        if self._crash is not None:
+            crash, self._crash = self._crash, None
+            raise crash
+
+    @property
+    def memory(self) -> Bytes:
+        """The 64 KB view. It is one read-only array, refreshed here: copy what you keep."""
+        if self._stale:
+            self._look()
+            self._stale = False
+        return self._memory
+
+    def picture(self) -> Bytes:
+        """The last rendered frame, as 144 rows of 160 RGB pixels."""
+        return self._screen[:, :, :3].copy()
+
+    def sound(self) -> NDArray[np.int8]:
+        """The last frame's stereo samples at 48 kHz, if it was run with `sound`."""
+        return np.array(self._pyboy.sound.ndarray)
+
+    def checksum(self) -> int:
+        """CRC-32 of work RAM and high RAM."""
+        self.memory  # noqa: B018
+        work, high = self._checked
+        return zlib.crc32(high.data, zlib.crc32(work.data))
+
+    def state_file(self) -> bytes:
+        """The machine in PyBoy's own format."""
+        return emulator.save_state(self._pyboy)
+
+    @abstractmethod
+    def snapshot(self) -> bytes:
+        """All but the picture. Valid in this machine only: never store it or send it away."""
+
+    def restore(self, snapshot: bytes) -> None:
+        self._restore(snapshot)
+        self._stale = True
+
+    def close(self) -> None:
+        self._stop_watching.set()
+        self._pyboy.stop(save=False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @abstractmethod
+    def _run_frame(self, buttons: int, render: bool, sound: bool) -> None: ...
+
+    @abstractmethod
+    def _look(self) -> None:
+        """Fills `_writable`."""
+
+    @abstractmethod
+    def _restore(self, snapshot: bytes) -> None: ...
+
+    @abstractmethod
+    def _end_frame(self) -> None:
+        """Makes a spinning frame return. Called from the watchdog's thread."""
+
+    def _position(self) -> tuple[int, int] | None:
+        return (self._ticks, self._pyboy.register_file.PC) if self._ticking else None
+
+    def _rescue(self, hopeless: bool) -> None:
+        address = self._pyboy.register_file.PC
+        opcode = self._pyboy.memory[address]
+        if self._ticking and (hopeless or opcode in watchdog.ILLEGAL_OPCODES):
+            self._crash = self._crash or Crash(opcode, address)
+            self._end_frame()

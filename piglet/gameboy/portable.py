@@ -1,0 +1,74 @@
+"""The machine on PyBoy's public API, for installations that had no C compiler."""
+
+import os
+
+from piglet.gameboy import addresses, emulator
+from piglet.gameboy.buttons import NAMES
+from piglet.gameboy.clock import LATCH_BYTES, read_latches, write_latches
+from piglet.gameboy.machine import Machine, Start
+from piglet.gameboy.rom import Rom
+
+_SPIN = [0x18, 0xFE]  # JR -2
+_SPIN_ADDRESS = 0xFF80
+
+
+class PortableMachine(Machine):
+    fast_path = False
+
+    def __init__(self, rom: Rom, start: Start) -> None:
+        super().__init__(rom, start)
+        self._tag = os.urandom(8)
+        self._clock_behind = False
+
+    def snapshot(self) -> bytes:
+        if not self.rom.has_clock:
+            return self._tag + self.state_file()
+        if self._clock_behind:  # A second sync in one cycle would add the host's time.
+            emulator.sync_clock(self._pyboy)
+        snapshot = self._tag + self.state_file() + read_latches(self._pyboy)
+        self._restore(snapshot)  # Reading the latches disturbs the cartridge.
+        return snapshot
+
+    def _restore(self, snapshot: bytes) -> None:
+        if not snapshot.startswith(self._tag):
+            raise ValueError("the snapshot is from another machine")
+        if self.rom.has_clock:
+            write_latches(self._pyboy, snapshot[-LATCH_BYTES:])
+        emulator.load_state(self._pyboy, self.rom, snapshot[len(self._tag) :])
+        if self.rom.is_mbc1:
+            # States omit which bank an MBC1 maps low. It works that out at any write, and
+            # this one, of the byte that is there, does nothing else.
+            self._pyboy.memory[0xA000] = self._pyboy.memory[0xA000]
+        self._clock_behind = False
+
+    def _run_frame(self, buttons: int, render: bool, sound: bool) -> None:
+        # All eight every time, since a restore changes which are held.
+        for bit, name in enumerate(NAMES):
+            if buttons >> bit & 1:
+                self._pyboy.button_press(name)
+            else:
+                self._pyboy.button_release(name)
+        self._clock_behind = True
+        # Always rendered: only rendering resets the window's line counter.
+        self._pyboy.tick(1, True, sound)
+
+    def _look(self) -> None:
+        memory, view = self._pyboy.memory, self._writable.data
+        for region in (addresses.ROM, addresses.WORK_RAM, addresses.HIGH_RAM):
+            view[region] = bytes(memory[region])
+        for region in (addresses.VIDEO_RAM, addresses.CARTRIDGE_RAM):
+            last = region.stop - 1  # PyBoy refuses a slice that reaches a bank's end.
+            view[region] = bytes([*memory[0, region.start : last], memory[0, last]])
+        view[addresses.ECHO_RAM] = view[0xC000:0xDE00]
+        # Reading the sprite byte that HL points at would hurry a transfer along.
+        registers = self._pyboy.register_file
+        pointer, registers.HL = registers.HL, 0
+        view[addresses.SPRITES] = bytes(memory[addresses.SPRITES])
+        registers.HL = pointer
+        for address in addresses.SAFE_REGISTERS:
+            view[address] = memory[address]
+
+    def _end_frame(self) -> None:
+        # This damages high RAM, but a crashed frame is a dead end anyway.
+        self._pyboy.memory[_SPIN_ADDRESS : _SPIN_ADDRESS + len(_SPIN)] = _SPIN
+        self._pyboy.register_file.PC = _SPIN_ADDRESS
