@@ -1,21 +1,56 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
-"""Compiled twins of the functions in `kernels.py`, where each is described."""
+"""Compiled twins of what `plain_kernels.py` describes."""
 
-from libc.stdint cimport uint8_t
+from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memcmp, memcpy
+
+import numpy as np
 
 cdef enum:
     BLOCK = 128  # Most blocks are unchanged, and memcmp passes over them at once.
 
 
-def count_changes(const uint8_t[::1] now, uint8_t[::1] before):
-    cdef Py_ssize_t size = min(now.shape[0], before.shape[0]), start = 0, index, length
-    cdef int changes = 0
-    while start < size:
-        length = min(<Py_ssize_t>BLOCK, size - start)
-        if memcmp(&now[start], &before[start], length):
-            for index in range(start, start + length):
-                changes += now[index] != before[index]
-            memcpy(&before[start], &now[start], length)
-        start += BLOCK
-    return changes
+cdef class Watcher:
+    cdef const uint8_t[::1] now
+    cdef uint8_t[::1] before
+    cdef const int32_t[:, ::1] regions
+    cdef uint8_t[:, ::1] seen
+
+    def __init__(self, memory, regions, seen=None):
+        if regions.min() < 0 or regions.max() > len(memory):
+            raise ValueError("a region lies outside the memory")
+        if seen is not None and seen.shape != (len(memory), 32):
+            raise ValueError("`seen` needs 256 bits for each address")
+        self.now, self.before, self.regions, self.seen = memory, np.array(memory), regions, seen
+
+    def count_changes(self):
+        return self.compare(False)
+
+    def count_new_values(self):
+        if self.seen is None:
+            raise ValueError("`seen` was not given")
+        return self.compare(True)
+
+    cdef int compare(self, bint only_new) noexcept:
+        cdef const uint8_t *now = &self.now[0]
+        cdef uint8_t *before = &self.before[0]
+        cdef Py_ssize_t region, start, stop, index, length
+        cdef uint8_t bit
+        cdef int count = 0
+        for region in range(self.regions.shape[0]):
+            start, stop = self.regions[region, 0], self.regions[region, 1]
+            while start < stop:
+                length = min(<Py_ssize_t>BLOCK, stop - start)
+                if memcmp(now + start, before + start, length):
+                    if only_new:
+                        for index in range(start, start + length):
+                            if now[index] != before[index]:
+                                bit = 1 << (now[index] & 7)
+                                count += not self.seen[index, now[index] >> 3] & bit
+                                self.seen[index, now[index] >> 3] |= bit
+                    else:
+                        for index in range(start, start + length):
+                            count += now[index] != before[index]
+                    memcpy(before + start, now + start, length)
+                start += BLOCK
+        return count

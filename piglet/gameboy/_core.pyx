@@ -24,7 +24,7 @@ cdef class Core:
     cdef uint8_t[::1] view
     cdef uint16_t registers[MAX_REGISTERS]
     cdef int register_count
-    cdef int shown_low_bank, shown_high_bank
+    cdef int shown_high_bank
     # A snapshot is a tag that names this machine, then these stretches of memory.
     cdef bytes tag
     cdef char *starts[MAX_REGIONS]
@@ -40,7 +40,7 @@ cdef class Core:
         self.register_count = len(registers)
         for index, address in enumerate(registers):
             self.registers[index] = address
-        self.shown_low_bank = self.shown_high_bank = -1
+        self.shown_high_bank = -1
         self.tag = os.urandom(TAG_SIZE)
         self.snapshot_size = TAG_SIZE
 
@@ -100,18 +100,10 @@ cdef class Core:
     def look(self):
         cdef Motherboard mb = self.mb
         cdef uint8_t *view = &self.view[0]
-        cdef int low = mb.cartridge.rombank_selected_low
         cdef int high = mb.cartridge.rombank_selected
         cdef int work_bank = mb.wram_select if mb.cgb and mb.wram_select else 1
         cdef int index
 
-        if low != self.shown_low_bank or mb.bootrom_enabled:
-            memcpy(view, &mb.cartridge.rombanks[low, 0], 0x4000)
-            self.shown_low_bank = low
-        if mb.bootrom_enabled:
-            for index in range(0x900):
-                view[index] = mb.getitem(index)
-            self.shown_low_bank = -1
         if high != self.shown_high_bank:
             memcpy(view + 0x4000, &mb.cartridge.rombanks[high, 0], 0x4000)
             self.shown_high_bank = high

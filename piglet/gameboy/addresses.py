@@ -1,7 +1,8 @@
 """Where things lie in the 64 KB view that both machines give."""
 
 SIZE = 0x10000
-ROM = slice(0x0000, 0x8000)
+FIXED_ROM = slice(0x0000, 0x4000)  # Always bank 0: PyBoy reads past its boot ROM's end there.
+BANKED_ROM = slice(0x4000, 0x8000)
 VIDEO_RAM = slice(0x8000, 0xA000)  # Always bank 0.
 CARTRIDGE_RAM = slice(0xA000, 0xC000)  # Always bank 0: reading the mapped one can move the clock.
 WORK_RAM = slice(0xC000, 0xE000)

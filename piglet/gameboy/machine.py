@@ -61,6 +61,7 @@ class Machine(ABC):
         if start.state is not None:
             emulator.load_foreign_state(self._pyboy, rom, start.state)
         self._writable = np.zeros(addresses.SIZE, np.uint8)
+        self._writable.data[addresses.FIXED_ROM] = rom.data[addresses.FIXED_ROM]
         self._memory = self._writable.view()
         self._memory.flags.writeable = False
         self._checked = self._memory[addresses.WORK_RAM], self._memory[addresses.HIGH_RAM]
@@ -90,10 +91,14 @@ class Machine(ABC):
     @property
     def memory(self) -> Bytes:
         """The 64 KB view. It is one read-only array, refreshed here: copy what you keep."""
+        self.look()
+        return self._memory
+
+    def look(self) -> None:
+        """Refreshes the array that `memory` gives."""
         if self._stale:
             self._look()
             self._stale = False
-        return self._memory
 
     def picture(self) -> Bytes:
         """The last rendered frame, as 144 rows of 160 RGB pixels."""
@@ -105,7 +110,7 @@ class Machine(ABC):
 
     def checksum(self) -> int:
         """CRC-32 of work RAM and high RAM."""
-        self.memory  # noqa: B018
+        self.look()
         work, high = self._checked
         return zlib.crc32(high.data, zlib.crc32(work.data))
 

@@ -54,7 +54,7 @@ class PortableMachine(Machine):
 
     def _look(self) -> None:
         memory, view = self._pyboy.memory, self._writable.data
-        for region in (addresses.ROM, addresses.WORK_RAM, addresses.HIGH_RAM):
+        for region in (addresses.BANKED_ROM, addresses.WORK_RAM, addresses.HIGH_RAM):
             view[region] = bytes(memory[region])
         for region in (addresses.VIDEO_RAM, addresses.CARTRIDGE_RAM):
             last = region.stop - 1  # PyBoy refuses a slice that reaches a bank's end.

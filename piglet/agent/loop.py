@@ -1,0 +1,158 @@
+"""The one loop. Playing, streaming, checking and scoring differ only in who listens."""
+
+import math
+import time
+from collections.abc import Iterable, Sequence
+
+from piglet.agent.agents import Agent
+from piglet.agent.history import History
+from piglet.agent.listener import Listener
+from piglet.agent.timeline import Timeline
+from piglet.errors import PigletError
+from piglet.gameboy import Crash, Machine
+from piglet.learner import Learner
+
+_REST_FRAMES = 512
+
+
+class Play(Learner):
+    """One agent on one machine, which must stand at power-on."""
+
+    learned = ("agent", "origin", "backtracks", "crashes", "_begun", "_buttons", "_held_for")
+
+    def __init__(
+        self,
+        machine: Machine,
+        agent: Agent,
+        listeners: Iterable[Listener] = (),
+        timeline: Timeline | None = None,
+    ) -> None:
+        self.machine = machine
+        self.agent = agent
+        self.listeners = list(listeners)
+        self.timeline = Timeline() if timeline is None else timeline
+        self.history = History(machine, self.timeline, agent.settings.memory)
+        self.history.wanted = agent.backtracker.holds
+        self.backtracks = 0
+        self.crashes = 0
+        self.seconds = 0.0
+        self.rendered = False  # Whether `machine.picture()` shows the frame just played.
+        self._render_next = self._sound_next = self._stopping = self._begun = False
+        self._buttons = self._held_for = 0
+
+    @property
+    def origin(self) -> int:
+        return self.history.origin
+
+    @origin.setter
+    def origin(self, moment: int) -> None:
+        self.history.origin = moment
+
+    @property
+    def frames(self) -> int:
+        """Frames that the agent has played, undone ones included."""
+        return len(self.timeline) - self.history.origin
+
+    @property
+    def best(self) -> int:
+        """The last moment of the run that the agent thinks got furthest."""
+        return max(self.agent.backtracker.best(), self.history.origin)
+
+    def request_picture(self, sound: bool = False) -> None:
+        """Renders the next frame, and samples its sound if asked."""
+        self._render_next = True
+        self._sound_next |= sound
+
+    def stop(self) -> None:
+        """Ends `run` after the present frame. Safe from a signal handler or another thread."""
+        self._stopping = True
+
+    def lead_in(self, inputs: bytes) -> None:
+        """Plays these inputs before the agent begins. It never backs up into them."""
+        for buttons in inputs:
+            try:
+                self.machine.tick(buttons)
+            except Crash as crash:
+                frame = len(self.timeline) + 1
+                raise PigletError(f"the inputs crash the game on frame {frame}: {crash}") from crash
+            self.timeline.buttons.append(buttons)
+        self.origin = len(self.timeline)
+
+    def run(self, frames: int | None = None, seconds: float | None = None) -> None:
+        """Plays until either limit, or `stop`. It may be called again to go on."""
+        if not self._begun:
+            self.agent.interest.rebase(self.machine)
+            self.agent.backtracker.begin(self.history)
+            self._begun = True
+        for listener in self.listeners:
+            listener.on_start(self)
+        last = math.inf if frames is None else len(self.timeline) + frames
+        started, before = time.perf_counter(), self.seconds
+        deadline = math.inf if seconds is None else started + seconds
+        while len(self.timeline) < last and not self._stopping:
+            self._play(int(min(_REST_FRAMES, last - len(self.timeline))), deadline)
+            self.seconds = before + time.perf_counter() - started
+            for listener in self.listeners:
+                listener.on_rest(self)
+        self._stopping = False
+        for listener in self.listeners:
+            listener.on_finish(self)
+
+    def _play(self, frames: int, deadline: float) -> None:
+        # Bound once, since this runs twenty thousand times a second.
+        machine, agent, history = self.machine, self.agent, self.history
+        tick, record = machine.tick, self.timeline.buttons.append
+        score, learn, review = agent.interest.score, agent.brain.learn, agent.backtracker.review
+        watchers = [
+            listener.on_frame
+            for listener in self.listeners
+            if type(listener).on_frame is not Listener.on_frame
+        ]
+        for _ in range(frames):
+            if self._held_for <= 0:
+                if time.perf_counter() >= deadline:
+                    self._stopping = True
+                    return
+                self._buttons, self._held_for = agent.brain.choose(machine)
+            buttons, sound = self._buttons, self._sound_next
+            self.rendered = self._render_next
+            self._render_next = self._sound_next = False
+            self._held_for -= 1
+            try:
+                tick(buttons, self.rendered, sound)
+            except Crash as crash:
+                record(buttons)
+                self._survive(crash)
+            else:
+                record(buttons)
+                interest = score(machine)
+                learn(buttons, interest)
+                for watch in watchers:
+                    watch(self, buttons, interest)
+                if agent.avoid is not None and agent.avoid(machine.memory):
+                    self._act(*agent.backtracker.escape(history))
+                elif (verdict := review(history, interest)) is not None:
+                    self._act(*verdict)
+            if self._stopping:
+                return
+
+    def _survive(self, crash: Crash) -> None:
+        self.crashes += 1
+        self._render_next |= self.rendered
+        for listener in self.listeners:
+            listener.on_crash(self, crash)
+        self._act(*self.agent.backtracker.escape(self.history))
+
+    def _act(self, moment: int, paid: float) -> None:
+        if moment != self.timeline.now:
+            self.go_back(moment)
+        self._held_for = 0
+        self.agent.brain.begin_try(paid)
+
+    def go_back(self, moment: int) -> None:
+        for listener in self.listeners:
+            listener.on_jump(self, moment)
+        self.timeline.jump(moment)
+        self.history.visit(moment)
+        self.backtracks += 1
+        self.agent.interest.rebase(self.machine)  # A restore is not a change.

@@ -1,0 +1,73 @@
+"""The tree of every input played.
+
+A *moment* is the state after that many frames were played, undone ones included; moment 0 is
+power-on. Each moment follows the one before it, unless a jump says that it follows an earlier one.
+"""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
+
+
+class Timeline:
+    def __init__(self) -> None:
+        self.buttons = bytearray()  # `buttons[n]` leads to moment n + 1.
+        # A branch begins after `starts` frames, from the moment in `parents`, that deep in the game.
+        self._starts = array("q", [0])
+        self._parents = array("q", [0])
+        self._depths = array("q", [0])
+
+    def __len__(self) -> int:
+        return len(self.buttons)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Timeline) and vars(self) == vars(other)
+
+    @property
+    def now(self) -> int:
+        """The moment that the next frame will follow."""
+        played = len(self.buttons)
+        return self._parents[-1] if self._starts[-1] == played else played
+
+    def jump(self, moment: int) -> None:
+        if not 0 <= moment <= len(self.buttons):
+            raise ValueError(f"moment {moment} has not been played")
+        self._depths.append(self.depth(moment))
+        self._starts.append(len(self.buttons))
+        self._parents.append(moment)
+
+    def jumps(self) -> Iterator[tuple[int, int]]:
+        """Each jump, as the frames played before it and the moment that it went to."""
+        return zip(self._starts[1:], self._parents[1:], strict=True)
+
+    def depth(self, moment: int) -> int:
+        """Frames from power-on to the moment, along its own run."""
+        branch = self._branch(moment)
+        return self._depths[branch] + moment - self._starts[branch]
+
+    def stretches(self, moment: int) -> Iterator[range]:
+        """The run to a moment, last stretch first, as indices into `buttons`."""
+        while moment:
+            branch = self._branch(moment)
+            yield range(self._starts[branch], moment)
+            moment = self._parents[branch]
+
+    def run(self, moment: int) -> list[range]:
+        """The run to a moment, from power-on."""
+        return list(self.stretches(moment))[::-1]
+
+    def inputs(self, moment: int) -> bytes:
+        """The buttons of each frame from power-on to the moment."""
+        return b"".join(self.buttons[part.start : part.stop] for part in self.run(moment))
+
+    def until(self, played: int) -> "Timeline":
+        """A copy as it stood after that many frames, and any jump that followed them."""
+        copy = Timeline()
+        branches = bisect_left(self._starts, played + 1)
+        copy.buttons = self.buttons[:played]
+        copy._starts, copy._parents = self._starts[:branches], self._parents[:branches]
+        copy._depths = self._depths[:branches]
+        return copy
+
+    def _branch(self, moment: int) -> int:
+        return max(bisect_left(self._starts, moment) - 1, 0)

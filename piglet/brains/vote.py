@@ -1,0 +1,89 @@
+"""WideEyes' brain: the most interesting recent frames vote on the buttons."""
+
+from random import Random
+
+import numpy as np
+
+from piglet.brains.brain import Brain, Press
+from piglet.brains.mashing import random_buttons
+from piglet.brains.threshold import Threshold
+from piglet.gameboy import Machine
+from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, SELECT, START, UP, A, B
+from piglet.settings import Settings
+
+# Each button's bit moved into its own 32 bits, so that one sum counts all eight.
+_BALLOTS = [sum((buttons >> bit & 1) << 32 * bit for bit in range(8)) for buttons in range(256)]
+_SHIFTS = range(0, 256, 32)
+
+
+def vote(ballots: list[int]) -> int:
+    """Up against down, left against right, and each other button by a majority."""
+    up, down, left, right, start, select, b, a = _tally(ballots)
+    half = len(ballots) / 2
+    return (
+        UP * (up > down)
+        | DOWN * (down > up)
+        | LEFT * (left > right)
+        | RIGHT * (right > left)
+        | START * (start > half)
+        | SELECT * (select > half)
+        | B * (b > half)
+        | A * (a > half)
+    )
+
+
+def _tally(ballots: list[int]) -> list[int]:
+    total = sum([_BALLOTS[buttons] for buttons in ballots])
+    return [total >> shift & 0xFFFFFFFF for shift in _SHIFTS]
+
+
+class VoteBrain(Brain):
+    learned = ("_buttons", "_interest", "_frames", "_window", "_threshold", "_unchanged")
+
+    def __init__(self, settings: Settings, rng: Random) -> None:
+        super().__init__(settings, rng)
+        self._size = settings.remember
+        self._buttons = [0] * self._size  # Two rings, indexed by frame.
+        self._interest = np.zeros(self._size)
+        self._frames = 0
+        self._window = 0.0
+        self._threshold = Threshold(settings)
+        self._unchanged = 0
+        self._ballots: list[int] = []
+
+    def learn(self, buttons: int, interest: float) -> None:
+        slot = self._frames % self._size
+        self._unchanged = self._unchanged + 1 if buttons == self._buttons[slot - 1] else 0
+        self._buttons[slot] = buttons
+        self._interest[slot] = interest
+        self._frames += 1
+        self._window += interest
+        if self._frames % self.settings.boredom_every == 0:
+            self._threshold.calibrate(self._window)
+            self._window = 0.0
+
+    def choose(self, machine: Machine) -> Press:
+        voters = self._select()
+        interest = self._interest.data
+        # A memory of one combination would vote for it for ever.
+        stuck = self._unchanged >= self._size
+        if stuck or sum([interest[slot] for slot in voters]) <= self._threshold.value:
+            self._ballots = []
+            return Press(random_buttons(self.rng), self.settings.hold)
+        self._ballots = [self._buttons[slot] for slot in voters]
+        return Press(vote(self._ballots), self.settings.hold)
+
+    def _select(self) -> list[int]:
+        """The top frames, by a faulty selection: each may be overlooked for a worse one."""
+        ranking = self._interest[: self._frames].argsort(kind="stable").data
+        random, entropy = self.rng.random, self.settings.entropy
+        top = ranking[: -self.settings.voters - 1 : -1].tolist()
+        worse = len(ranking) - len(top)
+        if not worse:
+            return top
+        return [ranking[int(random() * worse)] if random() < entropy else slot for slot in top]
+
+    def button_values(self) -> list[float] | None:
+        if not self._ballots:
+            return None
+        return [2 * votes / len(self._ballots) - 1 for votes in _tally(self._ballots)]
