@@ -1,0 +1,52 @@
+"""Builds the bundled cartridges into piglet/carts, or checks that they match their sources.
+
+A cartridge is a folder here with C in `src/`, and an `assets.py` whose `generate()` returns
+more C. Its name gives the ROM's file name and title.
+"""
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+
+from common.csource import CSource
+from common.toolchain import BuildError, compile_cartridge
+
+CARTS = Path(__file__).resolve().parent
+OUTPUT = CARTS.parent.parent / "piglet" / "carts"
+
+
+def build(folder: Path) -> dict[Path, bytes]:
+    assets: CSource = importlib.import_module(f"{folder.name}.assets").generate()
+    title = folder.name.replace("_", " ").upper()
+    rom, symbols = compile_cartridge(folder / "src", assets, title)
+    stem = folder.name.replace("_", "-")
+    return {OUTPUT / f"{stem}.gb": rom, OUTPUT / f"{stem}.sym": symbols.encode()}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Build the bundled cartridges with SDCC.")
+    parser.add_argument("--check", action="store_true", help="compare instead of writing")
+    check = parser.parse_args().check
+    files: dict[Path, bytes] = {}
+    for assets in sorted(CARTS.glob("*/assets.py")):
+        try:
+            files |= build(assets.parent)
+        except BuildError as error:
+            print(f"{assets.parent.name}: {error}", file=sys.stderr)
+            return 2
+    stale = [path for path in files if not path.is_file() or path.read_bytes() != files[path]]
+    for path in files:
+        if path not in stale:
+            print(f"{path.name} is up to date")
+        elif check:
+            print(f"{path.name} differs from its sources; run: python tools/carts/build.py")
+        else:
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(files[path])
+            print(f"wrote {path.name}")
+    return 1 if check and stale else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

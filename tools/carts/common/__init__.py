@@ -1,0 +1,1 @@
+"""What every cartridge shares: start-up code, hardware names and asset converters."""

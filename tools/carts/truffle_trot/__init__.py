@@ -1,0 +1,1 @@
+"""Truffle Trot, a platformer about a piglet who hunts truffles."""
