@@ -46,6 +46,9 @@ start:
 	inc c
 	dec b
 	jr nz, 2$
+	xor a
+	ldh (0xff), a
+	ei
 	jp _main
 
 ; Runs from high RAM, the only memory that the processor can reach during the transfer.
@@ -86,16 +89,12 @@ scanline:
 	pop af
 	reti
 
-; Interrupts stay off between the test and the halt, so that a vblank cannot slip in unseen.
+; No `ei` directly before the halt: after that pair PyBoy sometimes sleeps through a vblank.
 _wait_vblank::
 	ld hl, #_vblank_count
-	ld b, (hl)
-1$:	di
 	ld a, (hl)
-	cp b
-	jr nz, 2$
-	ei
-	halt
+1$:	halt
 	nop
-	jr 1$
-2$:	reti
+	cp (hl)
+	jr z, 1$
+	ret

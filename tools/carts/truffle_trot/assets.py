@@ -18,12 +18,12 @@ TEXT_COLOURS = "281830 f8f0d8 f8a8b8 f0b840"
 DARK_ON_DMG = 0x10
 SPRITE_PALETTES = {
     "PIG": ("f8d0d0 f08098 482030", 0),
-    "GOLD": ("f8f0a0 d89038 402010", 0),
-    "RED": ("ffffff e83840 401020", DARK_ON_DMG),
+    "GOLD": ("f8d878 b06830 381810", 0),
+    "RED": ("ffffff e83840 401020", 0),
     "BLUE": ("f8f0d0 4878e0 202048", DARK_ON_DMG),
     "PURPLE": ("ffffff c060d8 281038", 0),
     "BROWN": ("f8e0b8 a06038 281810", DARK_ON_DMG),
-    "GREEN": ("f8f8d8 48b840 103020", DARK_ON_DMG),
+    "GREEN": ("f8f8d8 48b840 103020", 0),
     "YELLOW": ("ffffff f8d020 302018", 0),
 }
 
@@ -79,11 +79,11 @@ def _packed_tile(picture: Canvas, left: int, top: int, inks: str) -> bytes:
 
 
 def _add_font(source: CSource) -> None:
-    glyphs = {" ": Canvas(7, 7), **pictures.FONT}
+    glyphs = {" ": Canvas(7, 6), **pictures.FONT}
     packed = b""
     for glyph in glyphs.values():
         cell = Canvas(8, 8)
-        cell.stamp(glyph, 1, 0)
+        cell.stamp(glyph, 1, 1)
         packed += _packed_tile(cell, 0, 0, ".#o+")
     source.array("font_tiles", packed)
     source.array("font_characters", map(ord, glyphs))

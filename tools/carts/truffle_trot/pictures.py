@@ -8,16 +8,16 @@ FONT = read_sheet(ART / "font.txt")
 WIDTH, HEIGHT, GRASS_LINE = 160, 120, 112
 
 TITLE_INKS = """s=88d0f8/0 w=ffffff/0 y=f8d848/1 K=382030/3 P=f8c8c8/0 R=f08098/1 m=80cc88/1
-    G=b8f058/0 g=50b838/1 D=885030/2 c=c8ecf8/0"""
+    G=b8f058/0 g=50b838/1 D=885030/2 c=b8d8f8/1"""
 TITLE_PALETTES = "swyK sPRK mPRK GgDK swcm sPmK wPRK"
-ENDING_INKS = """s=383878/2 v=8068b0/1 w=f8f0d8/0 y=f8d848/0 K=281828/3 O=d89038/1 p=e8a0b0/0
+ENDING_INKS = """s=383878/2 v=8068b0/1 w=f8f0d8/0 y=f8e890/0 K=281828/3 O=d89038/1 p=e8a0b0/0
     G=b8f058/0 g=50b838/1 D=885030/2"""
 ENDING_PALETTES = "swyK svwp vyOK pyOK GgDK vpOK"
 
 
 def title() -> Canvas:
     canvas = Canvas(WIDTH, HEIGHT, "s")
-    cloud(canvas, 24, 76, "w", "c")
+    cloud(canvas, 24, 74, "w", "c")
     canvas.oval(16, 112, 40, 22, "m")
     canvas.oval(144, 112, 40, 22, "m")
     canvas.band(104, 112, "m")
@@ -54,7 +54,7 @@ def _big_letter(glyph: Canvas) -> Canvas:
     letter = Canvas(16, 24)
     for x, y in glyph.points():
         if glyph.at(x, y) != CLEAR:
-            letter.box(1 + 2 * x, 1 + y * 8 // 3, 3, 3, "w" if y < 3 else "y")
+            letter.box(1 + 2 * x, 1 + 3 * y, 3, 4, "w" if y < 3 else "y")
     letter.outline("K")
     shadowed = Canvas(16, 24)
     shadowed.stamp(letter, 0, 2)
@@ -88,12 +88,13 @@ def _piglet() -> Canvas:
 
 
 def _great_truffle() -> Canvas:
+    """A heap of lobes, each lit from the upper left."""
     truffle = Canvas(48, 48)
-    for x, y, radius in ((24, 27, 20), (15, 17, 11), (30, 14, 11), (36, 30, 11), (12, 33, 11)):
-        truffle.oval(x, y, radius, radius, "O")
-    truffle.outline("K")
-    bumps = ((14, 13), (29, 9), (22, 20), (35, 19), (9, 28), (19, 32), (31, 29), (39, 32), (27, 40))
-    for x, y in bumps:
-        truffle.oval(x + 1, y + 1, 3, 2, "K")
-        truffle.oval(x, y, 3, 2, "y")
+    rows = ((11, (18, 30)), (19, (11, 37, 24)), (28, (8, 40, 18, 30)), (38, (12, 36, 24)))
+    for y, columns in rows:
+        for x in columns:
+            truffle.oval(x, y, 8, 8, "K")
+            truffle.oval(x, y, 7, 7, "O")
+            truffle.oval(x - 1, y - 1, 5, 5, "y")
+            truffle.oval(x + 1, y + 1, 5, 5, "O")
     return truffle

@@ -26,10 +26,10 @@ class Theme:
 
 
 def cloud(canvas: Canvas, x: int, y: int, light: str, shadow: str) -> None:
-    for ink, lift in ((shadow, 0), (light, 2)):
-        canvas.oval(x, y - lift, 16, 4, ink)
-        canvas.oval(x - 5, y - 4 - lift, 7, 6, ink)
-        canvas.oval(x + 5, y - 3 - lift, 6, 4, ink)
+    for ink, rim in ((shadow, 1), (light, 0)):
+        canvas.oval(x, y - 1, 15 + rim, 3 + rim, ink)
+        canvas.oval(x - 5, y - 6, 7 + rim, 6 + rim, ink)
+        canvas.oval(x + 5, y - 5, 6 + rim, 4 + rim, ink)
 
 
 def repeat(canvas: Canvas, name: str, top: int, inks: str) -> None:
@@ -39,14 +39,14 @@ def repeat(canvas: Canvas, name: str, top: int, inks: str) -> None:
 
 def _meadow(canvas: Canvas) -> None:
     canvas.band(0, 144, "s")
-    cloud(canvas, 24, 36, "w", "p")
-    canvas.oval(88, 27, 11, 3, "w")
-    canvas.oval(86, 24, 5, 4, "w")
+    cloud(canvas, 24, 40, "w", "q")
+    cloud(canvas, 88, 32, "w", "q")
     canvas.blend(56, "p")
     canvas.band(64, 128, "p")
-    canvas.oval(32, 112, 44, 38, "h")
-    canvas.oval(96, 112, 36, 24, "h")
-    canvas.band(104, 128, "h")
+    for x, across, down in ((96, 36, 24), (32, 44, 38)):
+        canvas.oval(x, 112, across + 1, down + 1, "m")
+        canvas.oval(x, 112, across, down, "h")
+    canvas.band(112, 128, "h")
     for x in (16, 80):
         canvas.oval(x, 120, 30, 14, "m")
     canvas.band(116, 128, "m")
@@ -59,8 +59,9 @@ def _meadow(canvas: Canvas) -> None:
         canvas.stamp(SCENERY["fence"], x, 120, "w.t")
     for x in (8, 72, 88):
         canvas.stamp(SCENERY["flower"], x, 120, "wyt")
-    canvas.band(128, 144, "t")
-    repeat(canvas, "ripple", 136, "wb")
+    canvas.band(128, 136, "m")
+    canvas.band(136, 144, "b")
+    repeat(canvas, "ripple", 134, "wb")
 
 
 def _wood(canvas: Canvas) -> None:
@@ -82,8 +83,9 @@ def _wood(canvas: Canvas) -> None:
     for x in (0, 64):
         canvas.oval(x, 128, 16, 14, "y")
         canvas.oval(x + 14, 128, 10, 8, "y")
-    canvas.band(128, 144, "d")
-    repeat(canvas, "ripple", 136, "sb")
+    canvas.band(128, 136, "p")
+    canvas.band(136, 144, "b")
+    repeat(canvas, "ripple", 134, "sb")
 
 
 def _cave(canvas: Canvas) -> None:
@@ -94,7 +96,7 @@ def _cave(canvas: Canvas) -> None:
     canvas.band(16, 19, "m")
     for x, tip in ((24, 64), (56, 96), (96, 80)):
         canvas.peak(x, tip, 128, (128 - tip) // 4, "m", "h")
-    for x, ink in ((32, "cb"), (72, "pv"), (112, "cb")):
+    for x, ink in ((40, "bm"), (72, "vm"), (112, "bm")):
         canvas.stamp(SCENERY["crystal"], x, 116, ink)
         canvas.box(x + 2, 124, 6, 4, ink[0])
         canvas.box(x + 8, 124, 6, 4, ink[1])
@@ -117,9 +119,9 @@ def _peak(canvas: Canvas) -> None:
     canvas.band(88, 144, "p")
     for x, tip in ((96, 80), (32, 64)):
         canvas.peak(x, tip, 128, 128 - tip, "m", "m")
-        canvas.peak(x, tip, tip + 12, 12, "w", "w")
+        canvas.peak(x, tip + 2, tip + 14, 12, "w", "w")
         for dx in (-8, 0, 8):
-            canvas.peak(x + dx, tip + 15, tip + 11, 4, "w", "w")
+            canvas.peak(x + dx, tip + 17, tip + 13, 4, "w", "w")
     for x in (8, 56, 72, 104):
         for tip in (104, 109, 115):
             canvas.peak(x, tip, tip + 10, 5 + (tip - 104) // 4, "t", "t")
@@ -131,37 +133,37 @@ def _peak(canvas: Canvas) -> None:
 
 THEMES = {
     "meadow": Theme(
-        inks="""s=88d0f8/0 p=c8ecf8/0 w=ffffff/0 h=b0e4b0/1 m=80cc88/1 t=50a070/2 y=f8d848/0
-            b=3880e0/2 G=b8f058/0 g=50b838/1 K=382018/3 L=e8b878/1 E=c08048/2 D=885030/3
+        inks="""s=88d0f8/0 p=c8ecf8/0 w=ffffff/0 h=b0e4b0/0 m=80cc88/1 t=50a070/2 y=f8d848/0
+            b=3880e0/3 q=b8d8f8/1 G=b8f058/0 g=50b838/1 K=382018/3 L=e8b878/0 E=c08048/1 D=885030/2
             C=f8e0a0/0 O=e0a050/1 N=a06030/2""",
-        palettes="GgDK LEDK CONK spwh phmt wymt wbtm",
+        palettes="GgDK LEDK CONK spwq phmt wymt wbtm",
         surface="turf",
         ground="soil",
         block="crate",
         paint=_meadow,
     ),
     "wood": Theme(
-        inks="""s=f8e8b8/0 p=f8d098/0 y=f8b050/1 r=e07838/2 d=984030/3 t=b88058/1 b=487898/2
+        inks="""s=f8e8b8/0 p=f8d098/0 y=f8b050/1 r=e07838/2 d=984030/3 t=c88850/1 b=487898/3
             G=d8d050/0 g=889830/1 K=301818/3 L=b08058/1 E=805038/2 D=583028/3 C=f0d098/0
             O=b88048/1 N=784828/2""",
-        palettes="GgDK LEDK CONK syrd syrt sptr sbdy",
+        palettes="GgDK LEDK CONK syrd syrt sptr sbpy",
         surface="turf",
         ground="soil",
         block="crate",
         paint=_wood,
     ),
     "cave": Theme(
-        inks="""s=302858/2 h=403878/3 m=504890/3 c=98f0f0/0 b=3898c8/1 p=f8b0e8/0 v=b860c8/1
+        inks="""s=302858/2 h=403878/3 m=504890/3 c=98f0f0/0 b=3880b8/1 v=9058b0/1
             G=a8f8d0/0 g=40b8a0/0 K=141028/3 L=a8a0d0/0 E=7870a8/1 D=484070/2 C=e8d8f8/0
             O=b098d8/1 N=7058a0/2""",
-        palettes="GgDK LEDK CONK smhb scbm spvh scbh",
+        palettes="GgDK LEDK CONK smhb scbm smhv",
         surface="turf",
         ground="rock",
         block="boulder",
         paint=_cave,
     ),
     "peak": Theme(
-        inks="""n=383878/2 s=8068b0/1 p=e8a0b0/0 w=f0e8f8/0 m=9090d0/1 t=506098/2
+        inks="""n=383878/2 s=8068b0/0 p=e8a0b0/0 w=f0e8f8/0 m=9090d0/1 t=506098/2
             G=ffffff/0 g=b8d8f8/0 K=182040/3 L=88a0c0/1 E=587098/2 D=384868/3 C=f0ffff/0
             O=98d8f0/1 N=5098d0/2""",
         palettes="GgDK LEDK CONK nswm spwm pmtn",

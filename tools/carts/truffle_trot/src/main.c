@@ -106,6 +106,7 @@ static void celebrate(void) {
         player_dance();
         show_level();
     }
+    wState = STATE_LOADING;
 }
 
 /* False when the lives run out. */

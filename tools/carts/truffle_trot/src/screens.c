@@ -65,6 +65,7 @@ void show_title(void) {
         sprites_end();
         next_frame();
     } while (!(keys_pressed & (KEY_START | KEY_A)));
+    wState = STATE_LOADING;
     music_hold(true);
     effect_play(effect_apple);
 }
@@ -78,6 +79,7 @@ void show_game_over(void) {
     draw_wide(TILE_PIG_OUCH, PALETTE_PIG);
     reveal(song_game_over);
     for (uint8_t frame = 0; frame < GAME_OVER_FRAMES; frame++) next_frame();
+    wState = STATE_LOADING;
 }
 
 static void draw_feast(void) {

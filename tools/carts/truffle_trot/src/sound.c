@@ -10,8 +10,9 @@ const uint8_t effect_truffle[] = {0x00, 0xa1, NOTE_C5 + 16, 3, NOTE_C5 + 19, 3, 
 const uint8_t effect_stomp[] = {0x1b, 0xd1, NOTE_C5 + 4, 4, NOTE_C5 + 9, 6, 0};
 const uint8_t effect_spring[] = {0x25, 0xc2, NOTE_C5 - 20, 6, NOTE_C5 - 15, 14, 0};
 const uint8_t effect_flag[] = {0x00, 0xa2, NOTE_C5 + 7, 6, NOTE_C5 + 14, 10, 0};
-const uint8_t effect_apple[] = {0x00, 0xb2,         NOTE_C5 + 5,  5, NOTE_C5 + 9, 5, NOTE_C5 + 12,
-                                5,    NOTE_C5 + 17, 5, NOTE_C5 + 21, 9, 0};
+const uint8_t effect_apple[] = {
+    0x00, 0xb2, NOTE_C5 + 5, 5, NOTE_C5 + 9, 5, NOTE_C5 + 12, 5, NOTE_C5 + 17, 9, 0,
+};
 
 static const uint8_t triangle[16] = {0x01, 0x23, 0x45, 0x67, 0x89, 0xab, 0xcd, 0xef,
                                      0xfe, 0xdc, 0xba, 0x98, 0x76, 0x54, 0x32, 0x10};

@@ -1,4 +1,4 @@
-/* Scenes, fades, text and sprites. Video RAM changes in the vertical blank, or with the screen off. */
+/* Scenes, fades, text and sprites. Video RAM changes only while nothing is being drawn. */
 #pragma once
 #include "types.h"
 
