@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 class Listener:
     """Override what you need. Look at `play.machine`, but never tick or restore it."""
 
+    def on_notice(self, notice: str) -> None:
+        """Something that the user should know, such as that a resumed file was damaged."""
+
     def on_start(self, play: "Play") -> None:
         """`Play.run` has begun."""
 
@@ -22,6 +25,9 @@ class Listener:
 
     def on_jump(self, play: "Play", moment: int) -> None:
         """The play is about to go back to this moment."""
+
+    def on_landing(self, play: "Play") -> None:
+        """The machine stands at the moment that the play went back to."""
 
     def on_rest(self, play: "Play") -> None:
         """Every few hundred frames, with all parts settled: the time for slow work."""

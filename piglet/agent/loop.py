@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from piglet.agent.agents import Agent
 from piglet.agent.history import History
@@ -156,3 +156,5 @@ class Play(Learner):
         self.history.visit(moment)
         self.backtracks += 1
         self.agent.interest.rebase(self.machine)  # A restore is not a change.
+        for listener in self.listeners:
+            listener.on_landing(self)

@@ -41,9 +41,7 @@ class BoredomStack(Backtracker):
                 self._doing = "bored, so backing up"
                 return self._pop(history)
             self._doing = "bored, but waiting it out"
-            if not self._patience:
-                return None
-        if self._frames % self.settings.push_every == 0:
+        elif self._frames % self.settings.push_every == 0:
             self._push(history)
         return None
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 class Timeline:
     def __init__(self) -> None:
         self.buttons = bytearray()  # `buttons[n]` leads to moment n + 1.
-        # A branch begins after `starts` frames, from the moment in `parents`, that deep in the game.
+        # A branch begins after `starts` frames, from a moment in `parents`, at a depth.
         self._starts = array("q", [0])
         self._parents = array("q", [0])
         self._depths = array("q", [0])
@@ -36,9 +36,18 @@ class Timeline:
         self._starts.append(len(self.buttons))
         self._parents.append(moment)
 
-    def jumps(self) -> Iterator[tuple[int, int]]:
+    @property
+    def jump_count(self) -> int:
+        return len(self._starts) - 1
+
+    def jumps(self, skip: int = 0) -> Iterator[tuple[int, int]]:
         """Each jump, as the frames played before it and the moment that it went to."""
-        return zip(self._starts[1:], self._parents[1:], strict=True)
+        return zip(self._starts[skip + 1 :], self._parents[skip + 1 :], strict=True)
+
+    def parent(self, moment: int) -> int:
+        """The moment before this one, on its own run."""
+        branch = self._branch(moment)
+        return self._parents[branch] if moment == self._starts[branch] + 1 else moment - 1
 
     def depth(self, moment: int) -> int:
         """Frames from power-on to the moment, along its own run."""

@@ -1,6 +1,7 @@
 """Symbol files: RGBDS `.sym`, and GBDK's `.noi` and `.map`."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +44,11 @@ def read_symbols(path: Path) -> dict[str, Symbol]:
     return {name.removeprefix("_"): symbol for name, symbol in symbols.items()} | symbols
 
 
-def symbols_beside(rom: Path) -> Path | None:
-    beside = (rom.with_suffix(suffix) for suffix in (".sym", ".noi", ".map"))
-    return next((path for path in beside if path.is_file()), None)
+def symbols_for(rom: Path, given: Path | None = None) -> dict[str, Symbol]:
+    """From the given file, or else from the first beside the ROM that holds any."""
+    if given is not None:
+        return read_symbols(given)
+    for suffix in (".sym", ".noi", ".map"):
+        with suppress(PigletError):
+            return read_symbols(rom.with_suffix(suffix))
+    return {}

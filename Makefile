@@ -1,0 +1,33 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+COMPILED := pyproject.toml setup.py $(shell find piglet -name '*.pyx')
+
+.PHONY: play test lint clean
+
+# For example: make play ARGS="game.gb --time 5m"
+play: $(VENV)/.for-play
+	$(BIN)/piglet play $(ARGS)
+
+test: $(VENV)/.for-test
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: $(VENV)/.for-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+clean:
+	rm -rf $(VENV) build
+	find piglet -name '*.so' -delete
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.for-play: $(COMPILED) | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/.for-test: $(COMPILED) | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ $(VENV)/.for-play

@@ -1,0 +1,3 @@
+from piglet.cli import main
+
+main()

@@ -1,0 +1,119 @@
+"""What `piglet play` does, as functions."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from piglet import goals
+from piglet.agent import Agent, Listener
+from piglet.agent.gallery import Gallery
+from piglet.brains import Brain
+from piglet.gameboy import Model, Rom, load_rom
+from piglet.gameboy.rom import DEFAULT_GAME
+from piglet.pictures.sheet import SCREENS, contact_sheet
+from piglet.pictures.style import save_png
+from piglet.session.beginning import read_beginning
+from piglet.session.recording import Recording
+from piglet.settings import Settings
+
+DEFAULT_FRAMES = 216_000  # A game-hour.
+
+
+@dataclass(frozen=True)
+class Summary:
+    title: str
+    agent: str
+    seed: int
+    frames: int  # Played by this call, undone ones included.
+    total_frames: int  # Played in the whole session.
+    seconds: float  # Of play, without start-up.
+    backtracks: int
+    crashes: int
+    best_run_frames: int
+    rebuilt_frames: int  # Replayed to rebuild snapshots that were not at hand.
+    fast_path: bool
+    findings: list[str]
+    session: Path
+    contact_sheet: Path
+
+
+def play(
+    rom: str | Path | Rom = DEFAULT_GAME,
+    settings: Settings | None = None,
+    *,
+    frames: int | None = DEFAULT_FRAMES,
+    seconds: float | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+    model: Model | None = None,
+    start_from: str | Path | None = None,
+    save: str | Path | None = None,
+    symbols: str | Path | None = None,
+    brain: type[Brain] | None = None,
+    listeners: Iterable[Listener] = (),
+) -> Summary:
+    """Plays and records until either limit, or until a listener calls `stop`."""
+    rom = rom if isinstance(rom, Rom) else load_rom(rom)
+    agent = Agent(with_addresses(settings or Settings(), rom, _path(symbols)), brain)
+    start, lead_in = read_beginning(rom, model, _path(start_from), _path(save))
+    with Recording.begin(
+        rom, agent, _path(out), overwrite=overwrite, start=start, lead_in=lead_in
+    ) as recording:
+        return _run(recording, frames, seconds, listeners)
+
+
+def resume(
+    session: str | Path,
+    *,
+    frames: int | None = DEFAULT_FRAMES,
+    seconds: float | None = None,
+    rom: str | Path | None = None,
+    brain: str | type[Brain] | None = None,
+    listeners: Iterable[Listener] = (),
+) -> Summary:
+    """Adds to a session, with what its agent had learned."""
+    with Recording.resume(Path(session), rom, brain) as recording:
+        return _run(recording, frames, seconds, listeners)
+
+
+def with_addresses(settings: Settings, rom: Rom, symbols: Path | None = None) -> Settings:
+    """Replaces the names in `goal` and `avoid`, so that a session needs no symbol file."""
+    texts = {key: text for key in ("goal", "avoid") if (text := getattr(settings, key)) is not None}
+    if not texts:
+        return settings
+    table = goals.symbols_for(rom.path, symbols)
+    return settings.updated({key: goals.parse(text, table).text for key, text in texts.items()})
+
+
+def _path(name: str | Path | None) -> Path | None:
+    return None if name is None else Path(name)
+
+
+def _run(
+    recording: Recording, frames: int | None, seconds: float | None, listeners: Iterable[Listener]
+) -> Summary:
+    game, gallery, listeners = recording.play, Gallery(SCREENS), list(listeners)
+    for notice in recording.notices:
+        for listener in listeners:
+            listener.on_notice(notice)
+    frames_before, backtracks_before, crashes_before = game.frames, game.backtracks, game.crashes
+    recording.run(frames, seconds, [gallery, *listeners])
+    title = game.machine.rom.title
+    sheet = recording.path.with_name(f"{recording.path.stem}.sheet.png")
+    save_png(contact_sheet(f"{title}: what Piglet saw", gallery.screens), sheet)
+    return Summary(
+        title=title,
+        agent=game.agent.settings.agent,
+        seed=game.agent.settings.seed,
+        frames=game.frames - frames_before,
+        total_frames=game.frames,
+        seconds=game.seconds,
+        backtracks=game.backtracks - backtracks_before,
+        crashes=game.crashes - crashes_before,
+        best_run_frames=game.timeline.depth(game.best),
+        rebuilt_frames=game.history.rebuilt_frames,
+        fast_path=game.machine.fast_path,
+        findings=game.agent.backtracker.findings(),
+        session=recording.path,
+        contact_sheet=sheet,
+    )

@@ -1,0 +1,105 @@
+"""`piglet bench`."""
+
+import re
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from piglet.agent import Agent
+from piglet.bench import trials
+from piglet.bench.games import STANDARD_GAMES, Game, read_games
+from piglet.bench.plot import progress_plot
+from piglet.cli import options
+from piglet.cli.terminal import progress_bar, show_json, tell
+from piglet.errors import PigletError, printable
+from piglet.pictures.style import save_png
+from piglet.settings import unknown
+
+
+def command(
+    database: Annotated[
+        Path | None, Argument(metavar="[DATABASE]", help="A clone of gbdev/database, bare or not.")
+    ] = None,
+    games_files: Annotated[
+        list[Path] | None,
+        Option("--games", metavar="FILE", help="A games file. Default: the standard ten."),
+    ] = None,
+    only: Annotated[str | None, Option(metavar="SLUGS", help="Only these, with commas.")] = None,
+    agents: Annotated[
+        list[str] | None, Option("--agent", metavar="NAME", help="May be repeated.")
+    ] = None,
+    seeds: Annotated[str, Option(metavar="LIST", help="Seeds, with commas.")] = "0,1,2",
+    frames: Annotated[int, Option(min=1, metavar="N")] = trials.STANDARD_FRAMES,
+    guided: Annotated[
+        bool, Option("--guided", help="Give each game's measure to the agent as its --goal.")
+    ] = False,
+    workers: Annotated[int | None, Option(min=1, metavar="N", help="Default: every core.")] = None,
+    plot: Annotated[Path, Option(metavar="FILE", help="The plot, a PNG.")] = Path("bench.png"),
+    sessions: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Keep each trial's session here.")
+    ] = None,
+    settings_file: options.SettingsFile = None,
+    assignments: options.Assignments = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure how far agents get in games whose progress they cannot see."""
+    games = _choose(games_files or [STANDARD_GAMES], only)
+    if not re.fullmatch(r"(?a)\d{1,18}(,\d{1,18})*", seeds):
+        raise PigletError(f"--seeds must be numbers with commas, such as 0,1,2, not {seeds!r}")
+    base = options.gather_settings(settings_file, assignments, {})
+    names = list(dict.fromkeys(",".join(agents or [base.agent]).split(",")))
+    for name in names:
+        Agent(base.updated({"agent": name}))  # Refuses a wrong name before any trial.
+    plan = [
+        trials.Trial(
+            game,
+            rom,
+            base.updated({"agent": name, "seed": int(seed), "goal": goal}),
+            frames,
+            sessions,
+        )
+        for game, rom in [(game, game.load_rom(database)) for game in games]
+        for goal in [game.as_goal() if guided else base.goal]
+        for name in names
+        for seed in dict.fromkeys(seeds.split(","))
+    ]
+    options.warn_if_slow()
+    results = []
+    with progress_bar("playing") as progress:
+        for result in trials.run_trials(plan, workers):
+            results.append(result)
+            progress(len(results), len(plan))
+    slugs = [game.slug for game in games]
+    results.sort(key=lambda r: (slugs.index(r.game), names.index(r.agent), r.seed))
+    tables = {name: trials.summarise(games, results, name) for name in names}
+    if as_json:
+        summary = {
+            name: {"index": trials.index(rows), "games": [asdict(row) for row in rows]}
+            for name, rows in tables.items()
+        }
+        show_json({"frames": frames, "agents": summary, "trials": [asdict(r) for r in results]})
+    else:
+        for name, rows in tables.items():
+            _show(name, games, rows)
+    save_png(progress_plot(results), plot)
+    tell(f"the plot is in {plot}")
+
+
+def _choose(files: list[Path], only: str | None) -> list[Game]:
+    games = {game.slug: game for file in files for game in read_games(file)}
+    slugs = list(dict.fromkeys(only.split(",") if only else games))
+    for slug in slugs:
+        if slug not in games:
+            raise unknown("game", slug, list(games))
+    return [games[slug] for slug in slugs]
+
+
+def _show(agent: str, games: list[Game], rows: list[trials.Row]) -> None:
+    width = max(len(agent), *(len(game.slug) for game in games), len("index"))
+    print(f"{agent:{width}} {'random':>9} {'anywhere':>9} {'best run':>9} {'ratio':>7}")
+    for game, row in zip(games, rows, strict=True):
+        scores = " ".join(f"{n:9,.0f}" for n in (game.random, row.anywhere, row.best_run))
+        print(f"{printable(game.slug):{width}} {scores} {row.ratio:7.2f}")
+    print(f"{'index':{width}} {trials.index(rows):37.2f}\n")

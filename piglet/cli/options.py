@@ -1,0 +1,127 @@
+"""Options that several commands share, and how they become values."""
+
+import re
+import secrets
+import tomllib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, cast
+
+from typer import Argument, Option
+
+from piglet.agent.agents import AGENTS, BACKTRACKERS, INTERESTS
+from piglet.brains.registry import BRAINS
+from piglet.cli.terminal import tell
+from piglet.errors import PigletError
+from piglet.gameboy import Model, Rom, has_fast_path, load_rom
+from piglet.gameboy.rom import DEFAULT_GAME
+from piglet.settings import Settings, read_settings
+
+RomArgument = Annotated[
+    str | None,
+    Argument(metavar="[ROM]", help="A ROM, or a zip or gzip of one. Default: the bundled game."),
+]
+SessionArgument = Annotated[Path, Argument(metavar="SESSION", help="A recorded session.")]
+RomOption = Annotated[
+    str | None, Option("--rom", metavar="FILE", help="The session's ROM, if it has moved.")
+]
+AsPlayed = Annotated[
+    bool, Option("--as-played", help="Every attempt and rewind, in place of the best run.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
+AgentName = Annotated[
+    str | None, Option("--agent", metavar="NAME", help=f"{', '.join(AGENTS)}. Default: explorer.")
+]
+BrainName = Annotated[
+    str | None, Option("--brain", metavar="NAME", help=f"Swap the brain: {', '.join(BRAINS)}.")
+]
+InterestName = Annotated[
+    str | None,
+    Option("--interest", metavar="NAME", help=f"Swap the interest: {', '.join(INTERESTS)}."),
+]
+BacktrackName = Annotated[
+    str | None,
+    Option("--backtrack", metavar="NAME", help=f"Swap the backtracker: {', '.join(BACKTRACKERS)}."),
+]
+Seed = Annotated[int | None, Option("--seed", metavar="N", help="Default: a new one each time.")]
+Goal = Annotated[
+    str | None, Option("--goal", metavar="EXPR", help="A number to raise, such as 'word(wScore)'.")
+]
+Avoid = Annotated[
+    str | None, Option("--avoid", metavar="EXPR", help="A condition to back away from.")
+]
+Symbols = Annotated[
+    Path | None,
+    Option("--symbols", metavar="FILE", help="A .sym, .noi or .map. Default: beside the ROM."),
+]
+Memory = Annotated[
+    str | None, Option("--memory", metavar="SIZE", help="For the archive. Default: 1GB.")
+]
+SettingsFile = Annotated[
+    Path | None, Option("--settings", metavar="FILE", help="Settings from a TOML file.")
+]
+Assignments = Annotated[
+    list[str] | None, Option("--set", metavar="KEY=VALUE", help="One setting; may be repeated.")
+]
+ModelName = Annotated[
+    str | None, Option("--model", metavar="dmg|cgb", help="Override the ROM's header.")
+]
+Time = Annotated[
+    str | None, Option("--time", metavar="TIME", help="Real time to play: 90, 45s, 10m or 1h30m.")
+]
+
+
+def gather_settings(
+    file: Path | None, assignments: Sequence[str] | None, flags: Mapping[str, object]
+) -> Settings:
+    """Flags win over `--set`, which wins over the file."""
+    settings = Settings(seed=secrets.randbelow(1_000_000))
+    settings = settings.updated(read_settings(file) if file else {})
+    settings = settings.updated(dict(map(_assignment, assignments or ())))
+    return settings.updated({key: value for key, value in flags.items() if value is not None})
+
+
+def _assignment(text: str) -> tuple[str, object]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise PigletError(f"--set needs KEY=VALUE, not {text!r}")
+    key, value = key.strip(), value.strip()
+    if key in ("goal", "avoid"):
+        return key, value
+    try:
+        return key, tomllib.loads(f"value = {value}")["value"]
+    except (ValueError, RecursionError):
+        return key, value
+
+
+def parse_model(name: str | None) -> Model | None:
+    if name is not None and name.lower() not in ("dmg", "cgb"):
+        raise PigletError(f"--model must be dmg or cgb, not {name!r}")
+    return cast(Model, name.lower()) if name else None
+
+
+def parse_time(text: str) -> float:
+    number = r"(\d{1,9}(?:\.\d*)?|\.\d+)"
+    pattern = rf"(?a)(?:{number}d)?(?:{number}h)?(?:{number}m(?:in)?)?(?:{number}s?)?"
+    match = re.fullmatch(pattern, text.lower().replace(" ", ""))
+    parts = match.groups("0") if match else ()
+    seconds = sum(float(n) * unit for n, unit in zip(parts, (86400, 3600, 60, 1), strict=False))
+    if seconds <= 0:
+        raise PigletError(f"a time looks like 90, 45s, 10m or 1h30m, not {text!r}")
+    return seconds
+
+
+def open_rom(source: str | None) -> Rom:
+    """Loads a ROM, and says what was mended."""
+    rom = load_rom(DEFAULT_GAME if source is None else source)
+    if rom.mends:
+        tell(f"{source}: {' and '.join(rom.mends)}, in memory only")
+    return rom
+
+
+def warn_if_slow() -> None:
+    if not has_fast_path():
+        tell(
+            "the compiled fast path is not in use, so play is much slower; install a C compiler "
+            "and Python's headers, then reinstall with pip's --force-reinstall --no-cache-dir"
+        )

@@ -1,0 +1,121 @@
+"""`piglet play`."""
+
+import sys
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from piglet import api
+from piglet.cli import options
+from piglet.cli.reporter import Reporter
+from piglet.cli.terminal import frames_and_time, show_facts, show_json
+from piglet.errors import PigletError
+from piglet.gameboy import FRAME_RATE
+
+
+def command(
+    rom: options.RomArgument = None,
+    agent: options.AgentName = None,
+    frames: Annotated[
+        int | None,
+        Option(
+            min=1,
+            metavar="N",
+            help=f"Frames to play, undone ones too. Default: {api.DEFAULT_FRAMES:,}, a game-hour.",
+        ),
+    ] = None,
+    time: options.Time = None,
+    forever: Annotated[bool, Option("--forever", help="Play until Ctrl-C.")] = False,
+    seed: options.Seed = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="The session. Default: a new one in savestates/.")
+    ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file at --out.")] = False,
+    resume: Annotated[
+        Path | None, Option(metavar="SESSION", help="Add to this session, with what it learned.")
+    ] = None,
+    moved_rom: options.RomOption = None,
+    start_from: Annotated[
+        Path | None, Option("--from", metavar="FILE", help="Start from inputs or a PyBoy state.")
+    ] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Start with a battery save.")] = None,
+    model: options.ModelName = None,
+    goal: options.Goal = None,
+    avoid: options.Avoid = None,
+    symbols: options.Symbols = None,
+    brain: options.BrainName = None,
+    interest: options.InterestName = None,
+    backtrack: options.BacktrackName = None,
+    memory: options.Memory = None,
+    settings_file: options.SettingsFile = None,
+    assignments: options.Assignments = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play a game, headless and as fast as possible, and record the session."""
+    seconds = None if time is None else options.parse_time(time)
+    if forever and (frames or seconds):
+        raise PigletError("--forever cannot go with --frames or --time")
+    if not (frames or seconds or forever):
+        frames = api.DEFAULT_FRAMES
+    rom = moved_rom if rom is None else rom
+    flags = {
+        "agent": agent, "seed": seed, "goal": goal, "avoid": avoid,
+        "interest": interest, "backtrack": backtrack, "memory": memory,
+    }  # fmt: skip
+    if resume is not None:
+        fixed = {
+            "out": out, "from": start_from, "save": save, "model": model,
+            "settings": settings_file, "set": assignments or None, **flags,
+        }  # fmt: skip
+        for name, value in fixed.items():
+            if value is not None:
+                raise PigletError(f"--{name} cannot go with --resume: a session keeps its own")
+        run = partial(api.resume, resume, rom=rom, brain=brain)
+    else:
+        settings = options.gather_settings(settings_file, assignments, flags | {"brain": brain})
+        run = partial(
+            api.play,
+            options.open_rom(rom),
+            settings,
+            out=out,
+            overwrite=overwrite,
+            model=options.parse_model(model),
+            start_from=start_from,
+            save=save,
+            symbols=symbols,
+        )
+    with _reporter(frames, seconds, as_json) as reporter:
+        summary = run(frames=frames, seconds=seconds, listeners=[reporter])
+    if as_json:
+        show_json(asdict(summary))
+    else:
+        _show(summary)
+
+
+def _reporter(frames: int | None, seconds: float | None, as_json: bool) -> Reporter:
+    stream = sys.stderr if as_json else sys.stdout
+    if stream.isatty():
+        from piglet.cli.dashboard import Dashboard
+
+        return Dashboard(stream, frames, seconds)
+    return Reporter(stream, frames, seconds)
+
+
+def _show(summary: api.Summary) -> None:
+    speed = summary.frames / max(summary.seconds, 1e-9)
+    crashes = f", {summary.crashes:,} crashes" if summary.crashes else ""
+    show_facts(
+        {
+            "Game": summary.title,
+            "Agent": f"{summary.agent}, seed {summary.seed}",
+            "Played": f"{summary.frames:,} frames, {summary.backtracks:,} backtracks{crashes}",
+            "Speed": f"{speed:,.0f} frames a second, {speed / FRAME_RATE:,.0f} times real time",
+            "Best run": frames_and_time(summary.best_run_frames),
+            "Learned": summary.findings,
+            "Session": summary.session,
+            "Screens": summary.contact_sheet,
+        }
+    )

@@ -1,0 +1,82 @@
+"""Talking to the user: notices, tables, progress and Ctrl-C."""
+
+import json
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from piglet.errors import printable
+from piglet.gameboy import FRAME_RATE
+
+_PLAIN_SECONDS = 5  # Between lines of progress in a pipe.
+
+
+def tell(message: object) -> None:
+    """One line on standard error."""
+    print(f"piglet: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def show_json(value: object) -> None:
+    print(json.dumps(value, default=str))
+
+
+def show_facts(facts: Mapping[str, object]) -> None:
+    width = max(map(len, facts))
+    for name, value in facts.items():
+        for number, line in enumerate(value if isinstance(value, list) else [value]):
+            print(f"{'' if number else name:{width}}  {printable(line)}")
+
+
+def game_time(frames: int) -> str:
+    minutes, seconds = divmod(round(frames / FRAME_RATE), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def frames_and_time(frames: int) -> str:
+    return f"{frames:,} frames ({game_time(frames)})"
+
+
+@contextmanager
+def progress_bar(task: str) -> Iterator[Callable[[int, int], None]]:
+    """A bar on a terminal, and a line now and then in a pipe."""
+    if sys.stderr.isatty():
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            row = bar.add_task(escape(printable(task)), total=None)
+            yield lambda done, total: bar.update(row, completed=done, total=total)
+        return
+    told_at = time.monotonic() - _PLAIN_SECONDS
+
+    def report(done: int, total: int) -> None:
+        nonlocal told_at
+        if time.monotonic() - told_at >= _PLAIN_SECONDS:
+            told_at = time.monotonic()
+            tell(f"{task}: {done / max(total, 1):.0%}")
+
+    yield report
+
+
+@contextmanager
+def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
+    """The first Ctrl-C or SIGTERM calls `stop`, to end cleanly. A second ends at once."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def handle(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        stop()
+
+    before = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

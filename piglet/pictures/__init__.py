@@ -1,0 +1,1 @@
+"""Still pictures of play: contact sheets and plots."""

@@ -1,0 +1,1 @@
+"""Sessions: the file format, recording, replay and export."""

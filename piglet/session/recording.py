@@ -1,0 +1,159 @@
+"""A play that is being recorded: begun afresh, or resumed from its file."""
+
+import re
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from dataclasses import asdict
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import Self
+
+from piglet.agent import Agent, Listener, Play
+from piglet.brains import Brain
+from piglet.brains.registry import BRAINS
+from piglet.errors import PigletError
+from piglet.files import explained
+from piglet.gameboy import Rom, Start, power_on
+from piglet.gameboy.emulator import PYBOY_VERSION
+from piglet.session import payloads
+from piglet.session.reader import open_session
+from piglet.session.recorder import Recorder
+from piglet.session.revival import revive
+from piglet.session.writer import Writer
+from piglet.settings import Settings
+
+DEFAULT_FOLDER = Path("savestates")
+
+
+class Recording:
+    """Use it in a `with` block: it holds a machine and the file's lock."""
+
+    def __init__(self, play: Play, writer: Writer, recorder: Recorder, notices: list[str]) -> None:
+        self.play = play
+        self.path = writer.path
+        self.notices = notices
+        self._writer, self._recorder = writer, recorder
+
+    @classmethod
+    def begin(
+        cls,
+        rom: Rom,
+        agent: Agent,
+        out: Path | None = None,
+        *,
+        overwrite: bool = False,
+        start: Start | None = None,
+        lead_in: bytes = b"",
+    ) -> "Recording":
+        start = start or Start()
+        with ExitStack() as undo:
+            # Everything that can be refused comes before the file is touched.
+            play = Play(undo.enter_context(power_on(rom, start)), agent)
+            play.lead_in(lead_in)
+            with explained(out or rom.path, "write"):
+                if out and out.exists() and rom.path.exists() and out.samefile(rom.path):
+                    raise PigletError(f"{out} is the ROM itself; name another file for the session")
+            writer = Writer.create(out, overwrite) if out else _create_new(rom)
+            undo.callback(writer.close)
+            writer.append(payloads.HEADER, _header(play, start).encode())
+            for kind, data in ((payloads.STATE, start.state), (payloads.SAVE, start.save)):
+                if data is not None:
+                    writer.append(kind, data)
+            undo.pop_all()
+        return cls(play, writer, Recorder(writer), [])
+
+    @classmethod
+    def resume(
+        cls, path: Path, rom: str | Path | None = None, brain: str | type[Brain] | None = None
+    ) -> "Recording":
+        with ExitStack() as undo:
+            with explained(path, "read"):
+                path.stat()
+            writer = Writer(path)
+            undo.callback(writer.close)
+            session = open_session(path)
+            settings = Settings().updated(session.header.settings)
+            agent = _same_agent(settings, session.header.parts[1], brain)
+            machine = undo.enter_context(power_on(session.find_rom(rom), session.start))
+            frames, jumps = len(session.timeline), session.timeline.jump_count
+            play = revive(session, machine, agent)
+            if aside := writer.continue_from(session.end):
+                session.notices.append(f"the unreadable end was moved to {aside}")
+            undo.pop_all()
+        return cls(play, writer, Recorder(writer, frames, jumps), session.notices)
+
+    @property
+    def size(self) -> int:
+        """Bytes written so far."""
+        return self._writer.size
+
+    def run(
+        self,
+        frames: int | None = None,
+        seconds: float | None = None,
+        listeners: Iterable[Listener] = (),
+    ) -> None:
+        self.play.listeners = [self._recorder, *listeners]
+        try:
+            self.play.run(frames, seconds)
+        except BaseException:
+            with suppress(PigletError):
+                self._recorder.salvage(self.play)
+            raise
+
+    def close(self) -> None:
+        self._writer.close()
+        self.play.machine.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _same_agent(settings: Settings, played_by: str, brain: str | type[Brain] | None) -> Agent:
+    if played_by in BRAINS:
+        if brain not in (None, played_by):
+            raise PigletError(f"the session was played by the brain {played_by}, which it keeps")
+        return Agent(settings.updated({"brain": played_by}))
+    # The name in the file is never loaded: sessions get shared.
+    if brain is None:
+        raise PigletError(f"the session was played by the brain {played_by}; give it with --brain")
+    if isinstance(brain, str):
+        return Agent(settings.updated({"brain": brain}))
+    return Agent(settings, brain)
+
+
+def _create_new(rom: Rom) -> Writer:
+    title = re.sub(r"[^a-z0-9]+", "-", rom.title.lower()).strip("-")[:40] or "game"
+    stem = f"{title}-{datetime.now():%Y%m%d-%H%M%S}"
+    for attempt in count(1):
+        path = DEFAULT_FOLDER / f"{stem}{f'-{attempt}' if attempt > 1 else ''}.piglet"
+        try:
+            return Writer.create(path, overwrite=False)
+        except PigletError:
+            with explained(path, "write"):
+                if not path.exists():  # Otherwise another play began in the same second.
+                    raise
+    raise AssertionError("unreachable")
+
+
+def _header(play: Play, start: Start) -> payloads.Header:
+    rom = play.machine.rom
+    return payloads.Header(
+        rom_sha256=rom.sha256,
+        rom_title=rom.title,
+        rom_source=rom.source,
+        rom_mends=list(rom.mends),
+        rom_model="cgb" if rom.colour else "dmg",
+        model=play.machine.model,
+        pyboy=PYBOY_VERSION,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        parts=list(play.agent.recipe),
+        settings=asdict(play.agent.settings),
+        origin=play.origin,
+        has_state=start.state is not None,
+        has_save=start.save is not None,
+    )

@@ -1,0 +1,54 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from piglet import cli
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"nothing may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def piglet_command(capsys):
+    """Runs the command in this process, and gives its status, output and errors."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = cli.run([str(argument) for argument in arguments])
+        return (status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def refusal(piglet_command):
+    """Runs a command that must be refused in one line, and gives that line."""
+
+    def run(*arguments):
+        status, _, errors = piglet_command(*arguments)
+        assert status == 2
+        (line,) = errors.splitlines()
+        return line
+
+    return run
