@@ -21,6 +21,7 @@ class Recipe(NamedTuple):
 
 
 AGENTS = {
+    "explorer": Recipe("novelty", "sticky", "stack"),
     "wideeyes": Recipe("changes", "vote", "stack"),
     "random": Recipe("changes", "random", "none"),
 }

@@ -18,7 +18,10 @@ _REST_FRAMES = 512
 class Play(Learner):
     """One agent on one machine, which must stand at power-on."""
 
-    learned = ("agent", "origin", "backtracks", "crashes", "_begun", "_buttons", "_held_for")
+    learned = (
+        *("agent", "origin", "backtracks", "crashes"),
+        *("_begun", "_buttons", "_held_for", "_trial", "_before_trial"),
+    )
 
     def __init__(
         self,
@@ -38,7 +41,7 @@ class Play(Learner):
         self.seconds = 0.0
         self.rendered = False  # Whether `machine.picture()` shows the frame just played.
         self._render_next = self._sound_next = self._stopping = self._begun = False
-        self._buttons = self._held_for = 0
+        self._buttons = self._held_for = self._trial = self._before_trial = 0
 
     @property
     def origin(self) -> int:
@@ -113,7 +116,9 @@ class Play(Learner):
                 if time.perf_counter() >= deadline:
                     self._stopping = True
                     return
-                self._buttons, self._held_for = agent.brain.choose(machine)
+                self._buttons, self._held_for, trial = agent.brain.choose(machine)
+                if trial != self._trial:
+                    self._change_trial(trial)
             buttons, sound = self._buttons, self._sound_next
             self.rendered = self._render_next
             self._render_next = self._sound_next = False
@@ -130,8 +135,8 @@ class Play(Learner):
                 for watch in watchers:
                     watch(self, buttons, interest)
                 if agent.avoid is not None and agent.avoid(machine.memory):
-                    self._act(*agent.backtracker.escape(history))
-                elif (verdict := review(history, interest)) is not None:
+                    self._escape()
+                elif not self._trial and (verdict := review(history, interest)) is not None:
                     self._act(*verdict)
             if self._stopping:
                 return
@@ -141,7 +146,23 @@ class Play(Learner):
         self._render_next |= self.rendered
         for listener in self.listeners:
             listener.on_crash(self, crash)
-        self._act(*self.agent.backtracker.escape(self.history))
+        self._escape()
+
+    def _escape(self) -> None:
+        if self._trial:
+            self._act(self._before_trial, 0.0)
+        else:
+            self._act(*self.agent.backtracker.escape(self.history))
+
+    def _change_trial(self, trial: int) -> None:
+        """The backtracker sees nothing of a brain's trials."""
+        if not self._trial:
+            self._before_trial = self.history.keep()
+        elif self.timeline.now != self._before_trial:
+            self.go_back(self._before_trial)
+        if not trial and not self.agent.backtracker.holds(self._before_trial):
+            self.history.drop(self._before_trial)
+        self._trial = trial
 
     def _act(self, moment: int, paid: float) -> None:
         if moment != self.timeline.now:

@@ -12,6 +12,8 @@ from piglet.settings import Settings
 class Press(NamedTuple):
     buttons: int  # A sum of the values in `piglet.gameboy.buttons`.
     frames: int = 1
+    # Presses with one number other than 0 form a trial, which is undone when the number changes.
+    trial: int = 0
 
 
 class Brain(Learner, ABC):

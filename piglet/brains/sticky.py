@@ -1,0 +1,7 @@
+"""The explorer's brain."""
+
+from piglet.brains.mashing import MashingBrain
+
+
+class StickyBrain(MashingBrain):
+    pass
