@@ -6,25 +6,61 @@ import typer
 
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, tell
+from piglet.errors import PigletError
 from piglet.session import playback
-from piglet.session.reader import open_session
+from piglet.session.reader import Session, open_session
+
+_WITHOUT_A_DISPLAY = (
+    "use 'piglet export SESSION out.mp4' for a video, "
+    "'piglet stream --replay SESSION' for a web page, or --verify to check it"
+)
 
 
 def command(
     path: options.SessionArgument,
+    as_played: options.AsPlayed = False,
     verify: Annotated[
         bool, typer.Option("--verify", help="Replay headless and check every checksum.")
     ] = False,
     rom: options.RomOption = None,
 ) -> None:
-    """Verify a session."""
+    """Watch a session's best run in a window, or verify the session.
+
+    Space pauses. Left and Right seek by 5 s, and Page Up and Page Down by a minute; Home, End,
+    0 to 9 and a click on the bar go to a place. Comma and full stop step by one frame. Up and Down
+    change the speed. M mutes, F fills the screen, and Escape or Q quits.
+    """
     session = open_session(path)
     for notice in session.notices:
         tell(notice)
     try:
-        with progress_bar("verifying") as progress:
-            playback.verify(session, rom, progress)
+        if verify:
+            _verify(session, rom)
+        else:
+            _watch(session, rom, as_played)
     except playback.Divergence as divergence:
         tell(divergence)
         raise typer.Exit(1) from divergence
+
+
+def _verify(session: Session, rom: str | None) -> None:
+    with progress_bar("verifying") as progress:
+        playback.verify(session, rom, progress)
     print(f"Verified {len(session.timeline):,} frames and {len(session.checksums):,} checksums")
+
+
+def _watch(session: Session, rom: str | None, as_played: bool) -> None:
+    from piglet.stream import viewer
+    from piglet.stream.window import Window
+
+    with playback.Playback(session, rom, as_played=as_played) as run:
+        if not len(run):
+            raise PigletError(f"{session.path} has no frames to show")
+        title = f"Piglet: {session.header.rom_title}, {'as played' if as_played else 'best run'}"
+        with Window(title, viewer.SIZE, _WITHOUT_A_DISPLAY) as window:
+            if not window.has_sound:
+                tell("there is no sound device, so the replay is silent")
+            with progress_bar("opening") as progress:
+                if not viewer.prepare(run, window, progress):
+                    return
+            viewer.watch(run, window)

@@ -1,0 +1,22 @@
+"""Keeps time."""
+
+import time
+
+
+class Pace:
+    """A steady beat. Late beats are made up for, unless they are later than `patience` seconds."""
+
+    def __init__(self, rate: float, patience: float) -> None:
+        self._period, self._patience = 1 / rate, patience
+        self._due: float | None = None
+
+    def wait(self) -> float:
+        """Sleeps until the next beat. Returns how late it is, in seconds."""
+        now = time.monotonic()
+        if self._due is None or now - self._due > self._patience:
+            self._due = now
+        early = self._due - now
+        self._due += self._period
+        if early > 0:
+            time.sleep(early)
+        return max(-early, 0.0)
