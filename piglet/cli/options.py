@@ -15,11 +15,15 @@ from piglet.cli.terminal import tell
 from piglet.errors import PigletError
 from piglet.gameboy import Model, Rom, has_fast_path, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
+from piglet.hub.shelf import locate
 from piglet.settings import Settings, read_settings
 
 RomArgument = Annotated[
     str | None,
-    Argument(metavar="[ROM]", help="A ROM, or a zip or gzip of one. Default: the bundled game."),
+    Argument(
+        metavar="[ROM]",
+        help="A ROM, a zip or gzip of one, or a fetched game's slug. Default: the bundled game.",
+    ),
 ]
 SessionArgument = Annotated[Path, Argument(metavar="SESSION", help="A recorded session.")]
 RomOption = Annotated[
@@ -112,8 +116,8 @@ def parse_time(text: str) -> float:
 
 
 def open_rom(source: str | None) -> Rom:
-    """Loads a ROM, and says what was mended."""
-    rom = load_rom(DEFAULT_GAME if source is None else source)
+    """Loads a file, a bundled game or a fetched one, and says what was mended."""
+    rom = load_rom(DEFAULT_GAME if source is None else locate(source))
     if rom.mends:
         tell(f"{source}: {' and '.join(rom.mends)}, in memory only")
     return rom

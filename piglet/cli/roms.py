@@ -1,0 +1,105 @@
+"""`piglet roms`."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Argument, Context, Option, Typer
+
+from piglet.cli import options
+from piglet.cli.terminal import show_facts, show_json
+from piglet.errors import printable
+from piglet.hub import shelf
+from piglet.hub.entry import Entry
+from piglet.hub.source import open_source
+
+command = Typer(help="Find and fetch homebrew games.", rich_markup_mode=None)
+
+_From = Annotated[
+    str | None,
+    Option(
+        "--from",
+        metavar="URL|FOLDER",
+        help="A server, or a clone of gbdev/database. Default: $PIGLET_HUB, or the Homebrew Hub.",
+    ),
+]
+_UNSTATED = "not stated"
+_WIDEST = 32
+
+
+@command.callback(invoke_without_command=True)
+def _root(context: Context) -> None:
+    if context.invoked_subcommand is None:
+        print(context.get_help())
+
+
+@command.command()
+def search(
+    words: Annotated[list[str], Argument(metavar="WORDS", help="All must be in the name.")],
+    source: _From = None,
+    as_json: options.Json = False,
+) -> None:
+    """Search by title and slug."""
+    found = open_source(source).search(" ".join(words).split())
+    entries = sorted((entry for entry in found if entry.for_game_boy), key=lambda e: e.slug)
+    if as_json:
+        show_json({"games": [asdict(entry) for entry in entries]})
+    elif entries:
+        _show_table(entries)
+        print("\nFetch one with: piglet roms get SLUG")
+    else:
+        print("No game matches.")
+
+
+@command.command()
+def get(
+    slug: Annotated[str, Argument(metavar="SLUG", help="As `piglet roms search` shows it.")],
+    source: _From = None,
+    as_json: options.Json = False,
+) -> None:
+    """Fetch a game, so that `piglet play SLUG` plays it."""
+    entry = shelf.fetch(open_source(source), slug)
+    if as_json:
+        show_json(_with_path(entry))
+        return
+    show_facts(
+        {
+            "Game": entry.title,
+            "Author": entry.author or _UNSTATED,
+            "Licence": entry.licence or f"{_UNSTATED}, so ask the author before you share it",
+            "ROM": shelf.rom_path(slug),
+            "Play it": f"piglet play {'-- ' * slug.startswith('-')}{slug}",
+        }
+    )
+
+
+@command.command("list")
+def list_games(as_json: options.Json = False) -> None:
+    """List the games that you have fetched."""
+    entries = shelf.shelved()
+    if as_json:
+        show_json({"games": [_with_path(entry) for entry in entries]})
+    elif entries:
+        _show_table(entries)
+        print(f"\nKept in {printable(shelf.shelf_folder())}")
+    else:
+        print("No games yet. Find some with: piglet roms search WORDS")
+
+
+def _with_path(entry: Entry) -> dict[str, object]:
+    return asdict(entry) | {"path": shelf.rom_path(entry.slug)}
+
+
+def _show_table(entries: Sequence[Entry]) -> None:
+    rows = [("Slug", "Title", "Kind", "Author", "Licence")]
+    for entry in entries:
+        title, kind, author = map(_brief, (entry.title, entry.kind, entry.author))
+        rows.append((entry.slug, title, kind, author, printable(entry.licence or _UNSTATED)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _brief(text: str | None) -> str:
+    text = printable(text or _UNSTATED)
+    return text if len(text) <= _WIDEST else f"{text[: _WIDEST - 3]}..."

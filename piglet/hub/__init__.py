@@ -1,0 +1,1 @@
+"""Homebrew games: finding them in the Homebrew Hub or a clone of it, and keeping them."""

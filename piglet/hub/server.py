@@ -1,0 +1,100 @@
+"""The Homebrew Hub's web API."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from http import HTTPStatus
+from urllib.parse import quote, urlencode
+
+import aiohttp
+
+from piglet.errors import PigletError
+from piglet.files import MIB
+from piglet.gameboy.unpack import MAX_ROM
+from piglet.hub.entry import GAME_BOY_BASEPATH, Entry, is_slug, parse_object, read_entry
+
+SILENCE_SECONDS = 15.0
+TOTAL_SECONDS = 120.0  # A server that drips bytes is never silent.
+MAX_PAGES = 100
+
+_PAGE_SIZE = 30
+_MAX_REPLY = 4 * MIB
+
+
+class _NotFoundError(PigletError):
+    pass
+
+
+class Server:
+    def __init__(self, address: str) -> None:
+        self._base = address.rstrip("/").removesuffix("/api")
+
+    def search(self, words: Sequence[str]) -> Iterator[Entry]:
+        # The server matches one phrase, so it is asked for the longest word alone.
+        query = {"q": max(words, key=len, default=""), "results": _PAGE_SIZE}
+        seen = set()
+        for page in range(1, MAX_PAGES + 1):
+            url = f"{self._base}/api/search?{urlencode(query | {'page': page}, errors='replace')}"
+            reply = parse_object(_get(url, _MAX_REPLY), f"the reply from {url}")
+            manifests, pages = reply.get("entries"), reply.get("page_total")
+            if not isinstance(manifests, list) or not isinstance(pages, int):
+                raise PigletError(f"the reply from {url} is not a page of Homebrew Hub entries")
+            for manifest in manifests:
+                slug = manifest.get("slug") if isinstance(manifest, dict) else None
+                if isinstance(slug, str) and is_slug(slug) and slug not in seen:
+                    seen.add(slug)
+                    if (entry := read_entry(slug, manifest)).matches(words):
+                        yield entry
+            if page >= pages or not manifests:  # Past the end, it repeats the last page.
+                return
+        raise PigletError(f"the search has over {MAX_PAGES} pages; use a longer word")
+
+    def entry(self, slug: str) -> Entry | None:
+        url = f"{self._base}/api/entry/{slug}.json"
+        try:
+            return read_entry(slug, parse_object(_get(url, _MAX_REPLY), f"the reply from {url}"))
+        except _NotFoundError:
+            return None
+
+    def download(self, slug: str, file: str) -> bytes:
+        url = f"{self._base}/static/{GAME_BOY_BASEPATH}/entries/{slug}/{quote(file)}"
+        return _get(url, MAX_ROM)
+
+
+def _get(url: str, limit: int) -> bytes:
+    try:
+        return asyncio.run(_receive(url, limit))
+    except TimeoutError as error:
+        raise PigletError(f"{url} timed out; try again later") from error
+    except aiohttp.ClientSSLError as error:
+        raise PigletError(f"cannot make a secure connection for {url}: {error}") from error
+    except aiohttp.ClientConnectorError as error:
+        raise PigletError(
+            f"cannot reach {error.host}; if you are offline, "
+            "give --from a local clone of gbdev/database"
+        ) from error
+    except aiohttp.ClientPayloadError as error:
+        raise PigletError(f"the download of {url} was cut short") from error
+    except (aiohttp.ClientError, OSError, ValueError) as error:
+        raise PigletError(f"cannot download {url}: {' '.join(str(error).split())}") from error
+
+
+async def _receive(url: str, limit: int) -> bytes:
+    timeout = aiohttp.ClientTimeout(
+        total=TOTAL_SECONDS, connect=SILENCE_SECONDS, sock_read=SILENCE_SECONDS
+    )
+    too_large = PigletError(f"{url} is over {limit // MIB} MiB, so it was not downloaded")
+    async with (
+        aiohttp.ClientSession(timeout=timeout, trust_env=True) as client,
+        client.get(url) as reply,
+    ):
+        if reply.status != HTTPStatus.OK:
+            kind = _NotFoundError if reply.status == HTTPStatus.NOT_FOUND else PigletError
+            raise kind(f"{url} answered {reply.status} {reply.reason}")
+        if (reply.content_length or 0) > limit:
+            raise too_large
+        data = bytearray()
+        async for piece in reply.content.iter_any():
+            data += piece
+            if len(data) > limit:
+                raise too_large
+    return bytes(data)

@@ -1,0 +1,89 @@
+"""The games that the user has fetched, kept in the user's data folder."""
+
+import json
+import os
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from piglet.errors import PigletError
+from piglet.files import explained, read_bytes, replacing
+from piglet.gameboy.rom import rom_from_bytes
+from piglet.gameboy.unpack import unpack
+from piglet.hub.entry import MAX_MANIFEST, Entry, is_slug, parse_object, read_entry
+from piglet.hub.source import Source
+
+_VERSION = 1
+
+
+def shelf_folder() -> Path:
+    if chosen := os.environ.get("PIGLET_DATA"):
+        return Path(chosen, "roms")
+    usual = {"win32": "AppData/Local", "darwin": "Library/Application Support"}
+    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_DATA_HOME"
+    base = os.environ.get(variable) or Path.home() / usual.get(sys.platform, ".local/share")
+    return Path(base, "piglet", "roms")
+
+
+def rom_path(slug: str) -> Path:
+    # Named by the slug alone: no name that a manifest gives ever reaches the disk.
+    return shelf_folder() / f"{slug}.gb"
+
+
+def locate(name: str) -> str:
+    """The path of a fetched game, if the name is its slug and no file. Otherwise the name."""
+    with suppress(OSError, RuntimeError):  # There may be no home folder.
+        if is_slug(name) and not Path(name).is_file() and rom_path(name).is_file():
+            return str(rom_path(name))
+    return name
+
+
+def shelved() -> list[Entry]:
+    with explained(shelf_folder(), "read"):
+        slugs = sorted(path.stem for path in shelf_folder().glob("*.gb"))
+    return [_remembered(slug) for slug in slugs if is_slug(slug)]
+
+
+def fetch(source: Source, slug: str) -> Entry:
+    """Puts a game on the shelf, but only once it is whole and known to be a playable ROM."""
+    if not is_slug(slug):
+        raise PigletError(f"{slug[:80]!r} is not a slug; find one with: piglet roms search WORDS")
+    entry = source.entry(slug)
+    if entry is None:
+        raise PigletError(f"there is no game {slug}; find its slug with: piglet roms search WORDS")
+    if not entry.for_game_boy:
+        raise PigletError(f"{slug} is for {entry.platform}, not the Game Boy")
+    if entry.file is None:
+        raise PigletError(f"{slug} lists no ROM that can be fetched")
+    data = _unpacked(source.download(slug, entry.file), entry.file)
+    rom_from_bytes(data, entry.file)
+    # The Hub's own field names, so that one reader serves both.
+    manifest = {
+        "version": _VERSION, "title": entry.title, "developer": entry.author,
+        "license": entry.licence, "typetag": entry.kind, "platform": entry.platform,
+    }  # fmt: skip
+    path = rom_path(slug)
+    with replacing(path) as rom, replacing(path.with_suffix(".json")) as about:
+        rom.write_bytes(data)
+        about.write_text(json.dumps(manifest, indent=2), "utf-8")
+    return entry
+
+
+def _unpacked(download: bytes, name: str) -> bytes:
+    with explained(Path(name), "unpack"), tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "download")
+        path.write_bytes(download)
+        try:
+            return unpack(path)
+        except PigletError as error:
+            problem = str(error).replace(str(path), name).partition("; choose one")[0]
+            raise PigletError(problem) from error
+
+
+def _remembered(slug: str) -> Entry:
+    path = rom_path(slug).with_suffix(".json")
+    try:
+        return read_entry(slug, parse_object(read_bytes(path, MAX_MANIFEST, "a manifest"), path))
+    except PigletError:
+        return read_entry(slug, {})  # The ROM still plays.
