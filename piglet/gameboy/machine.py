@@ -3,7 +3,7 @@
 import zlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from piglet.gameboy.rom import Rom
 FRAME_RATE = 4_194_304 / 70_224
 SAMPLE_RATE = 48_000
 WIDTH, HEIGHT = 160, 144
+BOOT_FRAMES = 64  # PyBoy's boot ROM hands over to the cartridge during the next one.
 
 Model = Literal["dmg", "cgb"]
 Bytes = NDArray[np.uint8]
@@ -33,6 +34,18 @@ class Start:
     model: Model | None = None  # None follows the header.
     save: bytes | None = None  # Battery-backed RAM.
     state: bytes | None = None  # A PyBoy state file.
+
+
+class Registers(NamedTuple):
+    af: int
+    bc: int
+    de: int
+    hl: int
+    sp: int
+    pc: int
+
+    def __str__(self) -> str:
+        return " ".join(f"{name.upper()}={value:04X}" for name, value in self._asdict().items())
 
 
 class Crash(Exception):
@@ -70,6 +83,7 @@ class Machine(ABC):
         self._ticks = 0
         self._ticking = False
         self._crash: Crash | None = None
+        self._registers_at_crash: Registers | None = None
         self._stop_watching = watchdog.watch(self)
 
     def tick(self, buttons: int, render: bool = False, sound: bool = False) -> None:
@@ -79,6 +93,7 @@ class Machine(ABC):
             shade = self._pyboy.memory[addresses.BACKGROUND_PALETTE] & 3
             self._screen.view(np.uint32).fill(_BLANK[self.model][shade])
         self._ticks += 1
+        self._registers_at_crash = None
         self._stale = self._ticking = True
         try:
             self._run_frame(buttons, render, sound)
@@ -114,6 +129,27 @@ class Machine(ABC):
         work, high = self._checked
         return zlib.crc32(high.data, zlib.crc32(work.data))
 
+    def pointers(self) -> tuple[int, int]:
+        """The program counter and the stack pointer, quickly enough for every frame."""
+        file = self._pyboy.register_file
+        return file.PC, file.SP
+
+    def registers(self) -> Registers:
+        """After a `Crash`, they are as the illegal opcode found them."""
+        file = self._pyboy.register_file
+        pairs = file.A << 8 | file.F, file.B << 8 | file.C, file.D << 8 | file.E
+        return self._registers_at_crash or Registers(*pairs, file.HL, file.SP, file.PC)
+
+    def rom_bank(self) -> int:
+        """The bank at 4000. PyBoy hides the number, so of identical banks this names the first."""
+        mapped, size = self.memory[addresses.BANKED_ROM].tobytes(), addresses.BANKED_ROM.start
+        banks = range(1, len(self.rom.data) // size)
+        return next((bank for bank in banks if self.rom.data.startswith(mapped, bank * size)), 0)
+
+    def take_serial(self) -> bytes:
+        """What was sent since the last call. PyBoy keeps under 1 KB, so call it every frame."""
+        return str(self._pyboy._serial()).encode("latin-1")
+
     def state_file(self) -> bytes:
         """The machine in PyBoy's own format."""
         return emulator.save_state(self._pyboy)
@@ -124,6 +160,7 @@ class Machine(ABC):
 
     def restore(self, snapshot: bytes) -> None:
         self._restore(snapshot)
+        self._registers_at_crash = None
         self._stale = True
 
     def close(self) -> None:
@@ -157,5 +194,6 @@ class Machine(ABC):
         address = self._pyboy.register_file.PC
         opcode = self._pyboy.memory[address]
         if self._ticking and (hopeless or opcode in watchdog.ILLEGAL_OPCODES):
+            self._registers_at_crash = self.registers()
             self._crash = self._crash or Crash(opcode, address)
             self._end_frame()

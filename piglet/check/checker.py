@@ -1,0 +1,156 @@
+"""Checks one ROM, from power-on to the files that prove each finding."""
+
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from piglet import goals
+from piglet.agent import Agent
+from piglet.check.evidence import film, png, write_evidence
+from piglet.check.faults import BLANK_SCREEN, DEADLOCK, SOFT_LOCK, UNREACHED
+from piglet.check.hunt import Hunt, Sighting
+from piglet.check.naming import nearest_symbol
+from piglet.check.plan import Plan
+from piglet.check.presses import count_presses
+from piglet.check.replayer import Replayer
+from piglet.check.results import Evidence, Finding, Result
+from piglet.check.shrink import shrink
+from piglet.check.testroms import FIRST_SIGN_FRAMES, run_test
+from piglet.errors import PigletError
+from piglet.gameboy import Rom, Start, load_rom, power_on
+from piglet.gameboy.machine import Bytes
+from piglet.hub.shelf import locate
+
+_LEAST_SHRINK_FRAMES = 200_000
+_SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
+_SUSPICION_DISCOUNT = 8
+
+
+def check(
+    source: str | Path,
+    plan: Plan,
+    folder: Path,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Result:
+    """Evidence goes into `folder`. A ROM that cannot be checked gets the verdict `error`."""
+    started, result = time.perf_counter(), Result(str(source), "error")
+    try:
+        _Check(load_rom(locate(str(source))), plan, folder, result).run(progress)
+    except PigletError as error:
+        result.verdict, result.text = "error", str(error)
+    result.seconds = time.perf_counter() - started
+    return result
+
+
+class _Check:
+    def __init__(self, rom: Rom, plan: Plan, folder: Path, result: Result) -> None:
+        self._rom, self._plan, self._folder, self._result = rom, plan, folder, result
+        self._start = Start(plan.model)
+        self._names: Counter[str] = Counter()
+        self._symbols: dict[str, goals.Symbol] = {}
+        self._never: dict[str, goals.Expression] = {}
+        result.title = rom.title
+        if rom.mends:
+            result.notices.append(f"{' and '.join(rom.mends)}, in memory only")
+
+    def run(self, progress: Callable[[float], None]) -> None:
+        if self._is_test(FIRST_SIGN_FRAMES):
+            return
+        plan, result = self._plan, self._result
+        self._symbols = goals.symbols_for(self._rom.path, plan.symbols)
+        self._never = {rule: goals.parse(rule, self._symbols) for rule in plan.never}
+        reach = {rule: goals.parse(rule, self._symbols) for rule in plan.reach}
+        with power_on(self._rom, self._start) as machine:
+            hunt = Hunt(machine, Agent(plan.settings), self._never, reach)
+            hunt.run(plan.frames, plan.seconds, progress)
+        result.frames = hunt.play.frames
+        proven = _without_repeats([seen for seen in map(self._shrunk, hunt.sightings) if seen])
+        # A slow test may keep silent until its verdict, and then looks like a hang.
+        unprompted = [len(seen.inputs) for seen in proven if not any(seen.inputs)]
+        if unprompted and self._is_test(max(unprompted) + 4 * FIRST_SIGN_FRAMES):
+            return
+        result.notices += hunt.notices
+        result.screens = [(frame, png(picture)) for frame, picture in hunt.gallery.screens]
+        result.discoveries = hunt.discoveries
+        result.findings = [self._finding(seen) for seen in proven]
+        for rule in reach:
+            self._report_goal(rule, hunt.reached.get(rule))
+        result.findings.sort(key=lambda finding: not finding.certain)
+        result.verdict = "faulty" if any(found.certain for found in result.findings) else "clean"
+
+    def _is_test(self, patience: int) -> bool:
+        with power_on(self._rom, self._start) as machine:
+            outcome = run_test(machine, patience)
+            if outcome is None:
+                return False
+            result = self._result
+            result.verdict = "passed" if outcome.passed else "failed"
+            result.text, result.frames = outcome.text, outcome.frames
+            if outcome.notice:
+                result.notices.append(outcome.notice)
+            else:
+                result.screens = [(outcome.frames, png(machine.picture()))]
+        return True
+
+    def _shrunk(self, seen: Sighting) -> Sighting | None:
+        """The shortest run found that shows the fault in a machine of its own."""
+        budget = self._plan.shrink_frames
+        if budget is None:
+            budget = max(_LEAST_SHRINK_FRAMES, _SHRINK_SHARE * self._result.frames)
+        budget //= 1 if seen.fault.certain else _SUSPICION_DISCOUNT
+        with power_on(self._rom, self._start) as machine:
+            replayer = Replayer(machine, seen.fault, self._never)
+            short = shrink(seen.inputs, replayer.attempt, lambda: replayer.driver.spent >= budget)
+        for inputs in dict.fromkeys((short, seen.inputs)):
+            with power_on(self._rom, self._start) as machine:
+                replayer = Replayer(machine, seen.fault, self._never)
+                if verified := replayer.attempt(inputs, quick=False):
+                    return Sighting(replayer.fault, verified, seen.found_after)
+        self._result.notices.append(f"a {seen.fault.kind} was seen, but not again in a replay")
+        return None
+
+    def _finding(self, seen: Sighting) -> Finding:
+        fault, shot = seen.fault, film(self._rom, self._start, seen.inputs)
+        if fault.kind == DEADLOCK and shot.shows_own_picture and not any(seen.inputs):
+            detail = f"{fault.detail}; a program that only shows a picture may end so on purpose"
+            fault = replace(fault, certain=False, detail=detail)
+        return Finding(
+            kind=fault.kind,
+            certain=fault.certain,
+            detail=fault.detail,
+            found_after=seen.found_after,
+            bank=fault.bank,
+            address=fault.address,
+            symbol=nearest_symbol(self._symbols, fault.bank, fault.address),
+            registers=fault.registers,
+            evidence=self._evidence(fault.kind, fault.detail, seen.inputs, shot.pictures),
+        )
+
+    def _report_goal(self, rule: str, inputs: bytes | None) -> None:
+        result = self._result
+        if inputs is None:
+            detail = f"{rule} never became true in {result.frames:,} frames of play"
+            result.findings.append(Finding(UNREACHED, True, detail, result.frames))
+        else:
+            pictures = film(self._rom, self._start, inputs).pictures
+            result.reached[rule] = self._evidence("reached", rule, inputs, pictures)
+
+    def _evidence(self, kind: str, detail: str, inputs: bytes, pictures: list[Bytes]) -> Evidence:
+        self._names[kind] += 1
+        stem = self._folder / f"{kind}-{self._names[kind]}"
+        return write_evidence(self._rom, self._start, inputs, pictures, stem, f"{kind}: {detail}")
+
+
+def _without_repeats(sightings: list[Sighting]) -> list[Sighting]:
+    """Leaves out a suspicion that another finding explains."""
+
+    def explains(cause: Sighting, seen: Sighting) -> bool:
+        if cause.fault.marks.isdisjoint(seen.fault.marks):
+            return False
+        if (cause.fault.kind, seen.fault.kind) == (BLANK_SCREEN, SOFT_LOCK):
+            return count_presses(cause.inputs) == count_presses(seen.inputs)
+        return cause.fault.kind == seen.fault.kind and cause.fault.certain > seen.fault.certain
+
+    return [seen for seen in sightings if not any(explains(cause, seen) for cause in sightings)]

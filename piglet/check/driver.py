@@ -1,0 +1,53 @@
+"""Plays given buttons under the rules, for probing and replaying."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from piglet.check.faults import Fault
+from piglet.check.rules import Rules
+from piglet.check.stack import StackState
+from piglet.gameboy import Crash, Machine
+from piglet.gameboy.machine import BOOT_FRAMES
+from piglet.gameboy.watchdog import ILLEGAL_OPCODES
+from piglet.goals import Expression
+
+# The time that the watchdog takes to end a frame, in ordinary frames.
+_CRASH_COST, _HANG_COST = 200, 30_000
+
+
+def crash_cost(crash: Crash) -> int:
+    return _CRASH_COST if crash.opcode in ILLEGAL_OPCODES else _HANG_COST
+
+
+class Bookmark(NamedTuple):
+    snapshot: bytes
+    frame: int
+    stack: StackState
+
+
+class Driver:
+    def __init__(self, machine: Machine, never: Mapping[str, Expression] | None = None) -> None:
+        self.machine = machine
+        self.frame = 0  # From power-on.
+        self.spent = 0  # In frames, undone ones too.
+        self.crashed = False  # Whether the last frame never finished, and so has no picture.
+        self._rules = Rules(machine, never or {})
+
+    def step(self, buttons: int, render: bool = False) -> Fault | None:
+        self.frame += 1
+        self.spent += 1
+        self.crashed = False
+        try:
+            self.machine.tick(buttons, render)
+        except Crash as crash:
+            self.crashed = True
+            self.spent += crash_cost(crash)
+            return self._rules.after_crash(crash)
+        return self._rules.after_frame() if self.frame > BOOT_FRAMES else None
+
+    def bookmark(self) -> Bookmark:
+        return Bookmark(self.machine.snapshot(), self.frame, self._rules.stack.state)
+
+    def go_to(self, bookmark: Bookmark) -> None:
+        self.machine.restore(bookmark.snapshot)
+        self.frame, self._rules.stack.state = bookmark.frame, bookmark.stack

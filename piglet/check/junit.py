@@ -1,0 +1,45 @@
+"""The results as JUnit XML, which CI services show: one test case for each ROM."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree, indent
+
+from piglet.check.markup import tag
+from piglet.check.results import CAVEAT, Result
+from piglet.files import replacing
+
+
+def write_junit(results: Sequence[Result], path: Path, strict: bool = False) -> None:
+    totals = {
+        "name": "piglet check",
+        "tests": len(results),
+        "failures": sum(result.fails(strict) for result in results),
+        "errors": sum(result.verdict == "error" for result in results),
+        "time": f"{sum(result.seconds for result in results):.3f}",
+    }
+    suite = tag("testsuite", *(_case(result, strict) for result in results), **totals)
+    tree = ElementTree(tag("testsuites", suite, **totals))
+    indent(tree)
+    with replacing(path) as scratch:
+        tree.write(scratch, "utf-8", xml_declaration=True)
+
+
+def _case(result: Result, strict: bool) -> Element:
+    lines = [result.title, result.text, *result.notices]
+    for finding in result.findings:
+        lines += [finding.headline, *(f"  {key}: {fact}" for key, fact in finding.facts().items())]
+    if result.findings or result.verdict == "failed":
+        lines.append(CAVEAT)
+    story = "\n".join(filter(None, lines))
+    if result.verdict == "error" or result.fails(strict):
+        name = "error" if result.verdict == "error" else "failure"
+        outcome = tag(name, story, message=result.summary[-200:], type=result.verdict)
+    else:
+        outcome = tag("system-out", story)
+    return tag(
+        "testcase",
+        outcome,
+        classname="piglet.check",
+        name=result.path,
+        time=f"{result.seconds:.3f}",
+    )

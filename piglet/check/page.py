@@ -1,0 +1,132 @@
+"""The results as one HTML page that needs no other file and runs no script."""
+
+import base64
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from xml.etree.ElementTree import Element, tostring
+
+from piglet.check.markup import tag
+from piglet.check.results import CAVEAT, Evidence, Result
+from piglet.files import explained, replacing
+
+_STYLE = Path(__file__).with_name("page.css")
+_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+_TYPES = {".png": "image/png", ".gif": "image/gif"}
+_CURVE_SIZE = 640, 150
+_CURVE_POINTS = 320
+
+
+def write_page(results: Sequence[Result], path: Path, seed: int) -> None:
+    verdicts = Counter(result.verdict for result in results)
+    totals = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("meta", **{"http-equiv": "Content-Security-Policy"}, content=_POLICY),
+        tag("title", f"Piglet check: {totals}"),
+        tag("style", _STYLE.read_text("utf-8")),
+    )
+    body = tag(
+        "body",
+        tag("h1", "Piglet check"),
+        tag("p", f"{totals}. Seed {seed}."),
+        tag("p", CAVEAT, class_="faint"),
+        _overview(results),
+        *(tag("section", *_section(one), id=f"rom-{n}") for n, one in enumerate(results, 1)),
+    )
+    page = tostring(tag("html", head, body, lang="en"), "unicode", method="html")
+    with replacing(path) as scratch:
+        scratch.write_text(f"<!DOCTYPE html>\n{page}\n", "utf-8")
+
+
+def _overview(results: Sequence[Result]) -> Element:
+    rows = [tag("tr", *(tag("th", name) for name in ("Verdict", "ROM", "Frames", "Findings")))]
+    for number, result in enumerate(results, 1):
+        link = tag("a", result.path, href=f"#rom-{number}")
+        cells = _badge(result.verdict), link, f"{result.frames:,}", result.summary[-120:]
+        rows.append(tag("tr", *(tag("td", cell) for cell in cells)))
+    return tag("table", *rows)
+
+
+def _badge(word: str) -> Element:
+    return tag("span", word, class_=f"badge {word}")
+
+
+def _section(result: Result) -> Iterator[Element]:
+    yield tag("h2", _badge(result.verdict), " ", result.title or Path(result.path).name)
+    effort = f"{result.frames:,} frames in {result.seconds:.1f} s"
+    yield tag("p", f"{result.path}: {effort}", class_="faint")
+    yield from (tag("p", f"Note: {notice}.") for notice in result.notices)
+    if result.text:
+        yield tag("pre", result.text)
+    for finding in result.findings:
+        badge = _badge("certain" if finding.certain else "suspicion")
+        place = f" at {finding.place}" if finding.place else ""
+        yield _card(tag("h3", badge, f" {finding.kind}{place}"), finding.facts(), finding.evidence)
+    for rule, evidence in result.reached.items():
+        facts = {"When": f"frame {evidence.frame:,} from power-on"}
+        yield _card(tag("h3", _badge("reached"), f" {rule}"), facts, evidence)
+    if result.screens:
+        yield tag("h3", "Screens reached")
+        figures = (_figure(_address(png, ".png"), f"frame {at:,}") for at, png in result.screens)
+        yield tag("div", *figures, class_="gallery")
+    if result.discoveries:
+        yield tag("h3", "Discoveries over time")
+        yield _curve(result)
+
+
+def _card(heading: Element, facts: Mapping[str, str], evidence: Evidence | None) -> Element:
+    terms = [part for name, fact in facts.items() for part in (tag("dt", name), tag("dd", fact))]
+    if evidence is None:
+        return tag("article", heading, tag("dl", *terms))
+    session, inputs = (
+        tag("a", path.name, href=_embedded(path), download=path.name)
+        for path in (evidence.session, evidence.inputs)
+    )
+    terms += [tag("dt", "Download"), tag("dd", session, ", ", inputs)]
+    if evidence.steps:
+        more = evidence.presses - len(evidence.steps)
+        steps = "\n".join([*evidence.steps, *([f"and {more:,} more"] if more else [])])
+        terms += [tag("dt", "Presses"), tag("dd", tag("pre", steps))]
+    pictures = tag(
+        "div",
+        _figure(_embedded(evidence.screenshot), f"frame {evidence.frame:,}"),
+        _figure(_embedded(evidence.clip), "the last seconds"),
+        class_="gallery large",
+    )
+    return tag("article", heading, tag("dl", *terms), pictures)
+
+
+def _figure(address: str, caption: str) -> Element:
+    return tag("figure", tag("img", src=address, alt=caption), tag("figcaption", caption))
+
+
+def _embedded(path: Path) -> str:
+    with explained(path, "read"):
+        return _address(path.read_bytes(), path.suffix)
+
+
+def _address(data: bytes, suffix: str) -> str:
+    kind = _TYPES.get(suffix, "application/octet-stream")
+    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+
+
+def _curve(result: Result) -> Element:
+    width, height = _CURVE_SIZE
+    frames, total = result.discoveries[-1]
+    across, up = width / max(frames, 1), (height - 4) / max(total, 1)
+    points = [*result.discoveries[:: len(result.discoveries) // _CURVE_POINTS + 1], (frames, total)]
+    line = " ".join(f"{x * across:.1f},{height - 2 - y * up:.1f}" for x, y in points)
+    marks = [
+        tag("path", tag("title", found.kind), d=f"M{found.found_after * across:.1f} 0v{height}")
+        for found in result.findings
+        if found.evidence
+    ]
+    caption = f"{total:,.0f} new values in RAM over {frames:,} frames."
+    caption += " An upright line marks each finding." if marks else ""
+    box = f"0 0 {width} {height}"
+    plot = tag("svg", *marks, tag("polyline", points=line), viewBox=box, role="img")
+    plot.set("aria-label", caption)
+    return tag("figure", plot, tag("figcaption", caption))

@@ -1,0 +1,31 @@
+"""What to check for, and for how long."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from piglet import goals
+from piglet.gameboy import Model, addresses
+from piglet.settings import Settings
+
+DEFAULT_FRAMES = 100_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """A game is played until either limit. A test ROM always gets the time that it needs."""
+
+    frames: int | None = DEFAULT_FRAMES
+    seconds: float | None = None
+    settings: Settings = field(default_factory=Settings)
+    never: tuple[str, ...] = ()
+    reach: tuple[str, ...] = ()
+    symbols: Path | None = None
+    model: Model | None = None
+    shrink_frames: int | None = None  # For each fault. By default it follows the frames played.
+
+    def __post_init__(self) -> None:
+        # Each ROM has its own names, but a slip of syntax should be told once, and at once.
+        anywhere = goals.Symbol(0, addresses.WORK_RAM.start)
+        for rule in (*self.never, *self.reach):
+            goals.parse(rule, dict.fromkeys(re.findall(r"\w[\w.@#]*", rule), anywhere))

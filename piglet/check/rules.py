@@ -1,0 +1,62 @@
+"""The rules that are tested after every frame."""
+
+import re
+from collections.abc import Mapping
+
+from piglet.check.faults import DEADLOCK, FF_LOOP, ILLEGAL_OPCODE, NEVER, Fault, fault_at
+from piglet.check.stack import StackWatch
+from piglet.gameboy import Crash, Machine, addresses
+from piglet.gameboy.watchdog import ILLEGAL_OPCODES
+from piglet.goals import Expression
+
+_HALT, _RST_38 = 0x76, 0xFF
+_RST_38_TARGET = 0x0038
+_INTERRUPT_ENABLE, _INTERRUPTS = 0xFFFF, 0x1F
+# An FF loop fills the stack with 0039. Above that lies the return address of the first FF.
+_ABOVE_FF_LOOP = re.compile(rb"(?s)\x39\x00\x39\x00(?!\x39\x00)(?=(..))")
+
+
+class Rules:
+    """Not for the boot ROM's frames, in which the memory shown is not the code that runs."""
+
+    def __init__(self, machine: Machine, never: Mapping[str, Expression]) -> None:
+        self.never = dict(never)
+        self.stack = StackWatch(machine)
+        self._machine = machine
+
+    def after_frame(self) -> Fault | None:
+        machine = self._machine
+        counter, pointer = machine.pointers()
+        memory = machine.memory
+        opcode = memory.item(counter)
+        if opcode == _RST_38 and counter == _RST_38_TARGET:
+            return self.stack.behind(self._ff_loop())
+        if opcode == _HALT and not memory.item(_INTERRUPT_ENABLE) & _INTERRUPTS:
+            detail = "the processor halted with every interrupt disabled, so nothing can wake it"
+            return self.stack.behind(fault_at(machine, counter, DEADLOCK, detail))
+        if fault := self.stack.after_frame(pointer):
+            return fault
+        for rule, broken in self.never.items():
+            if broken(memory):
+                detail = f"{rule} became true"
+                return fault_at(machine, counter, NEVER, detail, fatal=False, marks=[rule])
+        return None
+
+    def after_crash(self, crash: Crash) -> Fault:
+        if crash.opcode not in ILLEGAL_OPCODES:
+            detail = "the emulator could not finish a frame"
+            return fault_at(
+                self._machine, crash.address, DEADLOCK, detail, certain=False, marks=[0]
+            )
+        detail = f"the processor ran the illegal opcode {crash.opcode:02X}, which locks it up"
+        return self.stack.behind(fault_at(self._machine, crash.address, ILLEGAL_OPCODE, detail))
+
+    def _ff_loop(self) -> Fault:
+        memory = self._machine.memory.data
+        detail = "the processor ran into FF bytes, and now calls 0038 for ever"
+        for region in (addresses.HIGH_RAM, addresses.WORK_RAM):
+            for match in _ABOVE_FF_LOOP.finditer(memory[region]):
+                first = int.from_bytes(match[1], "little") - 1
+                if first > _RST_38_TARGET and memory[first] == _RST_38:
+                    return fault_at(self._machine, first, FF_LOOP, detail)
+        return fault_at(self._machine, _RST_38_TARGET, FF_LOOP, detail, marks=["RAM"])

@@ -1,0 +1,89 @@
+"""Tells an overflowing stack from one that was moved, by the stack pointer at each frame's end.
+
+Games move the stack, keep several, and borrow the pointer for fast copies, so depth alone proves
+nothing. Recursion leaves proof: the same return address, again and again.
+"""
+
+from collections import Counter
+from itertools import pairwise
+
+from piglet.check.faults import STACK_OVERFLOW, Fault, fault_at
+from piglet.gameboy import Machine, addresses
+
+_DEEP = 1024  # Bytes: 512 calls.
+_REPEATS = 8  # Of one return address,
+_TOP = 512  # within these bytes of the stack's top.
+_LASTING_FRAMES = 10
+_RUNAWAY_FRAMES = 8
+_RUNAWAY_STEPS = range(_DEEP, 0x5000)  # As much as a frame of nothing but pushes can add.
+_HARDWARE = range(0xFE01, 0xFF80)
+_FLOORS = (addresses.HIGH_RAM.start, addresses.WORK_RAM.start, addresses.CARTRIDGE_RAM.start)
+_CALLS = frozenset({0xC4, 0xCC, 0xCD, 0xD4, 0xDC})
+_CALL_LENGTH = 3
+_CODE = range(0x0150, addresses.BANKED_ROM.stop)
+
+StackState = tuple[int, int, int, int]
+
+
+class StackWatch:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self.top = 0  # Where the stack in use begins.
+        self._last = self._troubled_frames = self._leaps = 0
+
+    @property
+    def state(self) -> StackState:
+        return self.top, self._last, self._troubled_frames, self._leaps
+
+    @state.setter
+    def state(self, state: StackState) -> None:
+        self.top, self._last, self._troubled_frames, self._leaps = state
+
+    def after_frame(self, pointer: int) -> Fault | None:
+        if pointer == self._last and not self._troubled_frames and not self._leaps:
+            return None
+        self._leaps = self._leaps + 1 if (self._last - pointer) & 0xFFFF in _RUNAWAY_STEPS else 0
+        self._last = pointer
+        deep = self.top - pointer >= _DEEP
+        if pointer > self.top or (deep and self._repeated_call() is None):
+            self.top, deep = pointer, False
+        floor = next((floor for floor in _FLOORS if self.top > floor), 0)
+        outside = pointer < floor or pointer in _HARDWARE
+        self._troubled_frames = self._troubled_frames + 1 if deep or outside else 0
+        lasting = self._troubled_frames >= _LASTING_FRAMES
+        if self._leaps >= _RUNAWAY_FRAMES or (outside and (deep or lasting)):
+            return self._fault(f"the stack has left its RAM, and stands at {pointer:04X}", True)
+        if self._troubled_frames == _LASTING_FRAMES:
+            return self._fault("the stack is over 1 KB deep in one repeated call", False)
+        return None
+
+    def behind(self, crash: Fault) -> Fault:
+        """The overflow that caused a crash, or else the crash."""
+        deep = self.top - crash.registers.sp >= _DEEP and self._repeated_call() is not None
+        if deep or self._troubled_frames:
+            return self._fault(f"the stack overflowed, and then {crash.detail}", True)
+        return crash
+
+    def _fault(self, detail: str, certain: bool) -> Fault:
+        call = self._repeated_call()
+        return fault_at(
+            self._machine,
+            self._machine.registers().pc if call is None else call,
+            STACK_OVERFLOW,
+            detail,
+            certain=certain,
+            fatal=certain,
+            marks=[call],
+        )
+
+    def _repeated_call(self) -> int | None:
+        memory = self._machine.memory.data
+        stack = bytes(memory[max(self.top - _TOP, 0) : self.top])
+        # A pair of equal bytes is far more likely a filled buffer.
+        words = Counter(low | high << 8 for low, high in pairwise(stack) if low != high)
+        calls = [
+            word - _CALL_LENGTH
+            for word, count in words.items()
+            if count >= _REPEATS and word in _CODE and memory[word - _CALL_LENGTH] in _CALLS
+        ]
+        return min(calls, default=None)

@@ -1,0 +1,65 @@
+"""Chooses the moments that are worth a probe, since only a few can have one."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from piglet.check.probes import whereabouts
+from piglet.gameboy import Machine, addresses
+
+_RAM = slice(addresses.WORK_RAM.start, addresses.WORK_RAM.stop)
+_SCREEN_CONTROL = 0xFF40
+_QUIET_BYTES = 12
+_WAITING = 48
+
+
+class Suspect(NamedTuple):
+    moment: int
+    snapshot: bytes
+    whereabouts: Hashable
+    habit: Hashable  # What the game is doing, roughly.
+    activity: int  # Bytes that it has lately changed.
+
+
+class Suspects:
+    """Habits that were probed least come first, and among those the stillest."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._before = machine.memory[_RAM].copy()
+        self._waiting: dict[Hashable, Suspect] = {}
+        self._probed: Counter[Hashable] = Counter()
+
+    def rebase(self) -> None:
+        np.copyto(self._before, self._machine.memory[_RAM])
+
+    def consider(self, moment: int, news: int) -> None:
+        """`news` is the moment at which this run last did something new, or 0."""
+        memory = self._machine.memory
+        changed = np.flatnonzero(memory[_RAM] != self._before)
+        self.rebase()
+        where, activity = whereabouts(self._machine), len(changed)
+        screen = memory.item(_SCREEN_CONTROL), memory.item(addresses.BACKGROUND_PALETTE)
+        # A flag that locks the game is a new value, and leaves the code waiting where it did.
+        quiet = activity <= _QUIET_BYTES
+        habit = (
+            (where, screen, changed.tobytes(), news) if quiet else (screen, activity.bit_length())
+        )
+        if habit not in self._waiting and len(self._waiting) >= _WAITING:
+            last = max(self._waiting.values(), key=self._rank)
+            if self._rank(last) < (self._probed[habit], activity):
+                return
+            del self._waiting[last.habit]
+        self._waiting[habit] = Suspect(moment, self._machine.snapshot(), where, habit, activity)
+
+    def take(self) -> Suspect | None:
+        suspect = min(self._waiting.values(), key=self._rank, default=None)
+        if suspect is not None:
+            del self._waiting[suspect.habit]
+            self._probed[suspect.habit] += 1
+        return suspect
+
+    def _rank(self, suspect: Suspect) -> tuple[int, ...]:
+        return self._probed[suspect.habit], suspect.activity, -suspect.moment

@@ -1,0 +1,136 @@
+"""`piglet check`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from piglet.check import Plan, Result, check_all
+from piglet.check.batch import find_roms
+from piglet.check.junit import write_junit
+from piglet.check.page import write_page
+from piglet.check.plan import DEFAULT_FRAMES
+from piglet.check.results import CAVEAT
+from piglet.cli import options
+from piglet.cli.terminal import progress_bar, show_json, tell
+from piglet.errors import PigletError, printable
+from piglet.files import explained
+from piglet.goals import symbols_for
+from piglet.settings import Settings
+
+_FAULT, _BAD_INPUT = 1, 2
+_STEPS_SHOWN = 20
+_WIDEST_SUMMARY = 60
+
+
+def command(
+    places: Annotated[
+        list[str], Argument(metavar="ROM...", help="ROMs, folders of them, or fetched games.")
+    ],
+    frames: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help=f"Frames to play each game. Default: {DEFAULT_FRAMES:,}."),
+    ] = None,
+    time: options.Time = None,
+    never: Annotated[
+        list[str] | None, Option(metavar="EXPR", help="Fail if this comes true; may be repeated.")
+    ] = None,
+    reach: Annotated[
+        list[str] | None, Option(metavar="EXPR", help="Fail unless this does; may be repeated.")
+    ] = None,
+    strict: Annotated[bool, Option("--strict", help="Fail on a suspicion too.")] = False,
+    out: Annotated[
+        Path, Option(metavar="FOLDER", help="For report.html and each fault's files.")
+    ] = Path("piglet-check"),
+    junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML too.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="Another seed plays another way.")] = 0,
+    jobs: Annotated[
+        int | None, Option(min=1, metavar="N", help="ROMs at once. Default: one for each core.")
+    ] = None,
+    symbols: options.Symbols = None,
+    model: options.ModelName = None,
+    as_json: options.Json = False,
+) -> None:
+    """Play-test games for crashes, and give the verdicts of test ROMs."""
+    seconds = None if time is None else options.parse_time(time)
+    plan = Plan(
+        frames=frames or (None if seconds else DEFAULT_FRAMES),
+        seconds=seconds,
+        settings=Settings(seed=seed),
+        never=tuple(never or ()),
+        reach=tuple(reach or ()),
+        symbols=symbols,
+        model=options.parse_model(model),
+    )
+    roms, page = find_roms(places), out / "report.html"
+    if symbols is not None:
+        symbols_for(Path(), symbols)
+    for path in filter(None, (page, junit)):
+        _prepare(path)
+    options.warn_if_slow()
+    with progress_bar("checking") as progress:
+        results = check_all(roms, plan, out, jobs, lambda share: progress(int(share * 1000), 1000))
+    if as_json:
+        show_json({"roms": [result.describe() for result in results], "report": page})
+    else:
+        _show(results, page)
+    errors = [result for result in results if result.verdict == "error"]
+    for result in errors:
+        tell(result.text if result.path in result.text else f"{result.path}: {result.text}")
+    write_page(results, page, seed)
+    if junit:
+        write_junit(results, junit, strict)
+    if errors or any(result.fails(strict) for result in results):
+        raise Exit(_BAD_INPUT if errors else _FAULT)
+
+
+def _prepare(report: Path) -> None:
+    """Refuses a place that will not do before the long run, and not after it."""
+    with explained(report, "write"):
+        report.parent.mkdir(parents=True, exist_ok=True)
+        if report.is_dir():
+            raise PigletError(f"{report} is a folder; name a file for the report")
+        if report.exists():
+            with report.open("rb") as file:
+                start = file.read(64).strip()
+            if start and b"<" not in start[:4]:  # As when --junit swallows the first ROM.
+                raise PigletError(f"{report} exists and is not a report; name another file")
+
+
+def _show(results: Sequence[Result], page: Path) -> None:
+    rows = [("Verdict", "ROM", "Frames", "Findings")]
+    for result in results:
+        summary = result.summary
+        if len(summary) > _WIDEST_SUMMARY and not result.findings:
+            summary = f"...{summary[3 - _WIDEST_SUMMARY :]}"
+        rows.append((result.verdict, printable(result.path), f"{result.frames:,}", summary))
+    _, paths, frames, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for verdict, path, count, summary in rows:
+        print(f"{verdict:7}  {path:{paths}}  {count:>{frames}}  {printable(summary)}".rstrip())
+    for result in results:
+        if lines := _story(result, alone=len(results) == 1):
+            print(f"\n{printable(result.path)}: {printable(result.title)}")
+            for line in lines:
+                print(f"  {printable(line)}".rstrip())
+    if any(result.findings or result.verdict == "failed" for result in results):
+        print(f"\n{CAVEAT}")
+    verdicts = Counter(result.verdict for result in results)
+    totals = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
+    print(f"\n{totals}. Report: {printable(page)}")
+
+
+def _story(result: Result, alone: bool) -> list[str]:
+    lines = [f"Note: {notice}" for notice in result.notices]
+    if result.verdict == "failed" or (result.verdict == "passed" and alone):
+        lines += [f"| {line}" for line in result.text.split("\n")]
+    for finding in result.findings:
+        lines.append(finding.headline)
+        lines += [f"  {name:9}  {fact}" for name, fact in finding.facts().items()]
+        if finding.evidence and finding.evidence.presses <= _STEPS_SHOWN:
+            for number, step in enumerate(finding.evidence.steps):
+                lines.append(f"  {'' if number else 'Presses':9}  {step}")
+    for rule, evidence in result.reached.items():
+        lines.append(f"reached {rule} on frame {evidence.frame:,}: {evidence.session}")
+    return lines
