@@ -5,15 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from piglet.brains.policy import is_policy, read_policy
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, tell
-from piglet.errors import printable
+from piglet.errors import PigletError, printable
+from piglet.pictures.style import save_png
 from piglet.session.export import export
 from piglet.session.reader import open_session
 
 
 def command(
-    path: options.SessionArgument,
+    path: Annotated[Path, Argument(metavar="FILE", help="A session or a policy.")],
     out: Annotated[Path, Argument(metavar="OUT", help="A .mp4, .gif, .png, .state or .txt file.")],
     start: Annotated[int, Option(min=0, metavar="FRAME", help="Skip this many frames.")] = 0,
     end: Annotated[
@@ -23,7 +25,15 @@ def command(
     as_played: options.AsPlayed = False,
     rom: options.RomOption = None,
 ) -> None:
-    """Write a session's best run as a video, a contact sheet, a PyBoy state or inputs."""
+    """Write a session's best run as a video, a contact sheet, a PyBoy state or inputs.
+
+    Or draw a policy as a .png.
+    """
+    if is_policy(path):
+        if start or end or speed != 1 or as_played or rom:
+            raise PigletError("a policy is only drawn, so it takes none of a session's options")
+        _draw_policy(path, out)
+        return
     session = open_session(path)
     for notice in session.notices:
         tell(notice)
@@ -38,4 +48,14 @@ def command(
             rom=rom,
             progress=progress,
         )
+    print(f"Wrote {printable(out)}")
+
+
+def _draw_policy(path: Path, out: Path) -> None:
+    from piglet.evolution.pictures import policy_picture
+
+    policy = read_policy(path)
+    if out.suffix.lower() != ".png":
+        raise PigletError(f"a policy is drawn as a .png; for a video, play with --brain {path}")
+    save_png(policy_picture(policy), out)
     print(f"Wrote {printable(out)}")

@@ -1,12 +1,29 @@
 """`piglet info`."""
 
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from piglet.brains.network import WiredNetwork
+from piglet.brains.policy import Policy, encode_genome, is_policy, read_policy
 from piglet.cli import options
 from piglet.cli.terminal import frames_and_time, show_facts, show_json, tell
 from piglet.session.reader import open_session
 
 
-def command(path: options.SessionArgument, as_json: options.Json = False) -> None:
-    """Describe a session."""
+def command(
+    path: Annotated[Path, Argument(metavar="FILE", help="A session or a policy.")],
+    as_json: options.Json = False,
+) -> None:
+    """Describe a session, or print a policy's program."""
+    if is_policy(path):
+        policy = read_policy(path)
+        if as_json:
+            show_json(policy.as_json())
+        else:
+            show_facts(policy_facts(policy))
+        return
     session = open_session(path)
     for notice in session.notices:
         tell(notice)
@@ -32,3 +49,30 @@ def command(path: options.SessionArgument, as_json: options.Json = False) -> Non
             f"format version {facts['format_version']}",
         }
     )
+
+
+def policy_facts(policy: Policy) -> dict[str, object]:
+    about = dict(policy.about)
+    facts: dict[str, object] = {"Game": policy.title or "any"}
+    if policy.sha256:
+        facts["ROM"] = f"SHA-256 {policy.sha256}"
+    if "goal" in about:
+        facts["Goal"] = about.pop("goal")
+    scores = {
+        "trained": "on the training starts",
+        "unseen": "on unseen starts",
+        "random": "for the random brain on those",
+    }
+    facts["Score"] = [f"{about.pop(key)} {where}" for key, where in scores.items() if key in about]
+    if about:
+        facts["Bred with"] = ", ".join(f"{key} {value}" for key, value in about.items())
+    facts["Decides"] = f"every {policy.hold} frames"
+    encoded = encode_genome(policy.genome)
+    if not isinstance(policy.genome, WiredNetwork):
+        return facts | {"Program": encoded["program"]}
+    network = policy.genome.network
+    return facts | {
+        "Network": f"{'-'.join(map(str, network.sizes))}, {len(network.weights):,} weights",
+        "Reads": " ".join(f"${address:04X}" for address, *_ in encoded["inputs"]),
+        "Presses": " ".join(encoded["moves"]),
+    }

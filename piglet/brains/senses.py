@@ -1,0 +1,195 @@
+"""The language of evolved programs: what they can read of a Game Boy, and how they press."""
+
+import re
+from collections.abc import Callable, Sequence
+from random import Random
+
+from piglet.gameboy import addresses
+from piglet.gameboy.buttons import DOWN, LEFT, NAMES, RIGHT, UP, A, B
+from piglet.trees import Code, Language, Parameter, Primitive
+from piglet.trees.primitives import (
+    ARITHMETIC,
+    CONTROL,
+    LARGEST,
+    LOGIC,
+    constants,
+    held,
+    whole_numbers,
+)
+
+REGISTERS = 4
+SPRITE_COUNT = 40
+PLAYING_BUTTONS = (UP, DOWN, LEFT, RIGHT, A, B)  # Start and Select mostly pause.
+
+_OAM, _OAM_END = addresses.SPRITES.start, addresses.SPRITES.stop
+_LCDC, _SCROLL_Y, _SCROLL_X = 0xFF40, 0xFF42, 0xFF43
+_SPRITE_LEFT, _SPRITE_TOP = 8, 16  # A sprite's stored position, at the screen's corner.
+_OFF_SCREEN = 160
+_NEAR = 12
+
+
+class World:
+    """All that a program can touch."""
+
+    __slots__ = ("before", "buttons", "memory", "registers", "steps")
+
+    def __init__(self) -> None:
+        self.memory = memoryview(bytes(addresses.SIZE))
+        self.before: dict[int, int] = {}  # What `change` compares with.
+        self.registers = [0] * REGISTERS
+        self.steps = 0
+        self.buttons = 0
+
+
+def _byte(address: int) -> Code:
+    return lambda world: world.memory[address]
+
+
+def _change(address: int) -> Code:
+    def run(world: World) -> int:
+        now = world.memory[address]
+        return (now - world.before.get(address, now) + 128 & 255) - 128
+
+    return run
+
+
+def _indexed(address: int, offset: Code) -> Code:
+    def run(world: World) -> int:
+        at: int = address + offset(world)
+        return world.memory[at] if 0 <= at < addresses.SIZE else 0
+
+    return run
+
+
+def _sprite_x(slot: int) -> Code:
+    return lambda world: world.memory[_OAM + 4 * slot + 1] - _SPRITE_LEFT
+
+
+def _sprite_y(slot: int) -> Code:
+    return lambda world: world.memory[_OAM + 4 * slot] - _SPRITE_TOP
+
+
+def _next_sprite(x: Code) -> Code:
+    def run(world: World) -> int:
+        after, best = x(world) + _SPRITE_LEFT, _OFF_SCREEN + _SPRITE_LEFT
+        table = world.memory[_OAM:_OAM_END].tobytes()
+        for top, left in zip(table[::4], table[1::4], strict=True):
+            if 0 < top < _OFF_SCREEN and after < left < best:
+                best = left
+        return best - _SPRITE_LEFT
+
+    return run
+
+
+def _sprite_near(x: Code, y: Code) -> Code:
+    def run(world: World) -> int:
+        x_low, y_low = x(world) + _SPRITE_LEFT - _NEAR, y(world) + _SPRITE_TOP - _NEAR
+        x_high, y_high = x_low + 2 * _NEAR, y_low + 2 * _NEAR
+        table = world.memory[_OAM:_OAM_END].tobytes()
+        for top, left in zip(table[::4], table[1::4], strict=True):
+            if y_low <= top <= y_high and x_low <= left <= x_high and 0 < top < _OFF_SCREEN:
+                return 1
+        return 0
+
+    return run
+
+
+def _tile(x: Code, y: Code) -> Code:
+    def run(world: World) -> int:
+        memory = world.memory
+        column: int = (x(world) + memory[_SCROLL_X] & 255) >> 3
+        row: int = (y(world) + memory[_SCROLL_Y] & 255) >> 3
+        return memory[(0x9C00 if memory[_LCDC] & 8 else 0x9800) + 32 * row + column]
+
+    return run
+
+
+def _clock(period: int) -> Code:
+    return lambda world: world.steps % period
+
+
+def _get(register: int) -> Code:
+    return lambda world: world.registers[register]
+
+
+def _set(register: int, value: Code) -> Code:
+    def run(world: World) -> int:
+        world.registers[register] = result = held(value(world))
+        return result
+
+    return run
+
+
+def _press(buttons: int) -> Code:
+    def run(world: World) -> int:
+        both = world.buttons | buttons
+        if both & (UP | DOWN) == UP | DOWN or both & (LEFT | RIGHT) == LEFT | RIGHT:
+            return 0
+        world.buttons = both
+        return 1
+
+    return run
+
+
+def _release(buttons: int) -> Code:
+    def run(world: World) -> int:
+        world.buttons &= ~buttons
+        return 1
+
+    return run
+
+
+def _read_address(text: str) -> int:
+    if not re.fullmatch(r"\$[0-9A-Fa-f]{1,4}", text):
+        raise ValueError("an address such as $C0A0")
+    return int(text[1:], 16)
+
+
+def read_buttons(text: str) -> int:
+    names = [] if text.lower() == "none" else text.lower().split("+")
+    if not set(names) <= set(NAMES):
+        raise ValueError("buttons such as right+a")
+    return sum(1 << NAMES.index(name) for name in set(names))
+
+
+def write_buttons(buttons: int) -> str:
+    return "+".join(name for bit, name in enumerate(NAMES) if buttons >> bit & 1) or "none"
+
+
+def _draw_buttons(rng: Random) -> int:
+    return rng.choice(PLAYING_BUTTONS) | (rng.choice((A, B)) if rng.random() < 0.25 else 0)
+
+
+def game_language(
+    draw_address: Callable[[Random], int] = lambda rng: rng.randrange(0xC000, 0xE000),
+    slots: Sequence[int] = range(SPRITE_COUNT),
+) -> Language:
+    """The arguments steer only what new programs are made of, never what a program means."""
+    address = Parameter(draw_address, _read_address, lambda value: f"${value:04X}")
+    slot = Parameter(lambda rng: rng.choice(slots), whole_numbers(0, SPRITE_COUNT - 1).read)
+    register = Parameter(lambda rng: rng.randrange(REGISTERS), whole_numbers(0, REGISTERS - 1).read)
+    buttons = Parameter(_draw_buttons, read_buttons, write_buttons)
+    return Language(
+        [
+            *ARITHMETIC,
+            *LOGIC,
+            *CONTROL,
+            constants(whole_numbers(0, 160, (-LARGEST, LARGEST)), 3),
+            Primitive("byte", 0, _byte, address, weight=3),
+            Primitive("change", 0, _change, address),
+            Primitive("indexed", 1, _indexed, address, weight=0.3),
+            Primitive("sprite-x", 0, _sprite_x, slot, weight=0.5),
+            Primitive("sprite-y", 0, _sprite_y, slot, weight=0.5),
+            Primitive("next-sprite", 1, _next_sprite, weight=0.3),
+            Primitive("sprite-near", 2, _sprite_near, weight=0.3),
+            Primitive("tile", 2, _tile, weight=0.3),
+            Primitive("clock", 0, _clock, whole_numbers(2, 20, (1, 1000))),
+            Primitive("get", 0, _get, register, weight=0.5),
+            Primitive("set", 1, _set, register, weight=0.5),
+            Primitive("press", 0, _press, buttons, weight=4),
+            Primitive("release", 0, _release, buttons),
+        ]
+    )
+
+
+LANGUAGE = game_language()

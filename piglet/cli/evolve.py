@@ -1,0 +1,148 @@
+"""`piglet evolve`."""
+
+import secrets
+import sys
+import threading
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from piglet import goals
+from piglet.brains.policy import read_policy
+from piglet.cli import options
+from piglet.cli.evolution_view import EvolutionView
+from piglet.cli.info import policy_facts
+from piglet.cli.terminal import show_facts, show_json, stopping_on_signals, tell
+from piglet.errors import PigletError
+from piglet.evolution import run, workers
+from piglet.evolution.checkpoint import MAX_GENERATIONS, checkpoint_path
+from piglet.evolution.plan import KINDS, SELECTIONS, Plan
+from piglet.files import explained
+from piglet.session.beginning import read_beginning
+
+
+def _count(name: str, about: str) -> Any:
+    return Option(f"--{name}", metavar="N", help=f"{about} Default: {getattr(Plan, name)}.")
+
+
+def command(
+    rom: options.RomArgument = None,
+    out: Annotated[Path, Option(metavar="FILE", help="The policy.")] = Path("policy.json"),
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file at --out.")] = False,
+    resume: Annotated[bool, Option("--resume", help="Go on breeding the policy at --out.")] = False,
+    kind: Annotated[str | None, Option(metavar="|".join(KINDS), help="Default: tree.")] = None,
+    goal: options.Goal = None,
+    symbols: options.Symbols = None,
+    seed: options.Seed = None,
+    generations: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=MAX_GENERATIONS,
+            metavar="N",
+            help=f"In all. Default: {run.DEFAULT_GENERATIONS}, or with --time as many as fit.",
+        ),
+    ] = None,
+    time: Annotated[
+        str | None, Option("--time", metavar="TIME", help="Begin no generation after this: 10m.")
+    ] = None,
+    population: Annotated[int | None, _count("population", "Programs in a generation.")] = None,
+    selection: Annotated[
+        str | None, Option(metavar="|".join(SELECTIONS), help="Default: tournament.")
+    ] = None,
+    frames: Annotated[int | None, _count("frames", "Frames in an episode.")] = None,
+    patience: Annotated[
+        int | None, _count("patience", "Frames without progress that end a training episode.")
+    ] = None,
+    hold: Annotated[int | None, _count("hold", "Frames between decisions.")] = None,
+    starts: Annotated[int | None, _count("starts", "Starts to train on.")] = None,
+    unseen: Annotated[int | None, _count("unseen", "Other starts to test the champion on.")] = None,
+    seeds: Annotated[
+        list[str] | None,
+        Option(
+            "--from", metavar="POLICY", help="Seed with a champion of any game; may be repeated."
+        ),
+    ] = None,
+    start: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Inputs or a PyBoy state where play begins. Default: found."),
+    ] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Start with a battery save.")] = None,
+    model: options.ModelName = None,
+    worker_count: Annotated[
+        int | None,
+        Option(
+            "--workers", min=1, max=workers.MAX_WORKERS, metavar="N", help="Default: every core."
+        ),
+    ] = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Play on the workers of a Dask scheduler.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Breed a program that plays a game, for use with --brain."""
+    seconds = None if time is None else options.parse_time(time)
+    if cluster is not None and worker_count is not None:
+        raise PigletError("--workers cannot go with --cluster, which has its own")
+    game = options.open_rom(rom)
+    _check_out(out, game.path, replaces=overwrite or resume)
+    if goal is not None:
+        goal = goals.parse(goal, goals.symbols_for(game.path, symbols)).text
+    flags: dict[str, Any] = {
+        "kind": kind, "goal": goal, "seed": seed, "population": population, "selection": selection,
+        "frames": frames, "patience": patience, "hold": hold, "starts": starts, "unseen": unseen,
+    }  # fmt: skip
+    flags = {name: value for name, value in flags.items() if value is not None}
+    if resume:
+        state = run.saved(game, out)
+        for name, value in flags.items():  # The first command may be repeated with --resume.
+            if value != (own := getattr(state.plan, name)):
+                raise PigletError(f"--{name} cannot change with --resume: the run has {own}")
+    else:
+        champions = [read_policy(name) for name in seeds or ()]
+        defaults = {"seed": secrets.randbelow(1_000_000)}
+        plan = Plan(**defaults | ({"kind": champions[0].kind} if champions else {}) | flags)
+        beginning, inputs = read_beginning(game, options.parse_model(model), start, save)
+        state = run.begin(game, plan, champions, beginning, inputs if start else None)
+    options.warn_if_slow()
+
+    stop = threading.Event()
+
+    def stop_soon() -> None:
+        stop.set()
+        tell("finishing this generation; Ctrl-C again ends at once, and --resume goes on")
+
+    pool = workers.processes(worker_count) if cluster is None else workers.cluster(cluster, tell)
+    view = EvolutionView(sys.stderr if as_json else sys.stdout, game.title, state)
+    with pool as executor, view, stopping_on_signals(stop_soon):
+        report = run.evolve(
+            *(game, state, out),
+            generations=generations,
+            seconds=seconds,
+            executor=executor,
+            progress=view.progress,
+            on_generation=view.generation,
+            stopping=stop.is_set,
+        )
+    files = {"policy": out, "plot": run.plot_path(out)}
+    if as_json:
+        history = [row._asdict() for row in state.history]
+        show_json({**report.policy.about, "kind": state.plan.kind, "history": history, **files})
+    else:
+        show_facts(policy_facts(report.policy) | {k.title(): v for k, v in files.items()})
+    if not any(row.best > 0 for row in state.history):
+        tell("no program made progress; check --goal, raise --patience, or give --start")
+
+
+def _check_out(out: Path, rom: Path, replaces: bool) -> None:
+    with explained(out, "write"):
+        if out.is_dir():
+            raise PigletError(f"{out} is a folder; give --out a file, such as policy.json")
+        if out.exists() and rom.exists() and out.samefile(rom):
+            raise PigletError(f"{out} is the ROM itself; name another file for the policy")
+        if out.suffix.lower() != ".json":
+            raise PigletError(f"a policy's name must end in .json, and {out} does not")
+        for path in (out, checkpoint_path(out)):
+            if path.exists() and not replaces:
+                raise PigletError(f"{path} exists; go on with --resume, or give --overwrite")

@@ -1,0 +1,194 @@
+"""Breeds for a cartridge, a generation at a time."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from random import Random
+from statistics import fmean, median
+from typing import Any
+
+import numpy as np
+
+from piglet.brains.bred import decider
+from piglet.brains.network import WiredNetwork, Wiring
+from piglet.brains.policy import Genome, Policy
+from piglet.brains.senses import LANGUAGE
+from piglet.evolution import starts
+from piglet.evolution.arena import Arena, Course, Episode
+from piglet.evolution.breeding import Breeder, Species
+from piglet.evolution.checkpoint import Checkpoint, Generation
+from piglet.evolution.networks import WiredNetworks
+from piglet.evolution.plan import SELECTIONS
+from piglet.evolution.rules import GameTrees
+from piglet.evolution.selection import Scored, ranked
+from piglet.evolution.survey import survey
+from piglet.evolution.tape import Tape
+from piglet.evolution.workers import play_all
+from piglet.gameboy import Rom, addresses, power_on
+from piglet.gameboy.machine import Bytes
+from piglet.trees import Tree, number
+from piglet.trees.simplify import simplify
+
+_CASES = 4  # Starts in a generation. All play the first, and the best quarter play the rest.
+_ELITES, _FINALISTS = 3, 4
+_GLIMPSES = 60
+_FATAL_FRAMES = (-48, 8)  # Around an episode's last progress.
+_NETWORK_INPUTS = 24
+_IDLE: Tree = (number(0),)
+
+Progress = Callable[[str, int, int], None]  # A stage, and how much of it is done. It may raise.
+
+
+@dataclass(frozen=True)
+class Report:
+    """Mean scores. Those on unseen starts are of whole episodes."""
+
+    policy: Policy
+    trained: float
+    unseen: float
+    random: float  # The random brain, on the unseen starts.
+
+
+class Evolution:
+    """Each generation depends on the checkpoint alone, which is why resuming changes nothing."""
+
+    def __init__(
+        self,
+        rom: Rom,
+        state: Checkpoint,
+        executor: Executor | None = None,
+        progress: Progress = lambda stage, done, total: None,
+    ) -> None:
+        self.state = state
+        self.plan = plan = state.plan
+        self._executor, self._progress = executor, progress
+        self._frames = state.history[-1].frames if state.history else 0
+        with power_on(rom, state.beginning) as machine:
+            progress("finding where play begins", 0, 2)
+            if state.opening is None:
+                state.opening = starts.find_opening(machine, plan.seed, plan.goal)
+            progress("finding the bytes that matter", 1, 2)
+            rng = self._rng("starts")
+            varied = starts.vary(machine, state.opening, plan.starts + plan.unseen, rng, plan.goal)
+            self.survey = survey(machine, state.opening, varied[: plan.starts], rng)
+        self.training, self.unseen = range(plan.starts), range(plan.starts, len(varied))
+        self.arena = Arena(
+            Course(
+                *(rom, state.beginning, tuple(varied), plan.goal),
+                *(plan.frames, plan.patience, plan.hold, self.survey.pulse),
+            )
+        )
+
+    def step(self) -> Generation:
+        state, count = self.state, len(self.state.history) + 1
+        rng, stage = self._rng(count), f"generation {count}"
+        first, *rest = rng.sample(self.training, min(_CASES, len(self.training)))
+        breeder = self._breeder(first)
+        genomes = (
+            breeder.next(state.parents, rng) if state.parents else breeder.first(rng, state.seeds)
+        )
+
+        heat = self.score(stage, genomes, [first])
+        # One unlucky start must not cost the elites or the seeds their place.
+        safe = _ELITES if state.parents else len(state.seeds)
+        entrants = list(map(breeder.scored, genomes, heat))
+        through = entrants[:safe] + ranked(entrants[safe:])[: max(len(genomes) // 4 - safe, 2)]
+        final = self.score(f"{stage}, the best", [scored.genome for scored in through], rest)
+        state.parents = ranked(
+            [
+                breeder.scored(scored.genome, (*scored.scores, *scores))
+                for scored, scores in zip(through, final, strict=True)
+            ]
+        )
+        leader, typical = state.parents[0], median(scores[0] for scores in heat)
+        state.history.append(Generation(leader.fitness, typical, leader.size, self._frames))
+        return state.history[-1]
+
+    def finish(self) -> Report:
+        """Picks the champion on the training starts, and only then lets it see the others."""
+        finalists = self.state.parents[:_FINALISTS]
+        scores = self.score("choosing the champion", [f.genome for f in finalists], self.training)
+        champion, *_ = ranked(
+            [Scored(f.genome, tuple(s), f.size) for f, s in zip(finalists, scores, strict=True)]
+        )
+        genome = self._simplified(champion.genome)
+        unseen, random = map(fmean, self.score("testing", [genome, None], self.unseen, whole=True))
+        figures = {"trained": champion.fitness, "unseen": unseen, "random": random}
+        return Report(self.policy(genome, figures), **figures)
+
+    def policy(self, genome: Genome, figures: dict[str, float]) -> Policy:
+        plan, rom = self.plan, self.arena.course.rom
+        about: dict[str, str | int | float] = {"goal": plan.goal} if plan.goal else {}
+        about |= {"seed": plan.seed, "population": plan.population, "frames": plan.frames}
+        about |= {"generations": len(self.state.history)}
+        about |= {name: round(value, 2) for name, value in figures.items()}
+        return Policy(genome, rom.title, rom.sha256, plan.hold, self.survey.pulse, about)
+
+    def score(
+        self,
+        stage: str,
+        genomes: Sequence[Genome | None],
+        cases: Sequence[int],
+        whole: bool = False,
+    ) -> list[list[float]]:
+        """Each genome's score on each of these starts. None stands for the random brain."""
+        episodes = [Episode(genome, case, whole) for genome in genomes for case in cases]
+        outcomes = play_all(
+            self.arena, episodes, self._executor, lambda *share: self._progress(stage, *share)
+        )
+        self._frames += sum(outcome.frames for outcome in outcomes)
+        scores = iter(outcome.score for outcome in outcomes)
+        return [[next(scores) for _ in cases] for _ in genomes]
+
+    def close(self) -> None:
+        self.arena.close()
+
+    def _rng(self, purpose: object) -> Random:
+        return Random(f"{self.plan.seed} {purpose}")
+
+    def _breeder(self, start: int) -> Breeder[Any]:
+        usual, fatal = self._glimpses(start)
+        species: Species[Any]
+        if self.plan.kind == "tree":
+            species = GameTrees(self.survey, usual, fatal)
+        else:
+            sensors = self.survey.sensors[:_NETWORK_INPUTS]
+            species = WiredNetworks(Wiring(tuple((s.address, s.middle, s.spread) for s in sensors)))
+        return Breeder(
+            species,
+            self.plan.population,
+            SELECTIONS[self.plan.selection],
+            elites=_ELITES,
+            crossover=0.2,
+            newcomers=0.1,
+            fingerprint=lambda genome: bytes(map(decider(genome).decide, [*usual, *fatal])),
+        )
+
+    def _glimpses(self, start: int) -> tuple[list[Bytes], list[Bytes]]:
+        """Memory throughout the leader's play, and around the end of its progress."""
+        tape, parents = Tape(), self.state.parents
+        outcome = self.arena.play(Episode(parents[0].genome if parents else _IDLE, start), tape)
+        if not tape:
+            return [np.zeros(addresses.SIZE, np.uint8)], []
+        end = min(outcome.record_frame // self.plan.hold, len(tape)) or len(tape)
+        early, late = (frames // self.plan.hold for frames in _FATAL_FRAMES)
+        span = min(end + late + 1, len(tape))
+        return tape.at(range(0, span, span // _GLIMPSES + 1)), tape.at(range(end + early, span))
+
+    def _simplified(self, genome: Genome) -> Genome:
+        """The smallest tree found that presses the same buttons on every training start."""
+        if isinstance(genome, WiredNetwork):
+            return genome
+        plays = []
+        for start in self.training:
+            self._progress("simplifying", start, len(self.training))
+            self.arena.play(Episode(genome, start), tape := Tape())
+            plays.append((tape, list(map(decider(genome).decide, tape))))
+        return simplify(
+            LANGUAGE,
+            genome,
+            lambda tree: all(
+                all(map(int.__eq__, map(decider(tree).decide, tape), presses))
+                for tape, presses in plays
+            ),
+        )

@@ -1,0 +1,129 @@
+"""Plays episodes here, on every core, or on a cluster. The outcomes are the same anywhere."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
+from contextlib import contextmanager
+
+from piglet.errors import PigletError
+from piglet.evolution.arena import Arena, Course, Episode, Outcome
+
+MAX_WORKERS = 256
+
+_CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.2
+_local = threading.local()  # A machine serves one thread.
+
+
+def _play(key: str, course: Course | None, episode: Episode) -> Outcome | None:
+    """None asks for the course, which is too large to send with every episode."""
+    arena: Arena | None = getattr(_local, "arena", None)
+    if arena is None or arena.course.key != key:
+        if course is None:
+            return None
+        if arena is not None:
+            arena.close()
+        arena = _local.arena = Arena(course)
+    return arena.play(episode)
+
+
+def play_all(
+    arena: Arena,
+    episodes: Sequence[Episode],
+    executor: Executor | None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> list[Outcome]:
+    """Without an executor, the arena plays them itself. `progress` may raise, to give up."""
+    outcomes: dict[int, Outcome] = {}
+    if executor is None:
+        for index, episode in enumerate(episodes):
+            progress(index, len(episodes))
+            outcomes[index] = arena.play(episode)
+        return list(outcomes.values())
+    course = arena.course
+    pending: dict[Future[Outcome | None], int] = {}
+    try:
+        for index, episode in enumerate(episodes):
+            pending[executor.submit(_play, course.key, None, episode)] = index
+        while pending:
+            progress(len(outcomes), len(episodes))
+            for future in wait(pending, _POLL_SECONDS, FIRST_COMPLETED).done:
+                index, outcome = pending.pop(future), future.result()
+                if outcome is None:
+                    pending[executor.submit(_play, course.key, course, episodes[index])] = index
+                else:
+                    outcomes[index] = outcome
+    except BrokenExecutor as error:
+        raise PigletError("a worker was killed; go on with --resume") from error
+    finally:
+        for future in pending:
+            future.cancel()
+    return [outcomes[index] for index in range(len(episodes))]
+
+
+def every_core() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, MAX_WORKERS)
+
+
+@contextmanager
+def processes(count: int | None = None) -> Iterator[Executor | None]:
+    """Worker processes, one a core by default. A single worker needs none."""
+    count = count or every_core()
+    if count == 1:
+        yield None
+        return
+    # Spawned, since machines run threads.
+    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent) as pool:
+        yield pool
+
+
+def _follow_parent() -> None:
+    """Ctrl-C is the parent's to handle, and a parent that is killed leaves no workers behind."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def wait_and_exit() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=wait_and_exit, daemon=True).start()
+
+
+@contextmanager
+def cluster(
+    address: str, notify: Callable[[str], None] = lambda notice: None
+) -> Iterator[Executor]:
+    """The workers of a Dask scheduler. Each needs the same Piglet installed."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise PigletError("--cluster needs Dask; run: pip install 'piglet-gb[cluster]'") from error
+    if not address.strip():  # Dask would quietly start a cluster of its own.
+        raise PigletError("--cluster needs a scheduler's address, such as tcp://127.0.0.1:8786")
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise PigletError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        if not client.nthreads():
+            notify("the cluster has no workers yet, so evolution will wait for one")
+        try:
+            # Unless told that they are impure, Dask merges equal calls.
+            yield client.get_executor(pure=False)
+        except (distributed.KilledWorker, CancelledError, ImportError, OSError) as error:
+            raise PigletError(
+                f"the cluster failed ({error!r:.200}); mend it, and go on with --resume"
+            ) from error
