@@ -1,6 +1,8 @@
 """`piglet play`."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -9,9 +11,10 @@ from typing import Annotated
 from typer import Option
 
 from piglet import api
+from piglet.agent import Listener
 from piglet.cli import options
 from piglet.cli.reporter import Reporter
-from piglet.cli.terminal import frames_and_time, show_facts, show_json
+from piglet.cli.terminal import frames_and_time, show_facts, show_json, tell
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE
 
@@ -52,6 +55,9 @@ def command(
     memory: options.Memory = None,
     settings_file: options.SettingsFile = None,
     assignments: options.Assignments = None,
+    window: Annotated[
+        bool, Option("--window", help="Watch in real time, with sound. Tab takes the controls.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Play a game, headless and as fast as possible, and record the session."""
@@ -87,12 +93,26 @@ def command(
             save=save,
             symbols=symbols,
         )
-    with _reporter(frames, seconds, as_json) as reporter:
-        summary = run(frames=frames, seconds=seconds, listeners=[reporter])
+    with ExitStack() as exits:
+        listeners = [exits.enter_context(_in_a_window())] if window else []
+        listeners.append(exits.enter_context(_reporter(frames, seconds, as_json)))
+        summary = run(frames=frames, seconds=seconds, listeners=listeners)
     if as_json:
         show_json(asdict(summary))
     else:
         _show(summary)
+
+
+@contextmanager
+def _in_a_window() -> Iterator[Listener]:
+    from piglet.stream.live import Live
+    from piglet.stream.outputs import Outputs, connected
+    from piglet.stream.stage import Stage
+    from piglet.stream.takeover import Keyboard
+
+    stage, keyboard = Stage(), Keyboard()
+    with connected(stage, Outputs(window=True), keyboard, tell):
+        yield Live(stage, keyboard)
 
 
 def _reporter(frames: int | None, seconds: float | None, as_json: bool) -> Reporter:

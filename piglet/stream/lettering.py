@@ -46,6 +46,14 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
+def rounded(count: int) -> str:
+    """For example 9,999, 12.3k or 4.5M."""
+    for unit, letter in ((10**9, "G"), (10**6, "M"), (10**3, "k")):
+        if count >= max(unit, 10_000):
+            return f"{count / unit:.1f}{letter}"
+    return f"{count:,}"
+
+
 @lru_cache(maxsize=256)
 def _line(text: str, size: int) -> Image.Image:
     mask, x = Image.new("L", (round(width_of(text, size)) + 2, size * 4 // 3)), 0.0

@@ -1,0 +1,217 @@
+"""`piglet stream`."""
+
+import math
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from piglet.agent import Agent
+from piglet.api import with_addresses
+from piglet.cli import options
+from piglet.cli.terminal import game_time, stopping_on_signals, tell
+from piglet.errors import PigletError
+from piglet.session.playback import Playback
+from piglet.session.reader import open_session
+from piglet.settings import Settings, megabytes
+from piglet.stream.address import KEY_VARIABLE, read_address
+from piglet.stream.director import Director, Game, Programme
+from piglet.stream.live import rerun
+from piglet.stream.outputs import Outputs, connected
+from piglet.stream.playlist import read_playlist
+from piglet.stream.shelf import Shelf
+from piglet.stream.stage import Stage
+from piglet.stream.takeover import Keyboard
+
+DEFAULT_PORT = 8765
+
+
+def command(
+    roms: Annotated[
+        list[str] | None,
+        Argument(metavar="[ROM]...", help="Games to play in turn. Default: the bundled game."),
+    ] = None,
+    playlist: Annotated[
+        Path | None, Option(metavar="FILE", help="More games: a text file with one ROM a line.")
+    ] = None,
+    replay: Annotated[
+        Path | None, Option(metavar="SESSION", help="Show a session in place of new play.")
+    ] = None,
+    as_played: options.AsPlayed = False,
+    loop: Annotated[bool, Option("--loop", help="Start the replay again at its end.")] = False,
+    moved_rom: options.RomOption = None,
+    ahead: Annotated[
+        bool | None,
+        Option(
+            "--ahead/--live",
+            help="One good run behind a fast search, or every attempt as it happens. "
+            "Default: ahead for the explorer, live for the rest.",
+            show_default=False,
+        ),
+    ] = None,
+    window: Annotated[bool, Option("--window", help="A window. Tab takes the controls.")] = False,
+    port: Annotated[
+        int | None,
+        Option(
+            min=0,
+            max=65535,
+            metavar="N",
+            help=f"Serve the web page; 0 picks a port. With no other output: {DEFAULT_PORT}.",
+        ),
+    ] = None,
+    host: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Where to serve it. Default: 127.0.0.1.")
+    ] = None,
+    public_name: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A host name by which viewers reach it.")
+    ] = None,
+    rtmp: Annotated[
+        str | None, Option(metavar="URL", help="Stream to an rtmp:// or rtmps:// server.")
+    ] = None,
+    key_file: Annotated[
+        Path | None, Option(metavar="FILE", help=f"The stream key. Default: ${KEY_VARIABLE}.")
+    ] = None,
+    record: Annotated[Path | None, Option(metavar="FILE.mp4", help="Record a video.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file at --record.")] = False,
+    fps: Annotated[int, Option(metavar="30|60", help="Pictures a second.")] = Outputs.rate,
+    bitrate: Annotated[
+        int, Option(min=300, max=50_000, metavar="KBIT", help="Of the picture, for RTMP.")
+    ] = Outputs.kilobits,
+    time: options.Time = None,
+    each: Annotated[
+        str | None, Option(metavar="TIME", help="The longest turn for one game.")
+    ] = None,
+    patience: Annotated[
+        str, Option(metavar="TIME", help="Move on after this long with no discovery.")
+    ] = "10m",
+    sessions: Annotated[Path, Option(metavar="FOLDER", help="For the sessions.")] = Shelf.folder,
+    disk: Annotated[
+        str, Option(metavar="SIZE", help="For the sessions; the oldest are deleted.")
+    ] = "2GB",
+    session_frames: Annotated[
+        int, Option(min=60, max=10**8, metavar="N", help="Begin a new session after this many.")
+    ] = Shelf.session_frames,
+    agent: options.AgentName = None,
+    seed: options.Seed = None,
+    model: options.ModelName = None,
+    goal: options.Goal = None,
+    avoid: options.Avoid = None,
+    symbols: options.Symbols = None,
+    brain: options.BrainName = None,
+    interest: options.InterestName = None,
+    backtrack: options.BacktrackName = None,
+    memory: options.Memory = None,
+    settings_file: options.SettingsFile = None,
+    assignments: options.Assignments = None,
+) -> None:
+    """Play in real time for an audience: a web page, a window, RTMP or a recording."""
+    if fps not in (30, 60):
+        raise PigletError(f"--fps must be 30 or 60, not {fps}")
+    if key_file and rtmp is None:
+        raise PigletError("--key-file needs --rtmp")
+    if port is None and (host or public_name or not (window or record or rtmp is not None)):
+        port = DEFAULT_PORT
+    outputs = Outputs(
+        window=window,
+        port=port,
+        host=host or Outputs.host,
+        public_names=public_name or (),
+        rtmp=None if rtmp is None else read_address(rtmp, key_file),
+        record=record,
+        overwrite=overwrite,
+        rate=fps,
+        kilobits=bitrate,
+    )
+    stage = Stage(None if time is None else options.parse_time(time))
+    flags = {
+        "agent": agent, "seed": seed, "goal": goal, "avoid": avoid, "brain": brain,
+        "interest": interest, "backtrack": backtrack, "memory": memory,
+    }  # fmt: skip
+    if replay is not None:
+        for_new_play = {
+            "a ROM": roms or None, "--playlist": playlist, "--ahead or --live": ahead,
+            "--each": each, "--model": model, "--settings": settings_file,
+            "--set": assignments or None, **{f"--{name}": flag for name, flag in flags.items()},
+        }  # fmt: skip
+        for name, value in for_new_play.items():
+            if value is not None:
+                raise PigletError(f"{name} cannot go with --replay")
+        _replay(stage, outputs, replay, moved_rom, as_played, loop)
+    elif as_played or loop or moved_rom:
+        raise PigletError("--as-played, --loop and --rom need --replay")
+    else:
+        settings = options.gather_settings(settings_file, assignments, flags)
+        sources = [*(roms or ()), *(read_playlist(playlist) if playlist else ())]
+        programme = Programme(
+            games=[_game(source, settings, symbols) for source in sources or [None]],
+            ahead=settings.agent == "explorer" if ahead is None else ahead,
+            shelf=Shelf(sessions, _disk_megabytes(disk), session_frames),
+            model=options.parse_model(model),
+            patience=options.parse_time(patience),
+            each=math.inf if each is None else options.parse_time(each),
+        )
+        _play(stage, outputs, programme)
+    print(f"Streamed for {game_time(stage.frames)}")
+
+
+def _game(source: str | None, settings: Settings, symbols: Path | None) -> Game:
+    """Refuses now what would otherwise fail hours into the stream."""
+    if source and "://" in source:  # It is not quoted, as it may hold a key.
+        raise PigletError("a ROM cannot be a URL; give a server with --rtmp")
+    if source and source.endswith(".piglet"):
+        raise PigletError(f"{source} is a session; show it with --replay")
+    rom = options.open_rom(source)
+    return Game(rom.source, with_addresses(settings, rom, symbols))
+
+
+def _disk_megabytes(size: str) -> int:
+    try:
+        if (limit := megabytes(size)) >= 1:
+            return limit
+    except PigletError:
+        pass
+    raise PigletError(f"--disk must be a size of 1MB or more, such as 2GB, not {size!r}")
+
+
+def _play(stage: Stage, outputs: Outputs, programme: Programme) -> None:
+    Agent(programme.games[0].settings)  # A wrong name is refused before anything is opened.
+    options.warn_if_slow()
+    keyboard = Keyboard() if outputs.window else None
+    director = Director(stage, programme, keyboard, tell)
+    with (
+        stopping_on_signals(stage.stop),
+        _skipping_on_signal(director.skip),
+        connected(stage, outputs, keyboard, tell),
+    ):
+        director.run()
+
+
+def _replay(
+    stage: Stage, outputs: Outputs, path: Path, rom: str | None, as_played: bool, loop: bool
+) -> None:
+    session = open_session(path)
+    for notice in session.notices:
+        tell(notice)
+    with Playback(session, rom, as_played=as_played) as playback:
+        if not len(playback):
+            raise PigletError(f"{path} has no frames to show")
+        with stopping_on_signals(stage.stop), connected(stage, outputs, None, tell):
+            rerun(stage, playback, as_played)
+            while loop and not stage.over:
+                rerun(stage, playback, as_played)
+
+
+@contextmanager
+def _skipping_on_signal(skip: Callable[[], None]) -> Iterator[None]:
+    if not hasattr(signal, "SIGUSR1") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGUSR1, lambda *_: skip())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGUSR1, before)

@@ -1,0 +1,135 @@
+"""Keeps a stream going for days: game after game, and session after session."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from piglet.errors import PigletError
+from piglet.gameboy import FRAME_RATE, Model, Rom, Start, load_rom, power_on
+from piglet.settings import Settings
+from piglet.stream.ahead import Ahead
+from piglet.stream.live import Live, player
+from piglet.stream.scene import Tell
+from piglet.stream.search import Search, Task
+from piglet.stream.shelf import Shelf, next_seed
+from piglet.stream.stage import Stage, describe
+from piglet.stream.takeover import Keyboard
+
+_OPENING = bytes(240)  # No buttons: what viewers see while the search gets its head start.
+_SEARCH_PATIENCE = 60 * FRAME_RATE  # With no better run, once viewers have seen the best.
+_LAST_LOOK = 5 * FRAME_RATE
+_LONGEST_RUN = 12 * 3600 * FRAME_RATE  # Each new session of a search replays its best run.
+
+
+class Game(NamedTuple):
+    source: str
+    settings: Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Programme:
+    games: Sequence[Game]
+    ahead: bool
+    shelf: Shelf
+    model: Model | None = None
+    patience: float = 600  # Seconds with no discovery, after which a game is exhausted.
+    each: float = math.inf  # The most seconds for one game.
+
+
+class Director:
+    def __init__(
+        self, stage: Stage, programme: Programme, keyboard: Keyboard | None, tell: Tell
+    ) -> None:
+        self._stage, self._programme, self._keyboard, self._tell = stage, programme, keyboard, tell
+        self._searches: list[Search] = []  # Those that were stopped finish in the background.
+        self._turn_ends = math.inf
+
+    def skip(self) -> None:
+        """Moves on to the next game. Safe from a signal handler."""
+        self._turn_ends = 0
+
+    def run(self) -> None:
+        """Plays until the show is over. A game that fails is left out, unless it is the last."""
+        games = deque(self._programme.games)
+        try:
+            while not self._stage.over:
+                source, settings = games.popleft()
+                try:
+                    games.append(Game(source, self._turn(load_rom(source), settings)))
+                except PigletError as error:
+                    if not games:
+                        raise
+                    self._tell(f"leaving out {source}: {error}")
+        finally:
+            for search in self._searches:
+                search.close()
+
+    def _turn(self, rom: Rom, settings: Settings) -> Settings:
+        """Plays a game until it is exhausted. Returns settings with an unused seed."""
+        stage, programme = self._stage, self._programme
+        way = "searching ahead" if programme.ahead else "live"
+        stage.introduce(rom.title, describe([player(settings), f"seed {settings.seed}", way]))
+        self._tell(f"playing {rom.title} with {player(settings)}, seed {settings.seed}, {way}")
+        self._turn_ends = stage.frames + programme.each * FRAME_RATE
+        start: Start | None = Start(programme.model)
+        while start is not None:
+            play = self._ahead if programme.ahead and not self._taken else self._live
+            start, settings = play(rom, settings, start), next_seed(settings)
+        return settings
+
+    @property
+    def _taken(self) -> bool:
+        return self._keyboard is not None and self._keyboard.taken
+
+    @property
+    def _time_is_up(self) -> bool:
+        return self._stage.over or (self._stage.frames >= self._turn_ends and not self._taken)
+
+    @property
+    def _stale(self) -> bool:
+        waited = self._stage.discoveries.frames_since / FRAME_RATE
+        return waited >= self._programme.patience and not self._taken
+
+    def _live(self, rom: Rom, settings: Settings, start: Start) -> Start | None:
+        """Plays one session. Returns where the next begins, unless the game's turn is over."""
+        programme = self._programme
+        with programme.shelf.begin(rom, settings, start) as recording:
+            self._tell(f"recording {recording.path}")
+
+            def done() -> bool:
+                handed_back = programme.ahead and not self._taken
+                full = programme.shelf.is_full(recording)
+                return self._time_is_up or self._stale or handed_back or full
+
+            recording.run(listeners=[Live(self._stage, self._keyboard, done)])
+            if self._time_is_up or self._stale:
+                return None
+            return Start(start.model, state=recording.play.machine.state_file())
+
+    def _ahead(self, rom: Rom, settings: Settings, start: Start) -> Start | None:
+        """Shows one search. Returns where a person took over, if one did."""
+        for search in [search for search in self._searches if search.ended]:
+            search.close()
+            self._searches.remove(search)
+        lead_in = _OPENING if start.state is None else b""
+        search = Search(Task(rom, settings, start, lead_in, self._programme.shelf), self._tell)
+        self._searches.append(search)
+        try:
+            with power_on(rom, start) as machine:
+                ahead = Ahead(self._stage, machine, settings)
+                while not (self._time_is_up or self._exhausted(ahead)):
+                    if self._taken:
+                        return Start(start.model, state=machine.state_file())
+                    ahead.step(search.latest(len(ahead.route.shown)))
+                return None
+        finally:
+            search.stop()
+
+    def _exhausted(self, ahead: Ahead) -> bool:
+        route, depth = ahead.route, len(ahead.route.shown)
+        given_up = route.spent and route.unchanged_for >= _SEARCH_PATIENCE
+        # After a long rewind nothing is new for a while, though the search is doing well.
+        stale = self._stale and (depth >= ahead.deepest or route.lead <= 0)
+        return (given_up and route.lead <= -_LAST_LOOK) or stale or depth >= _LONGEST_RUN

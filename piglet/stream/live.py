@@ -1,0 +1,89 @@
+"""Shows play as it happens, or as a session recorded it."""
+
+from collections.abc import Callable
+
+from piglet.agent import Listener, Play
+from piglet.agent.backtracker import Status
+from piglet.gameboy import FRAME_RATE, Crash
+from piglet.session.playback import Playback
+from piglet.settings import Settings
+from piglet.stream.lettering import clock, rounded
+from piglet.stream.stage import Stage, Thoughts, describe, rewind_frames
+from piglet.stream.takeover import Keyboard, share_controls
+
+
+def player(settings: Settings) -> str:
+    return f"{settings.agent} with {settings.brain}" if settings.brain else settings.agent
+
+
+class Live(Listener):
+    """Slows a play to real time and shows every attempt. It stops the play when `done`."""
+
+    def __init__(
+        self, stage: Stage, keyboard: Keyboard | None, done: Callable[[], bool] | None = None
+    ) -> None:
+        """Without `done` it has the stage to itself, and introduces the game."""
+        self._stage, self._keyboard, self._done = stage, keyboard, done
+
+    def on_start(self, play: Play) -> None:
+        if self._done is None:
+            settings = play.agent.settings
+            subtitle = describe([player(settings), f"seed {settings.seed}", "live"])
+            self._stage.introduce(play.machine.rom.title, subtitle)
+        if self._keyboard:
+            share_controls(play, self._keyboard)
+        play.request_picture(sound=True)
+
+    def on_frame(self, play: Play, buttons: int, interest: float) -> None:
+        self._show(play, buttons, interest, whole=True)
+
+    def on_crash(self, play: Play, crash: Crash) -> None:
+        self._show(play, play.timeline.buttons[-1], 0.0, whole=False)
+
+    def on_jump(self, play: Play, moment: int) -> None:
+        here, there = (play.timeline.depth(place) for place in (play.timeline.now, moment))
+        self._stage.rewind(there, rewind_frames(here - there))
+
+    def _show(self, play: Play, buttons: int, interest: float, whole: bool) -> None:
+        stage, timeline = self._stage, play.timeline
+        status = play.agent.backtracker.status()
+        totals = {
+            "best run": clock(timeline.depth(play.best) / FRAME_RATE),
+            "rewinds": rounded(stage.rewinds),
+            "discoveries": rounded(stage.discoveries.count),
+        }
+        thoughts = Thoughts(status, totals, play.agent.brain.button_values())
+        if self._keyboard and self._keyboard.taken:
+            thoughts = Thoughts(
+                status._replace(doing="a person has the controls"), totals, None, "watching"
+            )
+        machine = play.machine if whole else None
+        stage.show(machine, buttons, interest, timeline.depth(timeline.now), thoughts)
+        play.request_picture(sound=True)
+        if stage.over or (self._done and self._done()):
+            play.stop()
+
+
+def rerun(stage: Stage, playback: Playback, as_played: bool) -> None:
+    """Shows a session from its start, until it or the show ends."""
+    session, interest = playback.session, playback.interest
+    kind = "a replay of every attempt" if as_played else "a replay of her best run"
+    agent = session.header.settings.get("agent")
+    stage.introduce(session.header.rom_title, describe([agent, kind]))
+    playback.seek(0)
+    depth = attempts = 0
+    while playback.position < len(playback) and not stage.over:
+        whole = playback.step(render=True, sound=True)
+        if playback.rewound:
+            there = session.timeline.depth(playback.position) - 1
+            stage.rewind(there, rewind_frames(depth - there))
+            depth, attempts = there, attempts + 1
+        depth += 1
+        status = Status(doing=f"this is {kind}")
+        totals = {
+            "to come": clock((len(playback) - playback.position) / FRAME_RATE),
+            "rewinds": rounded(attempts),
+            "discoveries": rounded(stage.discoveries.count),
+        }
+        machine, score = playback.machine if whole else None, interest[playback.position - 1]
+        stage.show(machine, playback.buttons, float(score), depth, Thoughts(status, totals))

@@ -1,0 +1,206 @@
+"""Draws a scene at 1280 by 720: the game, and beside it Piglet's mind."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from PIL import Image, ImageDraw
+
+from piglet.gameboy.machine import HEIGHT, WIDTH
+from piglet.pictures.style import FAINT, INK, PANEL, PAPER, SERIES
+from piglet.stream.face import face
+from piglet.stream.gauges import DISCOVERIES_SHOWN, MAP_COLUMNS, MAP_ROWS, heat_picture
+from piglet.stream.lettering import fitted, rounded, width_of, write
+from piglet.stream.scene import Scene
+
+SIZE = (1280, 720)
+GAME_SIZE = (WIDTH * 5, HEIGHT * 5)
+
+_PINK, _TEAL, _GOLD, _BLUE = SERIES[:4]
+_WELL, _UNLIT, _RED, _GREEN = "#14111a", "#4a4458", "#f0564f", "#5fdc7c"
+_LEFT, _WIDE = GAME_SIZE[0] + 14, SIZE[0] - GAME_SIZE[0] - 28
+_REGIONS = {"ROM": 0, "video": 16, "save": 48, "work": 80, "echo": 112}  # By column.
+_BLOCKS_ACROSS, _BLOCKS_UP = 10, 10
+# In the order of the buttons' bits: a box, its corners' radius, and a label.
+_BUTTONS = (
+    ((76, 8, 106, 38), 6, ""),
+    ((76, 68, 106, 98), 6, ""),
+    ((46, 38, 76, 68), 6, ""),
+    ((106, 38, 136, 68), 6, ""),
+    ((232, 62, 292, 86), 12, "start"),
+    ((164, 62, 224, 86), 12, "select"),
+    ((318, 44, 366, 92), 24, "B"),
+    ((376, 16, 424, 64), 24, "A"),
+)
+
+_Box = tuple[int, int, int, int]  # Left, top, width and height.
+_Painter = Callable[[Image.Image, Scene], None]
+
+
+class Overlay:
+    """Each card is drawn again only when what it shows has changed."""
+
+    def __init__(self) -> None:
+        self._image = Image.new("RGB", SIZE, PAPER)
+        self._drawn: dict[_Painter, object] = {}
+
+    def draw(self, scene: Scene, hint: str = "") -> Image.Image:
+        """The image is reused by the next call. A hint goes at the foot of the game."""
+        image = self._image
+        image.paste(Image.fromarray(scene.picture).resize(GAME_SIZE, Image.Resampling.NEAREST))
+        if scene.banner:
+            _banner(image, scene.banner)
+        if hint:
+            half, middle = round(width_of(hint, 17) / 2) + 14, GAME_SIZE[0] // 2
+            ImageDraw.Draw(image).rounded_rectangle(
+                (middle - half, 676, middle + half, 708), 9, PAPER
+            )
+            write(image, (middle, 681), hint, 17, INK, "centre")
+        numbers = [discovery.number for discovery in scene.discoveries]
+        cards: list[tuple[_Painter, _Box, str, object]] = [
+            (_heading, (_LEFT, 6, _WIDE, 56), PAPER, (scene.title, scene.subtitle)),
+            (_mood, (_LEFT, 66, _WIDE, 92), PANEL, (scene.mood, scene.line)),
+            (_controller, (_LEFT, 166, _WIDE, 106), PANEL, (scene.buttons, scene.values)),
+            (_interest, (_LEFT, 280, _WIDE, 96), PANEL, (scene.curve, scene.threshold)),
+            (_memory, (_LEFT, 384, 312, 172), PANEL, scene.number // 4),
+            (_store, (_LEFT + 320, 384, _WIDE - 320, 172), PANEL, (scene.store, scene.saved)),
+            (_discoveries, (_LEFT, 564, _WIDE, 104), PANEL, numbers),
+            (_totals, (_LEFT, 672, _WIDE, 46), PAPER, scene.totals),
+        ]
+        for paint, (left, top, width, height), colour, content in cards:
+            if self._drawn.get(paint) != content:
+                self._drawn[paint] = content
+                card = _blank(width, height, colour).copy()
+                paint(card, scene)
+                image.paste(card, (left, top))
+        return image
+
+
+@lru_cache
+def _blank(width: int, height: int, colour: str) -> Image.Image:
+    card = Image.new("RGB", (width, height), PAPER)
+    card.paste(colour, (0, 0), _mask(width, height, 12))
+    return card
+
+
+@lru_cache
+def _mask(width: int, height: int, radius: int) -> Image.Image:
+    """A mask with smooth corners."""
+    large = Image.new("L", (width * 4, height * 4))
+    ImageDraw.Draw(large).rounded_rectangle((0, 0, width * 4 - 1, height * 4 - 1), radius * 4, 255)
+    return large.reduce(4)
+
+
+def _banner(image: Image.Image, text: str) -> None:
+    image.paste(PAPER, (20, 20), _mask(round(width_of(text, 28)) + 86, 54, 12))
+    for left in (36, 54):
+        ImageDraw.Draw(image).polygon([(left, 47), (left + 18, 35), (left + 18, 59)], _GOLD)
+    write(image, (86, 29), text, 28, _GOLD)
+
+
+def _heading(card: Image.Image, scene: Scene) -> None:
+    lead = "Piglet plays "
+    indent = round(width_of(lead, 26))
+    write(card, (2, 2), lead, 26, _PINK)
+    write(card, (2 + indent, 2), fitted(scene.title, 26, _WIDE - indent - 4), 26, INK)
+    write(card, (2, 35), fitted(scene.subtitle, 15, _WIDE - 4), 15, FAINT)
+
+
+def _mood(card: Image.Image, scene: Scene) -> None:
+    portrait, room = face(scene.mood, 80), _WIDE - 116
+    card.paste(portrait, (12, 5), portrait)
+    write(card, (106, 8), scene.mood.capitalize(), 24, _PINK)
+    words = scene.line.split()[:40]
+    count = len(words)
+    while count > 1 and width_of(" ".join(words[:count]), 17) > room:
+        count -= 1
+    for top, part in ((40, words[:count]), (62, words[count:])):
+        write(card, (106, top), fitted(" ".join(part), 17, room), 17, INK)
+
+
+def _controller(card: Image.Image, scene: Scene) -> None:
+    card.paste(_WELL, (76, 38, 106, 68))
+    if scene.values:
+        write(card, (222, 20), "shuns", 14, _RED, "right")
+        write(card, (232, 20), "favours", 14, _GREEN)
+    for bit, ((left, top, right, bottom), radius, label) in enumerate(_BUTTONS):
+        width, height, held = right - left, bottom - top, scene.buttons >> bit & 1
+        rim = _value_colour(scene.values[bit]) if scene.values else _PINK if held else _UNLIT
+        card.paste(rim, (left, top), _mask(width, height, radius))
+        inner = _mask(width - 8, height - 8, radius - 4)
+        card.paste(INK if held else _WELL, (left + 4, top + 4), inner)
+        size = 22 if len(label) == 1 else 13
+        middle = (left + width // 2, top + height // 2 - size * 5 // 8)
+        write(card, middle, label, size, PAPER if held else FAINT, "centre")
+
+
+def _value_colour(value: float) -> tuple[int, ...]:
+    """From red through grey to green."""
+    share = min(abs(value), 1)
+    ends = bytes.fromhex(_UNLIT[1:]), bytes.fromhex((_GREEN if value > 0 else _RED)[1:])
+    return tuple(round(grey + share * (full - grey)) for grey, full in zip(*ends, strict=True))
+
+
+def _interest(card: Image.Image, scene: Scene) -> None:
+    write(card, (12, 5), "Interest", 15, FAINT)
+    width, height = _WIDE - 24, 60
+    chart = Image.new("RGB", (width * 2, height * 2), _WELL)  # Shrunk later, for smooth lines.
+    draw, floor = ImageDraw.Draw(chart), height * 2 - 4
+    step = width * 2 / (len(scene.curve) - 1)
+    points = [
+        (index * step, floor - value * (floor - 4)) for index, value in enumerate(scene.curve)
+    ]
+    draw.polygon([(0, floor), *points, (width * 2, floor)], "#24494b")
+    draw.line(points, _TEAL, 4)
+    if scene.threshold is not None:
+        y = floor - scene.threshold * (floor - 4)
+        for x in range(0, width * 2, 24):
+            draw.line((x, y, x + 14, y), _GOLD, 4)
+        write(card, (_WIDE - 12, 5), "- - bored below this", 15, _GOLD, "right")
+    card.paste(chart.reduce(2), (12, 27))
+
+
+def _memory(card: Image.Image, scene: Scene) -> None:
+    write(card, (12, 5), "Memory, lit where it changes", 15, FAINT)
+    size = (MAP_COLUMNS * 2, MAP_ROWS * 2)
+    card.paste(heat_picture(scene.heat).resize(size, Image.Resampling.NEAREST), (12, 26))
+    for name, column in _REGIONS.items():
+        write(card, (12 + 2 * column, 155), name, 12, FAINT)
+
+
+def _store(card: Image.Image, scene: Scene) -> None:
+    write(card, (12, 5), fitted(scene.store.capitalize(), 15, 60), 15, FAINT)
+    write(card, (card.width - 12, 5), rounded(scene.saved), 15, INK, "right")
+    each, lit = blocks(scene.saved)
+    for index in range(_BLOCKS_ACROSS * _BLOCKS_UP):
+        row, column = divmod(index, _BLOCKS_ACROSS)
+        left, top = 12 + 11 * column, 143 - 13 * row
+        colour = _PINK if index == lit - 1 else _BLUE if index < lit else _WELL
+        card.paste(colour, (left, top, left + 9, top + 11))
+    write(card, (12, 155), f"{each:,} to a block", 12, FAINT)
+
+
+def blocks(saved: int) -> tuple[int, int]:
+    """How many savestates a block stands for, and how many blocks are lit."""
+    sizes = (digit * 10**power for power in range(20) for digit in (1, 2, 5))
+    each = next(size for size in sizes if saved <= size * _BLOCKS_ACROSS * _BLOCKS_UP)
+    return each, -(-saved // each)
+
+
+def _discoveries(card: Image.Image, scene: Scene) -> None:
+    write(card, (12, 4), "Discoveries", 15, FAINT)
+    for index in range(DISCOVERIES_SHOWN):
+        left, top = 12 + 87 * index, 25
+        card.paste(_WELL, (left, top, left + WIDTH // 2, top + HEIGHT // 2))
+        if index < len(scene.discoveries):
+            _, picture, when = scene.discoveries[index]
+            card.paste(Image.fromarray(picture).reduce(2), (left, top))
+            card.paste(PAPER, (left, top + 56, left + round(width_of(when, 12)) + 8, top + 72))
+            write(card, (left + 4, top + 56), when, 12, INK)
+
+
+def _totals(card: Image.Image, scene: Scene) -> None:
+    width = _WIDE // len(scene.totals)
+    for index, (name, value) in enumerate(scene.totals.items()):
+        middle = width * index + width // 2
+        write(card, (middle, 1), value, 19, INK, "centre")
+        write(card, (middle, 25), name, 13, FAINT, "centre")

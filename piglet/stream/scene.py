@@ -1,0 +1,72 @@
+"""One frame of the show, and what can be done with it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piglet.gameboy import FRAME_RATE
+from piglet.gameboy.machine import Bytes
+
+Mood = Literal["curious", "excited", "bored", "determined", "thinking", "watching", "dizzy"]
+Tell = Callable[[str], None]  # Takes a notice for whoever runs the stream, from any thread.
+
+
+class Discovery(NamedTuple):
+    number: int  # Unique in the stream.
+    picture: Bytes
+    when: str  # In the game's own time.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Scene:
+    """Nothing in it changes afterwards, so any thread may read it."""
+
+    number: int  # From 0, at the Game Boy's frame rate.
+    picture: Bytes
+    sound: NDArray[np.float32]
+    banner: str  # Over the picture, if not empty.
+    title: str
+    subtitle: str
+    mood: Mood
+    line: str
+    buttons: int
+    values: list[float] | None  # For each button, from -1 to 1.
+    curve: tuple[float, ...]  # From 0 to 1, oldest first.
+    threshold: float | None  # On the curve's scale.
+    heat: Bytes  # The map of memory.
+    store: str
+    saved: int
+    discoveries: tuple[Discovery, ...]  # Newest first.
+    totals: dict[str, str]
+
+    def pictures_due(self, rate: int) -> range:
+        """The frames of a video at this rate that fall on this scene."""
+        return range(
+            int(self.number * rate / FRAME_RATE), int((self.number + 1) * rate / FRAME_RATE)
+        )
+
+
+class Output(ABC):
+    """Somewhere that the show goes. Use it in a `with` block."""
+
+    closed = False  # By its viewer, which ends the show.
+
+    @abstractmethod
+    def send(self, scene: Scene, late: float) -> None:
+        """Takes every scene, `late` seconds after it was due. It must never wait for anyone."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def health(self) -> dict[str, object]:
+        return {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

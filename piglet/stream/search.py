@@ -1,0 +1,148 @@
+"""Runs the agent at full speed in a process of its own, and hears what it finds."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+from ctypes import c_int64
+from multiprocessing.connection import Connection
+from typing import NamedTuple
+
+from piglet.agent import Listener, Play
+from piglet.agent.backtracker import Status
+from piglet.errors import PigletError
+from piglet.gameboy import FRAME_RATE, Rom, Start
+from piglet.session.recording import Recording
+from piglet.settings import Settings
+from piglet.stream.scene import Tell
+from piglet.stream.shelf import Shelf, next_seed
+
+_REPORT_SECONDS = 0.5
+_LONGEST_LEAD = round(30 * 60 * FRAME_RATE)  # So far ahead of the viewers, it rests.
+_STOP = -1  # In place of the viewers' position.
+_NICENESS = 10
+_CLOSING_SECONDS = 60
+
+
+class Task(NamedTuple):
+    rom: Rom
+    settings: Settings
+    start: Start
+    lead_in: bytes
+    shelf: Shelf
+
+
+class Report(NamedTuple):
+    best: bytes  # The inputs of the best run.
+    status: Status
+    values: list[float] | None = None
+    frames: int = 0  # Tried so far.
+
+
+class Search:
+    def __init__(self, task: Task, tell: Tell) -> None:
+        self._report = Report(task.lead_in, Status(doing="warming up"))
+        self._failure: str | None = None
+        context = multiprocessing.get_context("spawn")  # A fork would copy our threads' locks.
+        self._position = context.RawValue(c_int64, 0)
+        ours, theirs = context.Pipe(duplex=False)
+        self._process = context.Process(target=_work, args=(task, self._position, theirs))
+        self._process.start()
+        theirs.close()
+        self._listener = threading.Thread(target=self._listen, args=(ours, tell), daemon=True)
+        self._listener.start()
+
+    def latest(self, position: int) -> Report:
+        """Tells the search where the viewers are. It never waits."""
+        if self._failure:
+            raise PigletError(self._failure)
+        self._position.value = position
+        return self._report
+
+    @property
+    def ended(self) -> bool:
+        return not self._listener.is_alive()
+
+    def stop(self) -> None:
+        """Asks it to finish its session."""
+        self._position.value = _STOP
+
+    def close(self) -> None:
+        self.stop()
+        self._listener.join(_CLOSING_SECONDS)
+        if not self.ended:
+            self._process.kill()
+            self._listener.join()
+        self._process.close()
+
+    def _listen(self, pipe: Connection, tell: Tell) -> None:
+        failure = None
+        with pipe, suppress(EOFError, OSError):
+            while True:
+                message = pipe.recv()
+                if isinstance(message, Report):
+                    self._report = message
+                elif isinstance(message, PigletError):
+                    failure = str(message)
+                else:
+                    tell(message)
+        self._process.join()
+        self._failure = failure or f"the search ended with status {self._process.exitcode}"
+
+
+def _work(task: Task, position: c_int64, pipe: Connection) -> None:
+    # Ctrl-C and systemd signal every process. The stream says when to stop.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
+    rom, settings, start, lead_in, shelf = task
+    frames = 0
+    with suppress(BrokenPipeError):
+        try:
+            while not _unwanted(position):
+                with shelf.begin(rom, settings, start, lead_in) as recording:
+                    pipe.send(f"recording {recording.path}")
+                    scout = _Scout(recording, shelf, position, pipe, frames)
+                    recording.run(shelf.session_frames, listeners=[scout])
+                    # The next session begins with the best run, so viewers notice nothing.
+                    play, settings = recording.play, next_seed(settings)
+                    lead_in, frames = play.timeline.inputs(play.best), frames + play.frames
+                del recording, scout, play  # Or two archives would be in memory at once.
+        except PigletError as error:
+            pipe.send(error)
+
+
+def _unwanted(position: c_int64) -> bool:
+    parent = multiprocessing.parent_process()
+    return position.value == _STOP or not (parent and parent.is_alive())
+
+
+class _Scout(Listener):
+    def __init__(
+        self, recording: Recording, shelf: Shelf, position: c_int64, pipe: Connection, frames: int
+    ) -> None:
+        self._recording, self._shelf = recording, shelf
+        self._position, self._pipe = position, pipe
+        self._frames_before = frames
+        self._reported_at = 0.0
+
+    def on_rest(self, play: Play) -> None:
+        if time.monotonic() - self._reported_at >= _REPORT_SECONDS:
+            self.on_finish(play)
+        depth = play.timeline.depth(play.best)
+        while depth - self._position.value > _LONGEST_LEAD and not _unwanted(self._position):
+            time.sleep(_REPORT_SECONDS)
+        if _unwanted(self._position) or self._shelf.is_full(self._recording):
+            play.stop()
+
+    def on_finish(self, play: Play) -> None:
+        self._reported_at = time.monotonic()
+        best, agent = play.timeline.inputs(play.best), play.agent
+        frames = self._frames_before + play.frames
+        with suppress(BrokenPipeError):
+            self._pipe.send(
+                Report(best, agent.backtracker.status(), agent.brain.button_values(), frames)
+            )

@@ -1,0 +1,52 @@
+"""Where a stream's sessions go, within a limit of disk."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from piglet.agent import Agent
+from piglet.files import MIB, explained
+from piglet.gameboy import Rom, Start
+from piglet.session.recording import Recording
+from piglet.settings import Settings
+
+_OURS = re.compile(r"stream-\d{8}-\d{6}-\d{6}-[a-z0-9-]*\.piglet")
+_SHARES = 8  # A session is full at one share. Two are kept free, as closing it adds what she knows.
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """Only files that a stream named are counted or deleted: rename one to keep it."""
+
+    folder: Path = Path("savestates/stream")
+    megabytes: int = 2048
+    session_frames: int = 10_000_000  # This bounds the timeline, which is in memory.
+
+    def begin(self, rom: Rom, settings: Settings, start: Start, lead_in: bytes = b"") -> Recording:
+        agent = Agent(settings)
+        self.make_room()
+        title = re.sub(r"[^a-z0-9]+", "-", rom.title.lower()).strip("-")[:40]
+        path = self.folder / f"stream-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{title}.piglet"
+        return Recording.begin(rom, agent, path, start=start, lead_in=lead_in)
+
+    def is_full(self, recording: Recording) -> bool:
+        too_large = recording.size >= self.megabytes * MIB // _SHARES
+        return too_large or recording.play.frames >= self.session_frames
+
+    def make_room(self) -> None:
+        """Deletes the oldest sessions."""
+        room = self.megabytes * MIB * (_SHARES - 2) // _SHARES
+        with explained(self.folder, "write"):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for path in sorted(self.folder.iterdir(), reverse=True):
+                if _OURS.fullmatch(path.name):
+                    with suppress(FileNotFoundError):  # Another stream may share the folder.
+                        room -= path.stat().st_size
+                        if room < 0:
+                            path.unlink()
+
+
+def next_seed(settings: Settings) -> Settings:
+    return settings.updated({"seed": (settings.seed + 1) % 2**63})
