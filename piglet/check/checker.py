@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from piglet import goals
-from piglet.agent import Agent
+from piglet.check.casebook import MOST_OF_A_KIND, Casebook, Sighting
 from piglet.check.evidence import film, png, write_evidence
 from piglet.check.faults import BLANK_SCREEN, DEADLOCK, SOFT_LOCK, UNREACHED
-from piglet.check.hunt import Hunt, Sighting
+from piglet.check.hunt import Hunt
 from piglet.check.naming import nearest_symbol
 from piglet.check.plan import Plan
 from piglet.check.presses import count_presses
@@ -62,21 +62,25 @@ class _Check:
         self._symbols = goals.symbols_for(self._rom.path, plan.symbols)
         self._never = {rule: goals.parse(rule, self._symbols) for rule in plan.never}
         reach = {rule: goals.parse(rule, self._symbols) for rule in plan.reach}
+        casebook = Casebook(self._never, reach)
         with power_on(self._rom, self._start) as machine:
-            hunt = Hunt(machine, Agent(plan.settings), self._never, reach)
-            hunt.run(plan.frames, plan.seconds, progress)
-        result.frames = hunt.play.frames
-        proven = _without_repeats([seen for seen in map(self._shrunk, hunt.sightings) if seen])
+            hunt = Hunt(machine, plan, casebook)
+            hunt.run(progress)
+        result.frames = hunt.frames
+        proven = _without_repeats([seen for seen in map(self._shrunk, casebook.sightings) if seen])
         # A slow test may keep silent until its verdict, and then looks like a hang.
         unprompted = [len(seen.inputs) for seen in proven if not any(seen.inputs)]
         if unprompted and self._is_test(max(unprompted) + 4 * FIRST_SIGN_FRAMES):
             return
-        result.notices += hunt.notices
+        if hunt.crashes_too_often:
+            result.notices.append(f"it stops so often that play ended at frame {hunt.frames:,}")
+        for kind in sorted(casebook.overflowing):
+            result.notices.append(f"only the first {MOST_OF_A_KIND} of the kind {kind} are shown")
         result.screens = [(frame, png(picture)) for frame, picture in hunt.gallery.screens]
         result.discoveries = hunt.discoveries
         result.findings = [self._finding(seen) for seen in proven]
         for rule in reach:
-            self._report_goal(rule, hunt.reached.get(rule))
+            self._report_goal(rule, casebook.reached.get(rule))
         result.findings.sort(key=lambda finding: not finding.certain)
         result.verdict = "faulty" if any(found.certain for found in result.findings) else "clean"
 

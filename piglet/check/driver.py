@@ -8,15 +8,14 @@ from piglet.check.rules import Rules
 from piglet.check.stack import StackState
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.machine import BOOT_FRAMES
-from piglet.gameboy.watchdog import ILLEGAL_OPCODES
 from piglet.goals import Expression
 
-# The time that the watchdog takes to end a frame, in ordinary frames.
+# The watchdog takes long to end a frame: much longer when it finds no illegal opcode.
 _CRASH_COST, _HANG_COST = 200, 30_000
 
 
-def crash_cost(crash: Crash) -> int:
-    return _CRASH_COST if crash.opcode in ILLEGAL_OPCODES else _HANG_COST
+def cost_in_frames(crash: Fault) -> int:
+    return _CRASH_COST if crash.certain else _HANG_COST
 
 
 class Bookmark(NamedTuple):
@@ -30,19 +29,17 @@ class Driver:
         self.machine = machine
         self.frame = 0  # From power-on.
         self.spent = 0  # In frames, undone ones too.
-        self.crashed = False  # Whether the last frame never finished, and so has no picture.
-        self._rules = Rules(machine, never or {})
+        self._rules = Rules(machine, {} if never is None else never)
 
     def step(self, buttons: int, render: bool = False) -> Fault | None:
         self.frame += 1
         self.spent += 1
-        self.crashed = False
         try:
             self.machine.tick(buttons, render)
         except Crash as crash:
-            self.crashed = True
-            self.spent += crash_cost(crash)
-            return self._rules.after_crash(crash)
+            fault = self._rules.after_crash(crash)
+            self.spent += cost_in_frames(fault)
+            return fault
         return self._rules.after_frame() if self.frame > BOOT_FRAMES else None
 
     def bookmark(self) -> Bookmark:

@@ -1,165 +1,165 @@
-"""Lets the agent play under the rules, and probes between stretches of its play."""
+"""Lets the agent play under the rules, with taps and probes between stretches of its play."""
 
 import math
 import time
 from array import array
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
 from piglet.agent import Agent, Listener, Play
 from piglet.agent.gallery import Gallery
-from piglet.check.driver import Bookmark, Driver, crash_cost
-from piglet.check.faults import NEVER, Fault
-from piglet.check.probes import PROBED_KINDS, probe
+from piglet.check.casebook import Casebook
+from piglet.check.driver import Bookmark, Driver, cost_in_frames
+from piglet.check.faults import Fault
+from piglet.check.plan import Plan
+from piglet.check.probes import PROBED_KINDS, probe, whereabouts
 from piglet.check.rules import Rules
-from piglet.check.suspects import Suspect, Suspects
+from piglet.check.suspects import Spot, Suspects
+from piglet.check.taps import Taps
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.machine import BOOT_FRAMES
 from piglet.goals import Expression
 
-MOST_OF_A_KIND = 5  # One wild pointer can crash a game in a hundred places.
-
 _SCREENS = 12
 _STRETCH_FRAMES = 1024
-_PROBE_SHARE = 0.04  # Of the frames played.
+_TAPPING_FRAMES = 100  # The most that trying every button at one spot takes.
+_LEADS_FOR_EACH_START = 3
+_PROBE_SHARE = 0.03  # Of the frames played, and on top of them.
 _FIRST_PROBES = 500  # Frames, so that a short check has some too.
 _LOOK_FRAMES = (8, 64)  # The fewest before a jump, and the most, between suspects.
-_DEATH_COST = 200  # In frames.
-_DEATHS_ALLOWED = (40_000, 2)  # Their cost: so many frames, and so many for each frame played.
-
-
-class Sighting(NamedTuple):
-    fault: Fault
-    inputs: bytes  # From power-on.
-    found_after: int
+_CRASHES_ALLOWED = (40_000, 1)  # Their cost: so many frames, and so many for each frame played.
 
 
 class Hunt(Listener):
-    def __init__(
-        self,
-        machine: Machine,
-        agent: Agent,
-        never: Mapping[str, Expression],
-        reach: Mapping[str, Expression],
-    ) -> None:
+    def __init__(self, machine: Machine, plan: Plan, casebook: Casebook) -> None:
         """The machine must stand at power-on."""
-        self.sightings: list[Sighting] = []
-        self.reached: dict[str, bytes] = {}
         self.discoveries: list[tuple[int, float]] = [(0, 0.0)]
-        self.notices: list[str] = []
         self.gallery = Gallery(_SCREENS)
-        self.play = Play(machine, agent, [self, self.gallery])
+        self._plan, self._casebook, self._machine = plan, casebook, machine
+        agent = Agent(plan.settings, plan.brain)
         # A crashed game scribbles over its RAM, which would fascinate the explorer.
-        agent.avoid = Expression("a crash", lambda memory: self._dead)
-        self._rules, self._unreached = Rules(machine, never), dict(reach)
-        self._suspects, self._prober = Suspects(machine), Driver(machine)
+        agent.avoid = Expression("a crash", lambda memory: self._crashed)
+        self._play = Play(machine, agent, [self, self.gallery])
+        self._rules = Rules(machine, casebook.unbroken)
+        self._taps = Taps(Driver(machine, casebook.unbroken), self._witness)
+        self._prober = Driver(machine)
+        self._suspects = Suspects(machine)
         self._stack_tops = array("H", [0])  # By moment.
-        self._dead = False
-        self._depth = self._since_look = self._news = self._cost_of_deaths = 0
+        self._crashed = False
+        self._depth = self._since_look = self._news = self._turn = self._cost_of_crashes = 0
         self._interest = 0.0
 
-    def run(
-        self, frames: int | None, seconds: float | None, progress: Callable[[float], None]
-    ) -> None:
-        play, started = self.play, time.perf_counter()
-        most_frames, most_seconds = frames or math.inf, seconds or math.inf
-        while play.frames < most_frames and (spent := time.perf_counter() - started) < most_seconds:
-            progress(max(play.frames / most_frames, spent / most_seconds))
-            play.run(int(min(_STRETCH_FRAMES, most_frames - play.frames)), most_seconds - spent)
-            self.discoveries.append((play.frames, self._interest))
-            if self._dies_too_often():
-                self.notices.append(f"it crashes so often that play ended at frame {play.frames:,}")
-                return
-            self._probe_suspects()
+    @property
+    def frames(self) -> int:
+        return self._play.frames + self._taps.frames
+
+    @property
+    def crashes_too_often(self) -> bool:
+        allowed, for_each_frame = _CRASHES_ALLOWED
+        return self._cost_of_crashes > allowed + for_each_frame * self.frames
+
+    def run(self, progress: Callable[[float], None]) -> None:
+        frames, seconds = self._plan.frames or math.inf, self._plan.seconds or math.inf
+        started = time.perf_counter()
+        while self.frames < frames and not self.crashes_too_often:
+            spent = time.perf_counter() - started
+            if spent >= seconds:
+                break
+            progress(max(self.frames / frames, spent / seconds))
+            self._play.run(int(min(_STRETCH_FRAMES, frames - self.frames)), seconds - spent)
+            # The play stands still meanwhile, and finds its machine as it left it.
+            present = self._machine.snapshot()
+            self._tap_until(frames)
+            self._probe()
+            self._machine.restore(present)
+            self.discoveries.append((self.frames, self._interest))
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
         self._depth += 1
-        if self._depth <= BOOT_FRAMES:
-            self._stack_tops.append(0)
-            return
-        fault = self._rules.after_frame()
+        fault = self._rules.after_frame() if self._depth > BOOT_FRAMES else None
         self._stack_tops.append(self._rules.stack.top)
-        if fault is not None:
-            self._note(fault, len(play.timeline))
-            if fault.fatal:
-                self._dead = True
-                self._add_death(_DEATH_COST)
-                return
+        if self._depth <= BOOT_FRAMES:
+            return
+        if fault or self._casebook.unreached:
+            self._judge(fault)
+        if self._crashed:
+            return
         if interest > 0:
             self._interest += interest
             self._news = len(play.timeline)
-        if self._unreached:
-            self._look_for_goals()
         self._since_look += 1
         if self._since_look >= _LOOK_FRAMES[1]:
             self._look()
 
     def on_crash(self, play: Play, crash: Crash) -> None:
         self._stack_tops.append(0)
-        self._note(self._rules.after_crash(crash), len(play.timeline))
-        self._dead = True
-        self._add_death(crash_cost(crash))
+        self._judge(self._rules.after_crash(crash))
 
     def on_jump(self, play: Play, moment: int) -> None:
-        if not self._dead and self._since_look >= _LOOK_FRAMES[0]:
+        if not self._crashed and self._since_look >= _LOOK_FRAMES[0]:
             self._look()
 
     def on_landing(self, play: Play) -> None:
         moment = play.timeline.now
-        self._dead = False
+        self._crashed = False
         self._depth = play.timeline.depth(moment)
         self._since_look = self._news = 0
         self._rules.stack.state = self._stack_tops[moment], 0, 0, 0
         self._suspects.rebase()
 
+    def _judge(self, fault: Fault | None) -> None:
+        self._witness(len(self._play.timeline), b"", fault)
+        if fault and fault.fatal:
+            self._crashed = True
+            if self.crashes_too_often:
+                self._play.stop()
+
+    def _witness(self, moment: int, inputs: bytes, fault: Fault | None) -> None:
+        if fault:
+            self._casebook.note(fault, partial(self._route, moment, inputs), self.frames)
+        if fault and fault.fatal:
+            self._cost_of_crashes += cost_in_frames(fault)
+        elif self._casebook.unreached:
+            route = partial(self._route, moment, inputs)
+            self._casebook.look_for_goals(self._machine.memory, route)
+
+    def _route(self, moment: int, inputs: bytes) -> bytes:
+        return self._play.timeline.inputs(moment) + inputs
+
     def _look(self) -> None:
         self._since_look = 0
-        self._suspects.consider(len(self.play.timeline), self._news)
+        self._suspects.consider(self._here, self._news)
 
-    def _look_for_goals(self) -> None:
-        memory, timeline = self.play.machine.memory, self.play.timeline
-        for rule in [rule for rule, met in self._unreached.items() if met(memory)]:
-            self.reached[rule] = timeline.inputs(len(timeline))
-            del self._unreached[rule]
+    def _here(self) -> Spot:
+        bookmark = Bookmark(self._machine.snapshot(), self._depth, self._rules.stack.state)
+        return Spot(len(self._play.timeline), b"", bookmark)
 
-    def _add_death(self, cost: int) -> None:
-        self._cost_of_deaths += cost
-        if self._dies_too_often():
-            self.play.stop()
+    def _tap_until(self, last_frame: float) -> None:
+        taps, share = self._taps, self._plan.tap_share
+        while taps.frames < share * self.frames and self.frames + _TAPPING_FRAMES <= last_frame:
+            self._turn += 1
+            if self._turn % (_LEADS_FOR_EACH_START + 1) and taps.follow_lead():
+                continue
+            if spot := self._suspects.take():
+                taps.begin_at(spot)
+            elif not taps.follow_lead():
+                return
 
-    def _dies_too_often(self) -> bool:
-        allowed, for_each_frame = _DEATHS_ALLOWED
-        return self._cost_of_deaths > allowed + for_each_frame * self.play.frames
+    def _probe(self) -> None:
+        doubts = self._taps.doubts
+        while self._prober.spent < _FIRST_PROBES + _PROBE_SHARE * self.frames:
+            if not doubts:
+                if (spot := self._suspects.take()) is None:
+                    return
+                doubts += [(spot, kind) for kind in PROBED_KINDS]
+            self._test(*doubts.pop())
 
-    def _note(self, fault: Fault, moment: int, wait: int = 0) -> None:
-        alike = [seen.fault for seen in self.sightings if seen.fault.kind == fault.kind]
-        if any(map(fault.same_as, alike)):
+    def _test(self, spot: Spot, kind: str) -> None:
+        self._prober.go_to(spot.bookmark)
+        if self._casebook.knows(kind, whereabouts(self._machine)):
             return
-        if fault.kind == NEVER:
-            never = self._rules.never
-            self._rules.never = {rule: never[rule] for rule in never if rule not in fault.marks}
-        elif len(alike) >= MOST_OF_A_KIND:
-            notice = f"only the first {MOST_OF_A_KIND} faults of the kind {fault.kind} are shown"
-            if notice not in self.notices:
-                self.notices.append(notice)
-            return
-        inputs = self.play.timeline.inputs(moment) + bytes(wait)
-        self.sightings.append(Sighting(fault, inputs, self.play.frames))
-
-    def _probe_suspects(self) -> None:
-        """The play stands still meanwhile, and finds its machine as it left it."""
-        allowed = _FIRST_PROBES + _PROBE_SHARE * self.play.frames
-        present = self.play.machine.snapshot()
-        while self._prober.spent < allowed and (suspect := self._suspects.take()):
-            for kind in PROBED_KINDS:
-                self._probe(suspect, kind)
-        self.play.machine.restore(present)
-
-    def _probe(self, suspect: Suspect, kind: str) -> None:
-        known = (seen.fault for seen in self.sightings if seen.fault.kind == kind)
-        if any(suspect.whereabouts in fault.marks for fault in known):
-            return
-        depth, top = self.play.timeline.depth(suspect.moment), self._stack_tops[suspect.moment]
-        self._prober.go_to(Bookmark(suspect.snapshot, depth, (top, 0, 0, 0)))
+        before = self._prober.spent
         if seen := probe(self._prober, kind):
-            self._note(seen.fault, suspect.moment, seen.wait)
+            route = partial(self._route, spot.moment, spot.inputs + bytes(seen.wait))
+            if self._casebook.note(seen.fault, route, self.frames):
+                self._prober.spent = before  # Or one finding would use up the search for others.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from piglet import goals
+from piglet.brains import Brain
 from piglet.gameboy import Model, addresses
 from piglet.settings import Settings
 
@@ -22,6 +23,8 @@ class Plan:
     reach: tuple[str, ...] = ()
     symbols: Path | None = None
     model: Model | None = None
+    tap_share: float = 0.12  # Of the frames, for single presses.
+    brain: type[Brain] | None = None
     shrink_frames: int | None = None  # For each fault. By default it follows the frames played.
 
     def __post_init__(self) -> None:

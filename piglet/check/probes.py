@@ -12,7 +12,7 @@ from piglet.gameboy import FRAME_RATE, Machine, addresses
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, SELECT, START, UP, A, B
 from piglet.gameboy.machine import Bytes
 
-_BUTTONS = (START, A, RIGHT, DOWN, B, LEFT, UP, SELECT)  # The likeliest to matter come first.
+BUTTONS = (START, A, RIGHT, DOWN, B, LEFT, UP, SELECT)  # The likeliest to matter come first.
 # Each round waits, and then holds and releases each button for so many frames.
 _ROUNDS = ((0, 6), (120, 6), (300, 6), (600, 6), (800, 30), (900, 6))
 _QUICK_ROUNDS = 2
@@ -48,6 +48,13 @@ def whereabouts(machine: Machine) -> Hashable:
     return counter, machine.memory[pointer : pointer + 2].tobytes()
 
 
+def lasting_memory(machine: Machine) -> Bytes:
+    """RAM and the picture's sources, with all else zero."""
+    memory, (_, pointer) = machine.memory & _ALL, machine.pointers()
+    memory[max(pointer - _STACK_LITTER, 0) : pointer] = 0
+    return memory
+
+
 def is_blank(picture: Bytes) -> bool:
     pixels = picture.tobytes()
     return pixels[3:] == pixels[:-3]
@@ -60,7 +67,7 @@ def _soft_lock(driver: Driver, quick: bool) -> Seen | None:
         counter, _ = driver.machine.pointers()
         here = fault_at(driver.machine, counter, SOFT_LOCK, "", certain=False, fatal=False)
         waited, marks = driver.frame - began, {whereabouts(driver.machine)}
-        for button in _BUTTONS:
+        for button in BUTTONS:
             if _matters(driver, button, hold):
                 return None
             marks.add(whereabouts(driver.machine))
@@ -81,11 +88,8 @@ def _matters(driver: Driver, button: int, frames: int) -> bool:
         shown = driver.machine.memory & _VIDEO
         # RAM counts only after the release, since a locked game may still note what is held.
         _hold(driver, NONE, frames)
-        outcomes.append((shown, driver.machine.memory & _ALL))
+        outcomes.append((shown, lasting_memory(driver.machine)))
     (shown, kept), (idle_shown, idle_kept) = outcomes
-    _, pointer = driver.machine.pointers()
-    litter = slice(max(pointer - _STACK_LITTER, 0), pointer)
-    kept[litter] = idle_kept[litter]
     return not (np.array_equal(shown, idle_shown) and np.array_equal(kept, idle_kept))
 
 
@@ -100,7 +104,7 @@ def _blank_screen(driver: Driver, quick: bool) -> Seen | None:
     if not is_blank(first):
         return None
     for glance in range(frames // _GLANCE_FRAMES):
-        buttons = NONE if glance % 2 else _BUTTONS[glance // 2 % len(_BUTTONS)]
+        buttons = NONE if glance % 2 else BUTTONS[glance // 2 % len(BUTTONS)]
         _hold(driver, buttons, _GLANCE_FRAMES, render=True)
         if not np.array_equal(machine.picture(), first):
             return None

@@ -20,7 +20,7 @@ class Rules:
     """Not for the boot ROM's frames, in which the memory shown is not the code that runs."""
 
     def __init__(self, machine: Machine, never: Mapping[str, Expression]) -> None:
-        self.never = dict(never)
+        self._never = never
         self.stack = StackWatch(machine)
         self._machine = machine
 
@@ -36,7 +36,7 @@ class Rules:
             return self.stack.behind(fault_at(machine, counter, DEADLOCK, detail))
         if fault := self.stack.after_frame(pointer):
             return fault
-        for rule, broken in self.never.items():
+        for rule, broken in self._never.items():
             if broken(memory):
                 detail = f"{rule} became true"
                 return fault_at(machine, counter, NEVER, detail, fatal=False, marks=[rule])

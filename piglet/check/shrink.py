@@ -39,6 +39,8 @@ class _Shrinker:
             self._by_halves(holds, _released)
             self._by_halves(_all_gaps, _held)
             self._shorten_stretches()
+        for start, stop, button in holds(self._best):  # A press that begins long before it counts.
+            self._try(_released(self._best, [Hold(start, stop - 1, button)]))
         return self._best
 
     def _try(self, inputs: bytes) -> bool:

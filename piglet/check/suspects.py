@@ -1,11 +1,12 @@
 """Chooses the moments that are worth a probe, since only a few can have one."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
 import numpy as np
 
+from piglet.check.driver import Bookmark
 from piglet.check.probes import whereabouts
 from piglet.gameboy import Machine, addresses
 
@@ -15,10 +16,16 @@ _QUIET_BYTES = 12
 _WAITING = 48
 
 
-class Suspect(NamedTuple):
+class Spot(NamedTuple):
+    """A state of the game: a moment of the play, and any inputs that followed it."""
+
     moment: int
-    snapshot: bytes
-    whereabouts: Hashable
+    inputs: bytes
+    bookmark: Bookmark
+
+
+class _Suspect(NamedTuple):
+    spot: Spot
     habit: Hashable  # What the game is doing, roughly.
     activity: int  # Bytes that it has lately changed.
 
@@ -29,13 +36,13 @@ class Suspects:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._before = machine.memory[_RAM].copy()
-        self._waiting: dict[Hashable, Suspect] = {}
+        self._waiting: dict[Hashable, _Suspect] = {}
         self._probed: Counter[Hashable] = Counter()
 
     def rebase(self) -> None:
         np.copyto(self._before, self._machine.memory[_RAM])
 
-    def consider(self, moment: int, news: int) -> None:
+    def consider(self, here: Callable[[], Spot], news: int) -> None:
         """`news` is the moment at which this run last did something new, or 0."""
         memory = self._machine.memory
         changed = np.flatnonzero(memory[_RAM] != self._before)
@@ -52,14 +59,15 @@ class Suspects:
             if self._rank(last) < (self._probed[habit], activity):
                 return
             del self._waiting[last.habit]
-        self._waiting[habit] = Suspect(moment, self._machine.snapshot(), where, habit, activity)
+        self._waiting[habit] = _Suspect(here(), habit, activity)
 
-    def take(self) -> Suspect | None:
-        suspect = min(self._waiting.values(), key=self._rank, default=None)
-        if suspect is not None:
-            del self._waiting[suspect.habit]
-            self._probed[suspect.habit] += 1
-        return suspect
+    def take(self) -> Spot | None:
+        if not self._waiting:
+            return None
+        spot, habit, _ = min(self._waiting.values(), key=self._rank)
+        del self._waiting[habit]
+        self._probed[habit] += 1
+        return spot
 
-    def _rank(self, suspect: Suspect) -> tuple[int, ...]:
-        return self._probed[suspect.habit], suspect.activity, -suspect.moment
+    def _rank(self, suspect: _Suspect) -> tuple[int, ...]:
+        return self._probed[suspect.habit], suspect.activity, -suspect.spot.moment
