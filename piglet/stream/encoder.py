@@ -103,13 +103,18 @@ class Encoder(Output):
         self._thread.start()
 
     def send(self, scene: Scene, late: float) -> None:
-        if self._failure:
-            raise RuntimeError("the encoder failed") from self._failure
+        self._raise_failure()
         self._scenes.put(scene)
 
     def close(self) -> None:
         self._scenes.put(None)
         self._thread.join()
+        self._raise_failure()
+
+    def _raise_failure(self) -> None:
+        if failure := self._failure:
+            self._failure = None
+            raise failure
 
     def health(self) -> dict[str, object]:
         facts: dict[str, object] = {"video": {"encoded": self._encoded, "dropped": self._dropped}}

@@ -61,7 +61,7 @@ class Curve:
 
 
 class MemoryMap:
-    """A column is 256 bytes, or 2 KB of ROM. A cell lights up when a byte in it changes, and then cools."""
+    """A column is 256 bytes, or 2 KB of ROM. A cell lights up when it changes, and then cools."""
 
     def __init__(self) -> None:
         self.heat = np.zeros((MAP_ROWS, MAP_COLUMNS), np.uint8)

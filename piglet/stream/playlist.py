@@ -1,11 +1,14 @@
 """Reads a list of ROMs."""
 
+import os
+import re
 from pathlib import Path
 
 from piglet.errors import PigletError
 from piglet.files import MIB, read_text
 
 _MOST_GAMES = 5000
+_SLUG = re.compile(r"[\w-]+")  # A bundled or fetched game.
 
 
 def read_playlist(path: Path) -> list[str]:
@@ -20,5 +23,6 @@ def read_playlist(path: Path) -> list[str]:
 
 
 def _locate(name: str, folder: Path) -> str:
-    # A list that was written on Windows has backslashes.
-    return str(folder / name.replace("\\", "/"))
+    path = folder / name.replace("\\", "/")  # A list that was written on Windows has backslashes.
+    is_slug = _SLUG.fullmatch(name) and not os.path.exists(path)  # noqa: PTH110
+    return name if is_slug else str(path)

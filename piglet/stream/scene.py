@@ -1,5 +1,6 @@
 """One frame of the show, and what can be done with it."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -45,9 +46,8 @@ class Scene:
 
     def pictures_due(self, rate: int) -> range:
         """The frames of a video at this rate that fall on this scene."""
-        return range(
-            int(self.number * rate / FRAME_RATE), int((self.number + 1) * rate / FRAME_RATE)
-        )
+        first, last = (math.ceil(n * rate / FRAME_RATE) for n in (self.number, self.number + 1))
+        return range(first, last)
 
 
 class Output(ABC):

@@ -22,7 +22,7 @@ from piglet.stream.shelf import Shelf, next_seed
 _REPORT_SECONDS = 0.5
 _LONGEST_LEAD = round(30 * 60 * FRAME_RATE)  # So far ahead of the viewers, it rests.
 _STOP = -1  # In place of the viewers' position.
-_NICENESS = 10
+_NICENESS = 5  # The show comes first.
 _CLOSING_SECONDS = 60
 
 

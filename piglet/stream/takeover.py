@@ -95,9 +95,17 @@ class _PoliteBacktracker(Backtracker):
     def begin(self, history: History) -> None:
         self._backtracker.begin(history)
 
+    def land(self, history: History) -> None:
+        self._backtracker.land(history)
+
     def review(self, history: History, interest: float) -> Verdict | None:
-        self._person_at = history.timeline.now if self._keyboard.taken else None
-        return None if self._keyboard.taken else self._backtracker.review(history, interest)
+        if self._keyboard.taken:
+            self._person_at = history.timeline.now
+            return None
+        if self._person_at is not None:
+            self._person_at = None
+            self.land(history)
+        return self._backtracker.review(history, interest)
 
     def escape(self, history: History) -> Verdict:
         return self._backtracker.escape(history)

@@ -1,15 +1,55 @@
-"""A virtual display, with a keyboard and a camera."""
+"""What the stream's tests watch it with: an audience, a process, and a virtual display."""
 
+import json
 import os
 import shutil
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import ImageGrab
+
+from piglet.stream.scene import Output
+from piglet.stream.stage import Stage
+
+sys.path.append(str(Path(__file__).parents[2] / "tools/benchmarks"))
+rig = import_module("stream_rig")
+
+
+class Audience(Output):
+    """Keeps every scene, and calls `react` with each."""
+
+    def __init__(self, react):
+        self.scenes, self._react = [], react
+
+    def send(self, scene, late):
+        self.scenes.append(scene)
+        self._react(scene)
+
+    def close(self):
+        pass
+
+
+def hurried_stage(seconds=None, react=lambda scene: None):
+    """A stage that does not wait for real time, and the scenes that it shows."""
+    stage, audience = Stage(seconds), Audience(react)
+    stage._pace.wait = lambda: 0.0
+    stage.outputs.append(audience)
+    return stage, audience.scenes
+
+
+def health(port):
+    """Empty while the stream is not up."""
+    with suppress(OSError), closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+        connection.request("GET", "/health")
+        return json.load(connection.getresponse())
+    return {}
 
 
 def need(*programs):

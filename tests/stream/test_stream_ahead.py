@@ -1,0 +1,132 @@
+"""The search runs ahead, and viewers follow its best run."""
+
+import multiprocessing
+from pathlib import Path
+
+import pytest
+from cartridges import as_rom, cartridge, written
+from hypothesis import given
+from hypothesis import strategies as st
+from screens import eventually, hurried_stage
+
+import piglet
+from piglet.agent.backtracker import Status
+from piglet.gameboy import Start, power_on
+from piglet.stream.ahead import Ahead
+from piglet.stream.director import Director, Game, Programme
+from piglet.stream.route import Route
+from piglet.stream.search import Report, Search, Task
+from piglet.stream.shelf import Shelf
+
+RANDOM = piglet.Settings(agent="random", seed=3)
+
+
+def follow(route, frames):
+    """The depths that it went back to."""
+    rewinds = []
+    for _ in range(frames):
+        if (fork := route.due_rewind()) is not None:
+            rewinds.append(fork)
+            route.go_back(fork)
+        route.next()
+    return rewinds
+
+
+def test_a_better_run_that_agrees_with_what_was_shown_needs_no_rewind():
+    route = Route()
+    route.offer(b"\1" * 500)
+    follow(route, 100)
+    route.offer(b"\1" * 100 + b"\2" * 900)
+    assert follow(route, 900) == []
+    assert (route.shown, route.spent) == (b"\1" * 100 + b"\2" * 900, True)
+
+
+def test_a_change_of_mind_waits_for_the_old_run_to_end():
+    route = Route()
+    route.offer(b"\1" * 500)
+    follow(route, 100)
+    route.offer(b"\1" * 40 + b"\2" * 5000)
+    assert follow(route, 400) == []
+    assert (route.shown, route.spent) == (b"\1" * 500, False)
+    assert follow(route, 400) == [40]
+    assert route.shown.rstrip(b"\2") == b"\1" * 40
+
+
+def test_viewers_get_far_though_the_search_keeps_changing_the_opening():
+    route, deepest = Route(), 0
+    for turn in range(200):
+        route.offer(bytes([turn + 1]) * 100_000)
+        follow(route, 300)
+        deepest = max(deepest, len(route.shown))
+    assert deepest > 20_000
+
+
+@given(
+    st.lists(st.tuples(st.lists(st.integers(0, 2), max_size=6), st.integers(0, 400)), min_size=1)
+)
+def test_viewers_end_up_seeing_the_best_run(offers):
+    route = Route()
+    for presses, frames in offers:
+        best = b"".join(bytes([buttons]) * 50 for buttons in presses)
+        route.offer(best)
+        follow(route, frames)
+    follow(route, 900)
+    assert route.shown.startswith(best)
+
+
+def test_after_a_rewind_the_machine_is_where_the_new_run_leads():
+    stage, scenes = hurried_stage()
+    old, new = b"\1" * 400, b"\1" * 250 + b"\x82" * 600
+    with power_on(as_rom(cartridge())) as machine, power_on(as_rom(cartridge())) as straight:
+        ahead = Ahead(stage, machine, RANDOM)
+        for _ in range(300):
+            ahead.step(Report(old, Status()))
+        while ahead.route.shown != new:
+            ahead.step(Report(new, Status()))
+        for buttons in new:
+            straight.tick(buttons)
+        assert machine.checksum() == straight.checksum()
+    assert stage.rewinds == 1
+    assert {"thinking", "determined"} <= {scene.mood for scene in scenes}
+
+
+def test_the_search_rolls_over_and_keeps_its_best_run():
+    task = Task(
+        piglet.gameboy.load_rom(written()), RANDOM, Start(), b"", Shelf(Path("kept"), 9, 600)
+    )
+    search = Search(task, lambda notice: None)
+    try:
+        eventually(lambda: search.latest(0).frames >= 1800)
+    finally:
+        search.close()
+    first, second, *_ = map(piglet.open_session, sorted(Path("kept").iterdir()))
+    assert second.timeline.inputs(second.origin) == first.timeline.inputs(first.best) != b""
+    piglet.verify(second)
+
+
+def test_viewers_see_the_run_that_the_search_recorded():
+    stage, scenes = hurried_stage(10, lambda scene: scene.number or eventually(has_searched))
+
+    def has_searched():
+        return director._searches[0].latest(0).frames > 1000
+
+    programme = Programme(
+        games=[Game(str(written()), RANDOM)], ahead=True, shelf=Shelf(Path("kept"))
+    )
+    director = Director(stage, programme, None, lambda notice: None)
+    director.run()
+    (session,) = map(piglet.open_session, Path("kept").iterdir())
+    shown = bytes(scene.buttons for scene in scenes)
+    assert any(shown) and session.timeline.inputs(session.best).startswith(shown)
+    assert not multiprocessing.active_children()
+
+
+def test_an_error_in_the_search_ends_the_stream_with_its_cause():
+    Path("file").touch()
+    stage, _ = hurried_stage(react=lambda _: eventually(lambda: director._searches[0].ended))
+    programme = Programme(
+        games=[Game(str(written()), RANDOM)], ahead=True, shelf=Shelf(Path("file"))
+    )
+    director = Director(stage, programme, None, lambda notice: None)
+    with pytest.raises(piglet.PigletError, match="cannot write file"):
+        director.run()

@@ -1,0 +1,129 @@
+"""RTMP and recordings, against nginx, with what arrived decoded."""
+
+import select
+import socket
+import ssl
+import subprocess
+import threading
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cartridges import written
+from screens import eventually, health, need, rig, running
+
+import piglet
+
+KEY = "live_123_hunter2"
+
+
+def streaming(url, port, *more, **environment):
+    rom = written(rig.clapperboard())
+    arguments = ("--agent", "random", "--port", port, "--rtmp", url, "--sessions", "kept", *more)
+    return running("stream", rom, *arguments, PIGLET_STREAM_KEY=KEY, **environment)
+
+
+def finish(process):
+    process.terminate()
+    output = process.communicate(timeout=90)[0]
+    assert process.returncode == 0
+    assert KEY not in output and "Traceback" not in output
+    return output
+
+
+def megabytes_in(folder):
+    return sum(path.stat().st_size for path in Path(folder).glob("*.flv")) / 1e6
+
+
+def check(received):
+    assert received.video == "h264 Main 1280x720 yuv420p"
+    assert received.audio == "aac LC 48000 Hz stereo"
+    assert len(received.keyframes) >= 2
+    assert np.diff(received.keyframes) == pytest.approx(2, abs=0.002)
+    assert len(received.flashes) >= 1 and np.ptp(received.brightness) > 150
+    # On a busy machine the encoder drops pictures, which costs bits and may hide a flash.
+    assert min(map(abs, received.sound_lags())) < 0.05
+    bits_a_picture = received.kilobits * np.ptp(received.pictures) / len(received.pictures)
+    assert bits_a_picture == pytest.approx(3000 / 30, rel=0.25)
+
+
+def test_it_streams_outlives_the_server_and_ends_whole():
+    need("nginx")
+    rtmp, web = rig.free_port(), rig.free_port()
+    with streaming(f"rtmp://127.0.0.1:{rtmp}/live", web, "--record", "show.mp4") as process:
+        with rig.rtmp_server(Path("first"), rtmp):
+            eventually(lambda: megabytes_in("first") > 1.7)
+        eventually(lambda: not health(web)["rtmp"]["connected"])
+        frames = health(web)["game_frames"]
+        eventually(lambda: health(web)["game_frames"] > frames + 30)
+        with rig.rtmp_server(Path("second"), rtmp):
+            eventually(lambda: megabytes_in("second") > 1.3)
+            assert health(web)["rtmp"]["connections"] == 2
+            assert KEY not in str(health(web))
+            output = finish(process)
+    assert f"lost rtmp://127.0.0.1:{rtmp} " in output
+    (first,), (second,) = (Path(folder).glob(f"{KEY}-*.flv") for folder in ("first", "second"))
+    recording = rig.examine(Path("show.mp4"))
+    for received in (rig.examine(first), rig.examine(second), recording):
+        check(received)
+    (path,) = Path("kept").iterdir()
+    session = piglet.open_session(path)
+    piglet.verify(session)
+    assert not session.notices and KEY not in str(session.header)
+    assert recording.pictures[-1] == pytest.approx(len(session.timeline) / 59.7275, abs=0.1)
+
+
+def test_a_server_that_never_answers_stops_nothing():
+    web = rig.free_port()
+    with (
+        socket.create_server(("127.0.0.1", 0)) as mute,
+        streaming(f"rtmp://127.0.0.1:{mute.getsockname()[1]}/live", web) as process,
+    ):
+        mute.settimeout(60)
+        with mute.accept()[0]:
+            frames = eventually(lambda: health(web))["game_frames"]
+            eventually(lambda: health(web)["game_frames"] > frames + 30)
+            assert health(web)["rtmp"]["connections"] == 0
+            finish(process)
+
+
+@contextmanager
+def tls_in_front_of(port):
+    """Carries one connection, and gives its own port."""
+    command = "openssl req -x509 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost"
+    subprocess.run(command.split(), check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("cert.pem", "key.pem")
+
+    def carry(outer):
+        with outer, socket.create_connection(("127.0.0.1", port)) as inner:
+            while True:
+                source = select.select([outer, inner], [], [])[0][0]
+                if not (data := source.recv(1 << 16)):
+                    return
+                (inner if source is outer else outer).sendall(data)
+
+    def serve(connection):
+        with suppress(OSError):
+            carry(context.wrap_socket(connection, server_side=True))
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.settimeout(60)
+        threading.Thread(target=lambda: serve(listener.accept()[0]), daemon=True).start()
+        yield listener.getsockname()[1]
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_rtmps_sends_only_to_a_server_with_a_trusted_certificate(trusted):
+    need("nginx", "openssl")
+    rtmp, trust = rig.free_port(), {"SSL_CERT_FILE": "cert.pem"} if trusted else {}
+    with (
+        rig.rtmp_server(Path("got"), rtmp),
+        tls_in_front_of(rtmp) as port,
+        streaming(f"rtmps://localhost:{port}/live", 0, **trust) as process,
+    ):
+        verdict = next(line for line in process.stdout if "rtmps://localhost" in line)
+        assert ("streaming to" if trusted else "cannot stream to") in verdict
+        assert eventually(lambda: megabytes_in("got")) if trusted else not megabytes_in("got")
+        process.kill()
