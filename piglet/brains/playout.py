@@ -42,7 +42,7 @@ class Tally(Learner):
         return _any_highest(self.values(), rng)
 
 
-def _any_highest(values: list[float], rng: Random) -> int:
+def _any_highest(values: Sequence[float], rng: Random) -> int:
     highest = max(values)
     return rng.choice([move for move, value in enumerate(values) if value == highest])
 

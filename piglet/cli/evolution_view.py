@@ -65,7 +65,7 @@ class EvolutionView:
             table.add_row(*_cells(number, row))
         stage, done, total = self._stage
         bar = ProgressBar(total, done, width=56, complete_style=SERIES[0])
-        footer = [Text(stage, "italic"), bar] if stage else []
+        footer: list[RenderableType] = [Text(stage, "italic"), bar] if stage else []
         return Group(Text(self._heading, f"bold {SERIES[0]}"), table, *footer)
 
 

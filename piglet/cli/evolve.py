@@ -101,7 +101,7 @@ def command(
                 raise PigletError(f"--{name} cannot change with --resume: the run has {own}")
     else:
         champions = [read_policy(name) for name in seeds or ()]
-        defaults = {"seed": secrets.randbelow(1_000_000)}
+        defaults: dict[str, Any] = {"seed": secrets.randbelow(1_000_000)}
         plan = Plan(**defaults | ({"kind": champions[0].kind} if champions else {}) | flags)
         beginning, inputs = read_beginning(game, options.parse_model(model), start, save)
         state = run.begin(game, plan, champions, beginning, inputs if start else None)

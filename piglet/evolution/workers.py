@@ -15,6 +15,7 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import contextmanager
+from importlib import import_module
 
 from piglet.errors import PigletError
 from piglet.evolution.arena import Arena, Course, Episode, Outcome
@@ -108,7 +109,7 @@ def cluster(
 ) -> Iterator[Executor]:
     """The workers of a Dask scheduler. Each needs the same Piglet installed."""
     try:
-        import distributed
+        distributed = import_module("distributed")
     except ImportError as error:
         raise PigletError("--cluster needs Dask; run: pip install 'piglet-gb[cluster]'") from error
     if not address.strip():  # Dask would quietly start a cluster of its own.
