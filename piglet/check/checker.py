@@ -25,7 +25,7 @@ from piglet.hub.shelf import locate
 
 _LEAST_SHRINK_FRAMES = 200_000
 _SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
-_SUSPICION_DISCOUNT = 8
+_SUSPICION_DISCOUNT = 4
 
 
 def check(
@@ -112,7 +112,8 @@ class _Check:
                 replayer = Replayer(machine, seen.fault, self._never)
                 if verified := replayer.attempt(inputs, quick=False):
                     return Sighting(replayer.fault, verified, seen.found_after)
-        self._result.notices.append(f"a {seen.fault.kind} was seen, but not again in a replay")
+        if seen.fault.certain:
+            self._result.notices.append(f"one {seen.fault.kind} was seen, but not in a replay")
         return None
 
     def _finding(self, seen: Sighting) -> Finding:
@@ -148,13 +149,18 @@ class _Check:
 
 
 def _without_repeats(sightings: list[Sighting]) -> list[Sighting]:
-    """Leaves out a suspicion that another finding explains."""
+    """Leaves out each suspicion that a stronger finding explains."""
+    kept: list[Sighting] = []
+    for seen in sorted(sightings, key=lambda s: (not s.fault.certain, s.fault.kind == SOFT_LOCK)):
+        if seen.fault.certain or not any(_explains(cause, seen) for cause in kept):
+            kept.append(seen)
+    return kept
 
-    def explains(cause: Sighting, seen: Sighting) -> bool:
-        if cause.fault.marks.isdisjoint(seen.fault.marks):
-            return False
-        if (cause.fault.kind, seen.fault.kind) == (BLANK_SCREEN, SOFT_LOCK):
-            return count_presses(cause.inputs) == count_presses(seen.inputs)
-        return cause.fault.kind == seen.fault.kind and cause.fault.certain > seen.fault.certain
 
-    return [seen for seen in sightings if not any(explains(cause, seen) for cause in sightings)]
+def _explains(cause: Sighting, seen: Sighting) -> bool:
+    same_code = not cause.fault.marks.isdisjoint(seen.fault.marks)
+    same_presses = cause.inputs.rstrip(b"\0") == seen.inputs.rstrip(b"\0")
+    if (cause.fault.kind, seen.fault.kind) == (BLANK_SCREEN, SOFT_LOCK):
+        as_many_presses = count_presses(cause.inputs) == count_presses(seen.inputs)
+        return same_presses or (same_code and as_many_presses)
+    return cause.fault.kind == seen.fault.kind and (same_code or same_presses)

@@ -24,8 +24,7 @@ _SCREENS = 12
 _STRETCH_FRAMES = 1024
 _TAPPING_FRAMES = 100  # The most that trying every button at one spot takes.
 _LEADS_FOR_EACH_START = 3
-_PROBE_SHARE = 0.03  # Of the frames played, and on top of them.
-_FIRST_PROBES = 500  # Frames, so that a short check has some too.
+_HEAD_START = 16_000  # Frames, as if played, so that a short check has some probes too.
 _LOOK_FRAMES = (8, 64)  # The fewest before a jump, and the most, between suspects.
 _CRASHES_ALLOWED = (40_000, 1)  # Their cost: so many frames, and so many for each frame played.
 
@@ -147,7 +146,7 @@ class Hunt(Listener):
 
     def _probe(self) -> None:
         doubts = self._taps.doubts
-        while self._prober.spent < _FIRST_PROBES + _PROBE_SHARE * self.frames:
+        while self._prober.spent < self._plan.probe_share * (_HEAD_START + self.frames):
             if not doubts:
                 if (spot := self._suspects.take()) is None:
                     return

@@ -8,6 +8,7 @@ import numpy as np
 
 from piglet.check.driver import Driver
 from piglet.check.faults import BLANK_SCREEN, SOFT_LOCK, Fault, fault_at
+from piglet.check.stack import call_before
 from piglet.gameboy import FRAME_RATE, Machine, addresses
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, SELECT, START, UP, A, B
 from piglet.gameboy.machine import Bytes
@@ -18,6 +19,7 @@ _ROUNDS = ((0, 6), (120, 6), (300, 6), (600, 6), (800, 30), (900, 6))
 _QUICK_ROUNDS = 2
 _BLANK_FRAMES, _QUICK_BLANK_FRAMES = 600, 160
 _GLANCE_FRAMES = 10
+_LOOP_BYTES = 32  # A frame may end anywhere in a loop.
 _STACK_LITTER = 64  # Bytes under the stack pointer, which hold what the joypad code left there.
 
 
@@ -45,7 +47,9 @@ class _DiedError(Exception):
 def whereabouts(machine: Machine) -> Hashable:
     """The code that is running, and its caller, since much code waits in one shared routine."""
     counter, pointer = machine.pointers()
-    return counter, machine.memory[pointer : pointer + 2].tobytes()
+    memory = machine.memory.data
+    caller = call_before(memory, int.from_bytes(memory[pointer : pointer + 2], "little"))
+    return counter // _LOOP_BYTES, caller
 
 
 def lasting_memory(machine: Machine) -> Bytes:

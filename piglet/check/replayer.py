@@ -47,7 +47,8 @@ class Replayer:
         else:
             booted = driver.frame > BOOT_FRAMES
             seen = probe(driver, self._wanted.kind, quick) if probed and booted else None
-            if seen is None or not seen.fault.same_as(self._wanted):
+            # A quick probe is easily fooled, so it must also stand in the same code.
+            if seen is None or (quick and not seen.fault.same_as(self._wanted)):
                 return None
             fault, inputs = seen.fault, inputs + bytes(seen.wait)
         self.fault, self._inputs, self._bookmarks = fault, inputs, bookmarks

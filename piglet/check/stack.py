@@ -13,6 +13,7 @@ from piglet.gameboy import Machine, addresses
 _DEEP = 1024  # Bytes: 512 calls.
 _REPEATS = 8  # Of one return address,
 _TOP = 512  # within these bytes of the stack's top.
+_BRINK = 16  # Bytes.
 _LASTING_FRAMES = 10
 _RUNAWAY_FRAMES = 8
 _RUNAWAY_STEPS = range(_DEEP, 0x5000)  # As much as a frame of nothing but pushes can add.
@@ -23,6 +24,12 @@ _CALL_LENGTH = 3
 _CODE = range(0x0150, addresses.BANKED_ROM.stop)
 
 StackState = tuple[int, int, int, int]
+
+
+def call_before(memory: memoryview, word: int) -> int | None:
+    """Where the call is, if this word on the stack is a return address."""
+    call = word - _CALL_LENGTH
+    return call if word in _CODE and memory[call] in _CALLS else None
 
 
 class StackWatch:
@@ -39,6 +46,10 @@ class StackWatch:
     def state(self, state: StackState) -> None:
         self.top, self._last, self._troubled_frames, self._leaps = state
 
+    @property
+    def _floor(self) -> int:
+        return next((floor for floor in _FLOORS if self.top > floor), 0)
+
     def after_frame(self, pointer: int) -> Fault | None:
         if pointer == self._last and not self._troubled_frames and not self._leaps:
             return None
@@ -47,8 +58,7 @@ class StackWatch:
         deep = self.top - pointer >= _DEEP
         if pointer > self.top or (deep and self._repeated_call() is None):
             self.top, deep = pointer, False
-        floor = next((floor for floor in _FLOORS if self.top > floor), 0)
-        outside = pointer < floor or pointer in _HARDWARE
+        outside = pointer < self._floor or pointer in _HARDWARE
         self._troubled_frames = self._troubled_frames + 1 if deep or outside else 0
         lasting = self._troubled_frames >= _LASTING_FRAMES
         if self._leaps >= _RUNAWAY_FRAMES or (outside and (deep or lasting)):
@@ -60,7 +70,9 @@ class StackWatch:
     def behind(self, crash: Fault) -> Fault:
         """The overflow that caused a crash, or else the crash."""
         deep = self.top - crash.registers.sp >= _DEEP and self._repeated_call() is not None
-        if deep or self._troubled_frames:
+        # The first return from beyond the floor crashes, so no frame may ever end out there.
+        at_brink = 0 <= self._last - self._floor <= _BRINK < self.top - self._last
+        if deep or at_brink or self._troubled_frames:
             return self._fault(f"the stack overflowed, and then {crash.detail}", True)
         return crash
 
@@ -81,9 +93,5 @@ class StackWatch:
         stack = bytes(memory[max(self.top - _TOP, 0) : self.top])
         # A pair of equal bytes is far more likely a filled buffer.
         words = Counter(low | high << 8 for low, high in pairwise(stack) if low != high)
-        calls = [
-            word - _CALL_LENGTH
-            for word, count in words.items()
-            if count >= _REPEATS and word in _CODE and memory[word - _CALL_LENGTH] in _CALLS
-        ]
-        return min(calls, default=None)
+        calls = (call_before(memory, word) for word, count in words.items() if count >= _REPEATS)
+        return min(filter(None, calls), default=None)

@@ -38,7 +38,9 @@ class StartAndA(Brain):
 
 PLAYERS = {
     "check": Plan(),
-    "start-and-a": Plan(settings=Settings(agent="random"), brain=StartAndA, tap_share=0),
+    "start-and-a": Plan(
+        settings=Settings(agent="random"), brain=StartAndA, tap_share=0, probe_share=0
+    ),
 }
 
 
@@ -61,7 +63,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--player", choices=PLAYERS, default="check")
     parser.add_argument("--games", type=int, default=300)
-    parser.add_argument("--frames", type=int, default=12_000)
+    parser.add_argument("--frames", type=int, default=10_000)
     parser.add_argument("--shrink-frames", type=int, default=10_000)
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
