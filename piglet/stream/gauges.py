@@ -56,7 +56,7 @@ class Curve:
         usual = float(np.sort(means)[CURVE_POINTS * 9 // 10])
         top = max(1.5 * usual or float(means.max()), 2 * (threshold or 0), 1e-9)
         self.points = tuple((means / top).clip(0, 1).round(2).tolist())
-        self.threshold = None if threshold is None else round(max(threshold, 0) / top, 2)
+        self.threshold = None if threshold is None else round(float(max(threshold, 0) / top), 2)
         self.flat = not means[-15:].any()
 
 

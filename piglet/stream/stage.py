@@ -10,6 +10,7 @@ import numpy as np
 from piglet.agent.backtracker import Status
 from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE, Machine
+from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.machine import HEIGHT, WIDTH
 from piglet.session.soundtrack import Soundtrack
 from piglet.stream.gauges import Curve, Discoveries, MemoryMap
@@ -96,12 +97,12 @@ class Stage:
             mood=self._mood[0],
             line=self._mood[1],
             buttons=buttons,
-            values=thoughts.values,
+            values=_tidy(thoughts.values),
             curve=self._curve.points,
             threshold=self._curve.threshold,
             heat=self._memory.heat,
             store=thoughts.status.store,
-            saved=thoughts.status.saved,
+            saved=int(thoughts.status.saved),
             discoveries=self.discoveries.latest,
             totals={
                 "this run": clock(depth / FRAME_RATE),
@@ -150,6 +151,15 @@ class Stage:
         for output in self.outputs:
             facts |= output.health()
         return facts
+
+
+def _tidy(values: list[float] | None) -> list[float] | None:
+    """A plug-in's brain may give NumPy's numbers, or NaN, which JSON cannot carry."""
+    if values is None or len(values) != len(NAMES):
+        return None
+    return [
+        0.0 if math.isnan(value) else round(min(max(float(value), -1), 1), 2) for value in values
+    ]
 
 
 def describe(parts: Iterable[object]) -> str:

@@ -1,5 +1,6 @@
 """What viewers see, live and in a replay, and what is kept of it."""
 
+import json
 import math
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 from screens import hurried_stage
 
 import piglet
+from piglet.agent.backtracker import Status
 from piglet.gameboy import FRAME_RATE, Start, load_rom
 from piglet.session.playback import Playback
 from piglet.stream import pace
@@ -21,6 +23,7 @@ from piglet.stream.live import rerun
 from piglet.stream.overlay import GAME_SIZE, Overlay
 from piglet.stream.rewind import Trail
 from piglet.stream.shelf import Shelf
+from piglet.stream.stage import Thoughts
 
 WIDEEYES = piglet.Settings(agent="wideeyes", seed=1)
 CRASH_ON_A = "78 E6 10 28 01 FC"
@@ -106,6 +109,16 @@ def test_the_bundled_game_has_discoveries():
     scenes, _, _ = stream(8, Game("truffle-trot", WIDEEYES))
     assert len({found.picture.tobytes() for found in scenes[-1].discoveries}) >= 2
     assert "excited" in {scene.mood for scene in scenes}
+
+
+def test_odd_button_values_are_made_plain():
+    stage, scenes = hurried_stage()
+    odd = np.array([np.nan, np.inf, -7, 0.5, 0, 0, 0, 0], np.float32)
+    for values in (odd, [1.0]):
+        stage.show(None, 0, 0.0, 1, Thoughts(Status(), {}, values))
+    assert json.dumps([scene.values and scene.values[:4] for scene in scenes]) == (
+        "[[0.0, 1, -1, 0.5], null]"
+    )
 
 
 def test_the_map_lights_the_byte_that_changed_and_not_a_restore():
