@@ -49,7 +49,7 @@ def command(
         Option(
             "--ahead/--live",
             help="One good run behind a fast search, or every attempt as it happens. "
-            "Default: ahead for the explorer, live for the rest.",
+            "Default: ahead for the explorer and playouts, live for the rest.",
             show_default=False,
         ),
     ] = None,
@@ -148,7 +148,7 @@ def command(
         sources = [*(roms or ()), *(read_playlist(playlist) if playlist else ())]
         programme = Programme(
             games=[_game(source, settings, symbols) for source in sources or [None]],
-            ahead=settings.agent == "explorer" if ahead is None else ahead,
+            ahead=_searches(settings) if ahead is None else ahead,
             shelf=Shelf(sessions, _disk_megabytes(disk), session_frames),
             model=options.parse_model(model),
             patience=options.parse_time(patience),
@@ -156,6 +156,11 @@ def command(
         )
         _play(stage, outputs, programme)
     print(f"Streamed for {game_time(stage.frames)}")
+
+
+def _searches(settings: Settings) -> bool:
+    """These undo nearly every frame that they play, which is no show."""
+    return settings.agent == "explorer" or settings.brain == "playout"
 
 
 def _game(source: str | None, settings: Settings, symbols: Path | None) -> Game:

@@ -66,10 +66,10 @@ class Ahead:
         }
         if self._stage.frames < self._second_thoughts_until:
             status = status._replace(doing="she found a better way, so back we go")
-            return Thoughts(status, totals, report.values, "determined")
+            return Thoughts(status, totals, report.opinions, "determined")
         if lead < 0:
             status = status._replace(doing="hands off the buttons while she looks for a way on")
-            return Thoughts(status, totals, report.values, "thinking")
+            return Thoughts(status, totals, report.opinions, "thinking")
         if report.frames:
             status = status._replace(doing=f"up ahead: {status.doing}")
-        return Thoughts(status, totals, report.values)
+        return Thoughts(status, totals, report.opinions)

@@ -8,6 +8,7 @@ from piglet.gameboy import FRAME_RATE, Crash
 from piglet.session.playback import Playback
 from piglet.settings import Settings
 from piglet.stream.lettering import clock, rounded
+from piglet.stream.opinions import opinions_of
 from piglet.stream.stage import Stage, Thoughts, describe, rewind_frames
 from piglet.stream.takeover import Keyboard, share_controls
 
@@ -52,10 +53,10 @@ class Live(Listener):
             "rewinds": rounded(stage.rewinds),
             "discoveries": rounded(stage.discoveries.count),
         }
-        thoughts = Thoughts(status, totals, play.agent.brain.button_values())
+        thoughts = Thoughts(status, totals, opinions_of(play.agent.brain))
         if self._keyboard and self._keyboard.taken:
             thoughts = Thoughts(
-                status._replace(doing="a person has the controls"), totals, None, "watching"
+                status._replace(doing="a person has the controls"), totals, mood="watching"
             )
         machine = play.machine if whole else None
         stage.show(machine, buttons, interest, timeline.depth(timeline.now), thoughts)

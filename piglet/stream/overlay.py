@@ -56,13 +56,14 @@ class Overlay:
             )
             write(image, (middle, 681), hint, 17, INK, "centre")
         numbers = [discovery.number for discovery in scene.discoveries]
+        stored = (scene.store, scene.saved, scene.moves)
         cards: list[tuple[_Painter, _Box, str, object]] = [
             (_heading, (_LEFT, 6, _WIDE, 56), PAPER, (scene.title, scene.subtitle)),
             (_mood, (_LEFT, 66, _WIDE, 92), PANEL, (scene.mood, scene.line)),
             (_controller, (_LEFT, 166, _WIDE, 106), PANEL, (scene.buttons, scene.values)),
             (_interest, (_LEFT, 280, _WIDE, 96), PANEL, (scene.curve, scene.threshold)),
             (_memory, (_LEFT, 384, 312, 172), PANEL, scene.number // 4),
-            (_store, (_LEFT + 320, 384, _WIDE - 320, 172), PANEL, (scene.store, scene.saved)),
+            (_store, (_LEFT + 320, 384, _WIDE - 320, 172), PANEL, stored),
             (_discoveries, (_LEFT, 564, _WIDE, 104), PANEL, numbers),
             (_totals, (_LEFT, 672, _WIDE, 46), PAPER, scene.totals),
         ]
@@ -170,6 +171,19 @@ def _memory(card: Image.Image, scene: Scene) -> None:
 def _store(card: Image.Image, scene: Scene) -> None:
     write(card, (12, 5), fitted(scene.store.capitalize(), 15, 60), 15, FAINT)
     write(card, (card.width - 12, 5), rounded(scene.saved), 15, INK, "right")
+    (_moves if scene.moves else _blocks)(card, scene)
+
+
+def _moves(card: Image.Image, scene: Scene) -> None:
+    for row, (name, value, share) in enumerate(scene.moves):
+        top, colour = 26 + 13 * row, FAINT if row else INK
+        card.paste("#24494b", (12, top + 1, 14 + round(106 * share), top + 13))
+        write(card, (14, top), fitted(name, 11, 60), 11, colour)
+        write(card, (120, top), value, 11, colour, "right")
+    write(card, (12, 155), "moves she weighed", 12, FAINT)
+
+
+def _blocks(card: Image.Image, scene: Scene) -> None:
     each, lit = blocks(scene.saved)
     for index in range(_BLOCKS_ACROSS * _BLOCKS_UP):
         row, column = divmod(index, _BLOCKS_ACROSS)

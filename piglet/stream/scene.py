@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.machine import Bytes
+from piglet.stream.opinions import Move
 
 Mood = Literal["curious", "excited", "bored", "determined", "thinking", "watching", "dizzy"]
 Tell = Callable[[str], None]  # Takes a notice for whoever runs the stream, from any thread.
@@ -36,6 +37,7 @@ class Scene:
     line: str
     buttons: int
     values: list[float] | None  # For each button, from -1 to 1.
+    moves: tuple[Move, ...]
     curve: tuple[float, ...]  # From 0 to 1, oldest first.
     threshold: float | None  # On the curve's scale.
     heat: Bytes  # The map of memory.

@@ -16,6 +16,7 @@ from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE, Rom, Start
 from piglet.session.recording import Recording
 from piglet.settings import Settings
+from piglet.stream.opinions import Opinions, opinions_of
 from piglet.stream.scene import Tell
 from piglet.stream.shelf import Shelf, next_seed
 
@@ -37,7 +38,7 @@ class Task(NamedTuple):
 class Report(NamedTuple):
     best: bytes  # The inputs of the best run.
     status: Status
-    values: list[float] | None = None
+    opinions: Opinions = Opinions()
     frames: int = 0  # Tried so far.
 
 
@@ -144,5 +145,5 @@ class _Scout(Listener):
         frames = self._frames_before + play.frames
         with suppress(BrokenPipeError):
             self._pipe.send(
-                Report(best, agent.backtracker.status(), agent.brain.button_values(), frames)
+                Report(best, agent.backtracker.status(), opinions_of(agent.brain), frames)
             )

@@ -10,11 +10,11 @@ import numpy as np
 from piglet.agent.backtracker import Status
 from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE, Machine
-from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.machine import HEIGHT, WIDTH
 from piglet.session.soundtrack import Soundtrack
 from piglet.stream.gauges import Curve, Discoveries, MemoryMap
 from piglet.stream.lettering import clock
+from piglet.stream.opinions import Opinions
 from piglet.stream.pace import Pace
 from piglet.stream.rewind import Rewind
 from piglet.stream.scene import Mood, Output, Scene
@@ -31,7 +31,7 @@ class Thoughts(NamedTuple):
 
     status: Status
     totals: dict[str, str]
-    values: list[float] | None = None
+    opinions: Opinions = Opinions()
     mood: Mood | None = None  # None leaves it to what viewers see.
 
 
@@ -97,7 +97,8 @@ class Stage:
             mood=self._mood[0],
             line=self._mood[1],
             buttons=buttons,
-            values=_tidy(thoughts.values),
+            values=thoughts.opinions.values,
+            moves=thoughts.opinions.moves,
             curve=self._curve.points,
             threshold=self._curve.threshold,
             heat=self._memory.heat,
@@ -151,15 +152,6 @@ class Stage:
         for output in self.outputs:
             facts |= output.health()
         return facts
-
-
-def _tidy(values: list[float] | None) -> list[float] | None:
-    """A plug-in's brain may give NumPy's numbers, or NaN, which JSON cannot carry."""
-    if values is None or len(values) != len(NAMES):
-        return None
-    return [
-        0.0 if math.isnan(value) else round(min(max(float(value), -1), 1), 2) for value in values
-    ]
 
 
 def describe(parts: Iterable[object]) -> str:

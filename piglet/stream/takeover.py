@@ -11,6 +11,7 @@ from piglet.agent.history import History
 from piglet.brains import Brain, Press
 from piglet.gameboy import Machine, buttons
 from piglet.learner import Knowledge
+from piglet.stream.opinions import move_values
 
 _BUTTONS = {
     "up": buttons.UP, "down": buttons.DOWN, "left": buttons.LEFT, "right": buttons.RIGHT,
@@ -75,7 +76,10 @@ class _SharedBrain(Brain):
         self._brain.begin_try(paid)
 
     def button_values(self) -> list[float] | None:
-        return None if self._keyboard.taken else self._brain.button_values()
+        return self._brain.button_values()
+
+    def move_values(self) -> dict[str, float]:
+        return move_values(self._brain)
 
     def knowledge(self) -> Knowledge:
         return self._brain.knowledge()

@@ -36,7 +36,7 @@ _HEADERS = {
 }
 _SENT_AS_THEY_ARE = (
     *("number", "banner", "title", "subtitle", "mood", "line", "buttons", "values"),
-    *("curve", "threshold", "store", "saved", "totals"),
+    *("moves", "curve", "threshold", "store", "saved", "totals"),
 )
 _Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 

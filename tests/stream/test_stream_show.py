@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -13,17 +14,16 @@ from hypothesis import strategies as st
 from screens import hurried_stage
 
 import piglet
-from piglet.agent.backtracker import Status
 from piglet.gameboy import FRAME_RATE, Start, load_rom
 from piglet.session.playback import Playback
 from piglet.stream import pace
 from piglet.stream.director import Director, Game, Programme
 from piglet.stream.gauges import ROM_COLUMNS, MemoryMap
 from piglet.stream.live import rerun
+from piglet.stream.opinions import Move, opinions_of
 from piglet.stream.overlay import GAME_SIZE, Overlay
 from piglet.stream.rewind import Trail
 from piglet.stream.shelf import Shelf
-from piglet.stream.stage import Thoughts
 
 WIDEEYES = piglet.Settings(agent="wideeyes", seed=1)
 CRASH_ON_A = "78 E6 10 28 01 FC"
@@ -111,14 +111,14 @@ def test_the_bundled_game_has_discoveries():
     assert "excited" in {scene.mood for scene in scenes}
 
 
-def test_odd_button_values_are_made_plain():
-    stage, scenes = hurried_stage()
-    odd = np.array([np.nan, np.inf, -7, 0.5, 0, 0, 0, 0], np.float32)
-    for values in (odd, [1.0]):
-        stage.show(None, 0, 0.0, 1, Thoughts(Status(), {}, values))
-    assert json.dumps([scene.values and scene.values[:4] for scene in scenes]) == (
-        "[[0.0, 1, -1, 0.5], null]"
+def test_a_brains_odd_numbers_are_made_plain():
+    brain = SimpleNamespace(
+        button_values=lambda: np.array([np.nan, np.inf, -7, 0.5, 0, 0, 0, 0], np.float32),
+        move_values=lambda: {"a": np.float32(1), "b": np.nan, "up\n": 5, "left": 2},
     )
+    values, moves = json.loads(json.dumps(opinions_of(brain), allow_nan=False))
+    assert values == [0, 1, -1, 0.5, 0, 0, 0, 0]
+    assert moves == [["up?", "5", 1], ["left", "2", 0.25], ["a", "1", 0]]
 
 
 def test_the_map_lights_the_byte_that_changed_and_not_a_restore():
@@ -149,7 +149,7 @@ def test_the_overlay_keeps_pixels_sharp_and_forgets_earlier_scenes():
     [
         {"title": "OTHER"}, {"mood": "dizzy"}, {"line": "Other"}, {"buttons": 255}, {"saved": 77},
         {"values": [1.0] * 8}, {"curve": (1.0, 0.0) * 50}, {"threshold": 0.9},
-        {"banner": "Rewind"}, {"totals": {"other": "1"}},
+        {"banner": "Rewind"}, {"moves": (Move("a", "1", 1),)}, {"totals": {"other": "1"}},
     ],
     ids=lambda change: next(iter(change)),
 )  # fmt: skip

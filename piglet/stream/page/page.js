@@ -82,13 +82,24 @@ function showInterest({ curve, threshold }) {
   for (const end of ["y1", "y2"]) $("threshold").setAttribute(end, 1 - threshold);
 }
 
-function showBlocks({ blocks: [each, lit] }) {
+function showMoves({ moves }) {
+  $("moves").replaceChildren(...moves.map(([name, value, share]) => {
+    const row = element("li", {}, element("span", {}, name), element("span", {}, value));
+    row.style.setProperty("--share", `${100 * share}%`);
+    return row;
+  }));
+}
+
+/** A brain's table of moves takes the place of the blocks. */
+function showStore({ blocks: [each, lit], moves }) {
+  $("blocks").hidden = moves.length > 0;
+  $("moves").hidden = moves.length === 0;
   const pen = $("blocks").getContext("2d");
   for (let index = 0; index < 100; index++) {
     pen.fillStyle = index === lit - 1 ? "#ff8fb1" : index < lit ? "#8fa8ff" : "#14111a";
     pen.fillRect(11 * (index % 10), 117 - 13 * Math.floor(index / 10), 9, 11);
   }
-  $("scale").textContent = `${each.toLocaleString("en")} to a block`;
+  $("scale").textContent = moves.length ? "moves she weighed" : `${each.toLocaleString("en")} to a block`;
 }
 
 function showDiscoveries({ discoveries }) {
@@ -117,7 +128,8 @@ const CARDS = [
   [showWords, WORDS],
   [showController, ["buttons", "values"]],
   [showInterest, ["curve", "threshold"]],
-  [showBlocks, ["blocks"]],
+  [showStore, ["blocks", "moves"]],
+  [showMoves, ["moves"]],
   [showDiscoveries, ["discoveries"]],
   [showTotals, ["totals"]],
 ];
