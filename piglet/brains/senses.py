@@ -69,12 +69,14 @@ def _sprite_y(slot: int) -> Code:
     return lambda world: world.memory[_OAM + 4 * slot] - _SPRITE_TOP
 
 
-def _next_sprite(x: Code) -> Code:
+def _next_sprite(x: Code, y: Code) -> Code:
     def run(world: World) -> int:
         after, best = x(world) + _SPRITE_LEFT, _OFF_SCREEN + _SPRITE_LEFT
+        y_low = y(world) + _SPRITE_TOP - _NEAR
+        y_high = y_low + 2 * _NEAR
         table = world.memory[_OAM:_OAM_END].tobytes()
         for top, left in zip(table[::4], table[1::4], strict=True):
-            if 0 < top < _OFF_SCREEN and after < left < best:
+            if y_low <= top <= y_high and after < left < best and 0 < top < _OFF_SCREEN:
                 best = left
         return best - _SPRITE_LEFT
 
@@ -156,19 +158,22 @@ def write_buttons(buttons: int) -> str:
     return "+".join(name for bit, name in enumerate(NAMES) if buttons >> bit & 1) or "none"
 
 
-def _draw_buttons(rng: Random) -> int:
-    return rng.choice(PLAYING_BUTTONS) | (rng.choice((A, B)) if rng.random() < 0.25 else 0)
+def _draw_buttons(rng: Random, useful: Sequence[int]) -> int:
+    # A button that seemed idle may matter later in the game.
+    first = rng.choice(useful if rng.random() < 0.9 else PLAYING_BUTTONS)
+    return first | (rng.choice(useful) & (A | B) if rng.random() < 0.5 else 0)
 
 
 def game_language(
     draw_address: Callable[[Random], int] = lambda rng: rng.randrange(0xC000, 0xE000),
     slots: Sequence[int] = range(SPRITE_COUNT),
+    useful: Sequence[int] = PLAYING_BUTTONS,
 ) -> Language:
     """The arguments steer only what new programs are made of, never what a program means."""
     address = Parameter(draw_address, _read_address, lambda value: f"${value:04X}")
     slot = Parameter(lambda rng: rng.choice(slots), whole_numbers(0, SPRITE_COUNT - 1).read)
     register = Parameter(lambda rng: rng.randrange(REGISTERS), whole_numbers(0, REGISTERS - 1).read)
-    buttons = Parameter(_draw_buttons, read_buttons, write_buttons)
+    buttons = Parameter(lambda rng: _draw_buttons(rng, useful), read_buttons, write_buttons)
     return Language(
         [
             *ARITHMETIC,
@@ -180,7 +185,7 @@ def game_language(
             Primitive("indexed", 1, _indexed, address, weight=0.3),
             Primitive("sprite-x", 0, _sprite_x, slot, weight=0.5),
             Primitive("sprite-y", 0, _sprite_y, slot, weight=0.5),
-            Primitive("next-sprite", 1, _next_sprite, weight=0.3),
+            Primitive("next-sprite", 2, _next_sprite, weight=0.3),
             Primitive("sprite-near", 2, _sprite_near, weight=0.3),
             Primitive("tile", 2, _tile, weight=0.3),
             Primitive("clock", 0, _clock, whole_numbers(2, 20, (1, 1000))),

@@ -102,7 +102,9 @@ def command(
     else:
         champions = [read_policy(name) for name in seeds or ()]
         defaults: dict[str, Any] = {"seed": secrets.randbelow(1_000_000)}
-        plan = Plan(**defaults | ({"kind": champions[0].kind} if champions else {}) | flags)
+        if champions:
+            defaults["kind"] = champions[0].kind
+        plan = Plan(**defaults | flags)
         beginning, inputs = read_beginning(game, options.parse_model(model), start, save)
         state = run.begin(game, plan, champions, beginning, inputs if start else None)
     options.warn_if_slow()

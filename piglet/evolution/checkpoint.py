@@ -21,7 +21,7 @@ _MAX_BYTES = 256 * MIB
 
 class Generation(NamedTuple):
     best: float  # The leader's mean on this generation's starts.
-    typical: float  # The median of the whole population on the first of them.
+    typical: float  # The median of those that played them all.
     size: int  # Of the leader.
     frames: int  # Played so far.
 

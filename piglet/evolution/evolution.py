@@ -100,7 +100,7 @@ class Evolution:
                 for scored, scores in zip(through, final, strict=True)
             ]
         )
-        leader, typical = state.parents[0], median(scores[0] for scores in heat)
+        leader, typical = state.parents[0], median(p.fitness for p in state.parents)
         state.history.append(Generation(leader.fitness, typical, leader.size, self._frames))
         return state.history[-1]
 

@@ -7,7 +7,7 @@ instead fires at a moment of the leader's play, often the one where its progress
 from collections.abc import Sequence
 from random import Random
 
-from piglet.brains.senses import PLAYING_BUTTONS, World, game_language
+from piglet.brains.senses import World, game_language
 from piglet.evolution.survey import Survey
 from piglet.gameboy.machine import Bytes
 from piglet.trees import Language, Node, Tree, number
@@ -39,7 +39,7 @@ class GameTrees:
         self._usual, self._fatal = usual, fatal or usual
         self._addresses = [sensor.address for sensor in survey.sensors]
         self._weights = [sensor.weight for sensor in survey.sensors]
-        self._language = game_language(self._address, survey.slots)
+        self._language = game_language(self._address, survey.slots, survey.buttons)
         mutations = (*MUTATIONS, (self._add_rule, 7), (self._qualify, 2))
         self._trees = Trees(self._language, (2, 4), mutations=mutations)
         self.cross, self.mutate, self.size = self._trees.cross, self._trees.mutate, self._trees.size
@@ -77,7 +77,7 @@ class GameTrees:
         if kind < 0.25:
             test = call("and", test, self._test(rng))
         if rng.random() < 0.2:
-            return call("when", test, leaf("release", rng.choice(PLAYING_BUTTONS)))
+            return call("when", test, leaf("release", rng.choice(self._survey.buttons)))
         if rng.random() < 0.25:
             return call("if", test, self._press(rng), self._press(rng))
         return call("when", test, self._press(rng))
@@ -108,14 +108,18 @@ class GameTrees:
             return call("<" if less else ">", left, right)
         if kind < 0.4:
             return call(rng.choice("<>"), leaf("change", self._address(rng)), 0)
-        if kind < 0.55:
-            reading = call("next-sprite", self._values(leaf("sprite-x", hero), [moment])[0] + 24)
-        else:
-            reading = leaf("byte", self._address(rng))
+        reading = self._approaching(moment, rng) if kind < 0.6 else leaf("byte", self._address(rng))
         (value,), slack = self._values(reading, [moment]), rng.choice((1, 4, 8, 16))
         if rng.random() < 0.5:
             return call("between", reading, value - rng.randint(0, slack), value + slack)
         return rng.choice((call("<", reading, value + slack), call(">", reading, value - slack)))
+
+    def _approaching(self, moment: Bytes, rng: Random) -> Tree:
+        """How near the next sprite is, on a line at which the hero is sometimes seen."""
+        hero = self._survey.hero
+        (x,) = self._values(leaf("sprite-x", hero), [moment])
+        (y,) = self._values(leaf("sprite-y", hero), [rng.choice(self._usual)])
+        return call("next-sprite", x + rng.choice((10, 18, 26)), y + rng.choice((0, 8, 16)))
 
     def _sprite_test(self, moment: Bytes, rng: Random) -> Tree:
         """Whether a sprite is where one now is, as seen from the hero."""

@@ -29,6 +29,11 @@ _PAD = (NONE, *STRAIGHT)  # Without A and B, since leaving a menu looks like fre
 _WHOLE_PAD = (*_PAD, A, B)
 
 
+def scene(machine: Machine) -> bytes:
+    """Stands for the picture, which costs more to render."""
+    return b"".join(machine.memory[part].tobytes() for part in _SHOWN)
+
+
 def freedom(machine: Machine, pad: Sequence[int]) -> float:
     """How differently random presses turn out on screen from here, from 0 to 1."""
     here, rng = machine.snapshot(), Random(0)
@@ -38,7 +43,7 @@ def freedom(machine: Machine, pad: Sequence[int]) -> float:
             machine.restore(here)
             for screens in seen:
                 advance(machine, bytes([rng.choice(pad)]) * _PRESS_FRAMES)
-                screens.add(b"".join(machine.memory[part].tobytes() for part in _SHOWN))
+                screens.add(scene(machine))
     except Crash:
         return 0.0
     finally:
@@ -188,6 +193,7 @@ def vary(
 
 
 def _delayed(inputs: bytes, rng: Random) -> bytes:
+    inputs = inputs or bytes(1)  # A start from a state file has no inputs to stretch.
     at = rng.randint(len(inputs) // 4, len(inputs))
     return inputs[:at] + inputs[at : at + 1] * rng.randint(1, _LONGEST_DELAY) + inputs[at:]
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.brains.mashing import random_buttons
+from piglet.brains.mashing import STRAIGHT, random_buttons
 from piglet.brains.senses import PLAYING_BUTTONS
-from piglet.evolution.starts import advance, shared_head
+from piglet.evolution.starts import advance, scene, shared_head
 from piglet.gameboy import Crash, Machine, addresses
-from piglet.gameboy.buttons import NONE, SELECT, START
+from piglet.gameboy.buttons import NONE, SELECT, START, A, B
 from piglet.gameboy.machine import Bytes
 
 _PLACES = np.r_[
@@ -43,6 +43,7 @@ class Survey:
     slots: list[int]  # Sprites that move.
     hero: int  # The sprite that answers the controls most.
     pulse: tuple[int, ...]
+    buttons: Sequence[int] = PLAYING_BUTTONS  # Those that were seen to do something.
 
 
 def survey(machine: Machine, opening: bytes, starts: Sequence[bytes], rng: Random) -> Survey:
@@ -51,6 +52,7 @@ def survey(machine: Machine, opening: bytes, starts: Sequence[bytes], rng: Rando
     menus: list[Bytes] = []
     plays: list[Bytes] = []
     answers: list[NDArray[np.bool_]] = []
+    useful: set[int] = set()
     head = shared_head(starts)
     with suppress(Crash):
         for at in range(0, min(len(opening), _MENU_FRAMES.stop), _STEP_FRAMES):
@@ -66,22 +68,27 @@ def survey(machine: Machine, opening: bytes, starts: Sequence[bytes], rng: Rando
             advance(machine, start[len(head) :])
             for step in range(_STEPS):
                 if step % _FORK_EVERY == 0:
-                    answers.append(_answering(machine))
+                    answers.append(_answering(machine, rng.choice(STRAIGHT), useful))
                 if step % 2 == 0:
                     buttons = random_buttons(rng) & ~(START | SELECT)
                 advance(machine, bytes([buttons]) * _STEP_FRAMES)
                 plays.append(machine.memory[_PLACES])
     machine.restore(blank)
     nothing = [np.zeros(len(_PLACES), np.uint8)] * 2
-    return _judge(np.array(plays + nothing[len(plays) :]), menus, np.mean(answers or nothing, 0))
+    found = _judge(np.array(plays + nothing[len(plays) :]), menus, np.mean(answers or nothing, 0))
+    return replace(found, buttons=sorted(useful) or PLAYING_BUTTONS)
 
 
-def _answering(machine: Machine) -> NDArray[np.bool_]:
-    here, ends = machine.snapshot(), []
-    for buttons in (NONE, *PLAYING_BUTTONS):
+def _answering(machine: Machine, direction: int, useful: set[int]) -> NDArray[np.bool_]:
+    """The bytes that some button changes. Buttons that change the scene are added to `useful`."""
+    here, ends, scenes = machine.snapshot(), [], {}
+    for buttons in (NONE, *PLAYING_BUTTONS, direction | A, direction | B):
         advance(machine, bytes([buttons]) * _FORK_FRAMES)
         ends.append(machine.memory[_PLACES])
+        scenes[buttons] = scene(machine)
         machine.restore(here)
+    useful.update(button for button in PLAYING_BUTTONS if scenes[button] != scenes[NONE])
+    useful.update(button for button in (A, B) if scenes[direction | button] != scenes[direction])
     differs: NDArray[np.bool_] = (np.array(ends) != ends[0]).any(axis=0)
     return differs
 

@@ -1,8 +1,11 @@
 """Plays episodes here, on every core, or on a cluster. The outcomes are the same anywhere."""
 
+import atexit
 import multiprocessing
 import os
+import re
 import signal
+import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import (
@@ -34,8 +37,10 @@ def _play(key: str, course: Course | None, episode: Episode) -> Outcome | None:
         if course is None:
             return None
         if arena is not None:
+            atexit.unregister(arena.close)
             arena.close()
         arena = _local.arena = Arena(course)
+        atexit.register(arena.close)  # PyBoy cannot stop itself once Python is shutting down.
     return arena.play(episode)
 
 
@@ -112,9 +117,8 @@ def cluster(
         distributed = import_module("distributed")
     except ImportError as error:
         raise PigletError("--cluster needs Dask; run: pip install 'piglet-gb[cluster]'") from error
-    if not address.strip():  # Dask would quietly start a cluster of its own.
-        raise PigletError("--cluster needs a scheduler's address, such as tcp://127.0.0.1:8786")
     try:
+        _knock(address)
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise PigletError(f"cannot reach a Dask scheduler at {address}: {error}") from error
@@ -128,3 +132,11 @@ def cluster(
             raise PigletError(
                 f"the cluster failed ({error!r:.200}); mend it, and go on with --resume"
             ) from error
+
+
+def _knock(address: str) -> None:
+    """Dask takes half a minute to give up on a wrong address, and starts a cluster for none."""
+    parts = re.fullmatch(r"(?:(?:tcp|tls|wss?)://)?\[?([\w.:-]+?)\]?:([0-9]{1,5})", address)
+    if not parts or int(parts[2]) > 0xFFFF:
+        raise PigletError("--cluster needs a scheduler's address, such as tcp://127.0.0.1:8786")
+    socket.create_connection((parts[1], int(parts[2])), _CONNECT_SECONDS).close()

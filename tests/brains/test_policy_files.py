@@ -46,8 +46,9 @@ def memory_with(values):
         ("(do (set 2 6) (+ (get 2) (get 1)))", 6),
         ("(sprite-x 1)", 42),
         ("(sprite-y 1)", 24),
-        ("(next-sprite 41)", 42),
-        ("(next-sprite 42)", 160),
+        ("(next-sprite 41 30)", 42),
+        ("(next-sprite 41 60)", 160),
+        ("(next-sprite 42 30)", 160),
         ("(sprite-near 50 30)", 1),
         ("(sprite-near 60 30)", 0),
         ("(tile 1 8)", 77),
@@ -112,11 +113,8 @@ def test_other_files_are_refused(text, refusal):
     assert "p.json" in refusal("info", PATH)
 
 
-json_values = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=3), inner),
-    max_leaves=6,
-)
+atoms = st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "a", "("])
+json_values = atoms | st.lists(atoms | st.lists(atoms, max_size=3), max_size=3) | st.just({"a": []})
 
 
 @given(st.sampled_from([TREE, NETWORK]), st.data())

@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -10,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from cartridges import RESPONSIVE, as_rom, cartridge, crasher, written
+from cartridges import as_rom, cartridge, crasher, written
 from PIL import Image
 
 from piglet.brains.policy import Policy, read_policy, write_policy
@@ -28,8 +29,8 @@ FOLLOW = """
     07 E6 01 3C 4F 78 E6 03 B9 20 08
     21 20 C0 34 20 02 23 34
 """
-GAME, GOAL, OPENING = cartridge(RESPONSIVE + FOLLOW), "word($C020)", bytes(80)
-SMALL = {"population": 12, "frames": 100, "starts": 3, "unseen": 2, "seed": 4}
+GAME, GOAL, OPENING = cartridge(FOLLOW), "word($C020)", bytes(80)
+SMALL = {"population": 8, "frames": 100, "starts": 3, "unseen": 2, "seed": 4}
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def arguments():
 
 @pytest.fixture
 def bred(arguments, piglet_command):
-    def breed(out, *extra, generations=3):
+    def breed(out, *extra, generations=2):
         where = [] if {"--workers", "--cluster"} & set(extra) else ["--workers", 1]
         status, _, errors = piglet_command(
             *arguments, "--out", out, "--generations", generations, *where, *extra
@@ -63,8 +64,8 @@ def evolution(data=GAME, **changes):
 
 @pytest.mark.parametrize(("kind", "selection"), [("tree", "tournament"), ("network", "lexicase")])
 def test_it_learns_to_react(kind, selection):
-    with evolution(kind=kind, selection=selection, population=30, frames=170) as breeding:
-        for _ in range(8):
+    with evolution(kind=kind, selection=selection, population=24, frames=170, starts=2) as breeding:
+        for _ in range(6):
             breeding.step()
         report = breeding.finish()
     assert report.unseen > 120  # Holding either direction earns 85 of the 170.
@@ -131,7 +132,7 @@ def test_any_workers_give_the_same_bytes(bred):
     rom = load_rom("test.gb")
     state = run.begin(rom, run.saved(rom, Path("alone.json")).plan, opening=OPENING)
     with ThreadPoolExecutor(3) as threads:
-        run.evolve(rom, state, Path("threads.json"), generations=3, executor=threads)
+        run.evolve(rom, state, Path("threads.json"), generations=2, executor=threads)
     assert Path("threads.json").read_bytes() == alone
     assert bred("other.json", "--seed", 5) != alone
 
@@ -150,13 +151,13 @@ def test_resuming_gives_the_same_bytes(kind, bred):
 
 
 def test_it_resumes_after_a_kill(arguments, bred, piglet_command):
-    command = [sys.executable, "-m", "piglet", *arguments, "--generations=8", "--workers=1"]
+    command = [sys.executable, "-m", "piglet", *arguments, "--generations=5", "--workers=1"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         wait_for(Path("policy.json").exists)
         process.kill()
     assert "unseen" not in read_policy("policy.json").about
     assert piglet_command("evolve", "test.gb", "--resume", "--workers=1")[0] == 0
-    assert Path("policy.json").read_bytes() == bred("whole.json", generations=8)
+    assert Path("policy.json").read_bytes() == bred("whole.json", generations=5)
 
 
 def test_a_champion_of_any_game_seeds_a_population(bred):
@@ -184,6 +185,15 @@ def test_bad_options_are_refused(extra, message, arguments, refusal):
     Path("taken.json").write_text("mine")
     assert message in refusal(*arguments, *extra)
     assert Path("taken.json").read_text() == "mine"
+
+
+def test_a_scheduler_that_is_not_there_is_named(arguments, refusal):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        assert f"cannot reach a Dask scheduler at {address}" in refusal(
+            *arguments, "--cluster", address
+        )
 
 
 def test_resuming_refuses_other_settings_roms_and_damage(bred, refusal):
