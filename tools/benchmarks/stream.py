@@ -108,8 +108,10 @@ async def measure(pid: int, port: int, rom: Path, seconds: float, run: Run) -> N
         rom.with_suffix(".new").write_bytes(clapperboard())
         rom.with_suffix(".new").replace(rom)
         os.kill(pid, signal.SIGUSR1)  # The next turn reads the file again.
-        run.clapping_from = run.health["seconds"] + 3
-        await asyncio.sleep(CLAPPING_SECONDS)
+        run.clapping_from = sum(run.health["video"].values()) / RATE + 3
+        enough = run.health["game_frames"] + CLAPPING_SECONDS * FRAME_RATE
+        while (await health())["game_frames"] < enough:
+            await asyncio.sleep(1)
 
 
 def report(run: Run, videos: list[Path]) -> bool:
