@@ -20,7 +20,7 @@ from piglet.check.shrink import shrink
 from piglet.check.testroms import FIRST_SIGN_FRAMES, run_test
 from piglet.errors import PigletError
 from piglet.gameboy import Rom, Start, load_rom, power_on
-from piglet.gameboy.machine import Bytes
+from piglet.gameboy.machine import BOOT_FRAMES, Bytes
 from piglet.hub.shelf import locate
 
 _LEAST_SHRINK_FRAMES = 200_000
@@ -76,7 +76,7 @@ class _Check:
             result.notices.append(f"it stops so often that play ended at frame {hunt.frames:,}")
         for kind in sorted(casebook.overflowing):
             result.notices.append(f"only the first {MOST_OF_A_KIND} of the kind {kind} are shown")
-        result.screens = [(frame, png(picture)) for frame, picture in hunt.gallery.screens]
+        result.screens = [(at, png(seen)) for at, seen in hunt.gallery.screens if at > BOOT_FRAMES]
         result.discoveries = hunt.discoveries
         result.findings = [self._finding(seen) for seen in proven]
         for rule in reach:

@@ -16,7 +16,7 @@ CAVEAT = (
 
 @dataclass(frozen=True)
 class Evidence:
-    """A run from power-on that was replayed and seen to do what is claimed."""
+    """A run from power-on whose session has been replayed and verified."""
 
     frame: int
     presses: int
@@ -88,11 +88,11 @@ class Result:
 
     @property
     def summary(self) -> str:
-        """One line."""
+        """The kinds of finding, or else the last line of the text."""
         kinds = [
             f"{found.kind}{'' if found.certain else ' (suspected)'}" for found in self.findings
         ]
-        return ", ".join(dict.fromkeys(kinds)) or " ".join(self.text.split())
+        return ", ".join(dict.fromkeys(kinds)) or self.text.strip().rpartition("\n")[2].strip()
 
     def describe(self) -> dict[str, Any]:
         return {

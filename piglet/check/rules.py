@@ -11,6 +11,7 @@ from piglet.goals import Expression
 
 _HALT, _RST_38 = 0x76, 0xFF
 _RST_38_TARGET = 0x0038
+_RST_38_CODE = range(_RST_38_TARGET, 0x0040)
 _INTERRUPT_ENABLE, _INTERRUPTS = 0xFFFF, 0x1F
 # An FF loop fills the stack with 0039. Above that lies the return address of the first FF.
 _ABOVE_FF_LOOP = re.compile(rb"(?s)\x39\x00\x39\x00(?!\x39\x00)(?=(..))")
@@ -56,7 +57,7 @@ class Rules:
         detail = "the processor ran into FF bytes, and now calls 0038 for ever"
         for region in (addresses.HIGH_RAM, addresses.WORK_RAM):
             for match in _ABOVE_FF_LOOP.finditer(memory[region]):
-                first = int.from_bytes(match[1], "little") - 1
-                if first > _RST_38_TARGET and memory[first] == _RST_38:
+                first = (int.from_bytes(match[1], "little") - 1) % addresses.SIZE
+                if first not in _RST_38_CODE and memory[first] == _RST_38:
                     return fault_at(self._machine, first, FF_LOOP, detail)
         return fault_at(self._machine, _RST_38_TARGET, FF_LOOP, detail, marks=["RAM"])

@@ -37,7 +37,13 @@ AgentName = Annotated[
     str | None, Option("--agent", metavar="NAME", help=f"{', '.join(AGENTS)}. Default: explorer.")
 ]
 BrainName = Annotated[
-    str | None, Option("--brain", metavar="NAME", help=f"Swap the brain: {', '.join(BRAINS)}.")
+    str | None,
+    Option(
+        "--brain",
+        metavar="NAME",
+        help=f"Swap the brain: {', '.join(BRAINS)}, POLICY.json or FILE.py:CLASS; "
+        "see piglet brains.",
+    ),
 ]
 InterestName = Annotated[
     str | None,

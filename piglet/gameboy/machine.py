@@ -1,5 +1,6 @@
 """The Game Boy as the rest of Piglet sees it. `fast` and `portable` implement it."""
 
+import weakref
 import zlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -71,6 +72,8 @@ class Machine(ABC):
         self.rom = rom
         self.model: Model = start.model or ("cgb" if rom.colour else "dmg")
         self._pyboy = emulator.start_emulator(rom, self.model == "cgb", start.save)
+        # Left to its own destructor, PyBoy prints errors when Python exits.
+        weakref.finalize(self, self._pyboy.stop, save=False)
         if start.state is not None:
             emulator.load_foreign_state(self._pyboy, rom, start.state)
         self._writable = np.zeros(addresses.SIZE, np.uint8)

@@ -46,7 +46,7 @@ def parse_object(data: bytes, origin: object) -> dict[str, Any]:
     try:
         value = json.loads(decode_text(data))
     except (ValueError, RecursionError) as error:
-        raise PigletError(f"{origin} is not JSON") from error
+        raise PigletError(f"{origin} is not JSON: {error}") from error
     if not isinstance(value, dict):
         raise PigletError(f"{origin} is not a JSON object")
     return value

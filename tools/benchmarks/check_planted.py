@@ -37,11 +37,14 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--frames", type=int, default=100_000)
     parser.add_argument("--players", nargs="+", choices=PLAYERS, default=list(PLAYERS))
+    parser.add_argument("--gates", nargs="+", choices=GATES, default=list(GATES))
+    parser.add_argument("--faults", nargs="+", choices=FAULTS, default=list(FAULTS))
     options = parser.parse_args()
     print("| Gate | Fault | Player | Found | Median frames | Most presses | Needed |")
     print("|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
-        for (name, (gate, needed)), kind, player in product(GATES.items(), FAULTS, options.players):
+        for name, kind, player in product(options.gates, options.faults, options.players):
+            gate, needed = GATES[name]
             rom = write(Path(folder, f"{name}-{kind}.gb"), game(gate, FAULTS[kind]))
             plans = [seeded(PLAYERS[player], options.frames, seed) for seed in range(options.seeds)]
             found = [finding for plan in plans if (finding := find(rom, kind, plan))]

@@ -7,6 +7,7 @@ OUT gets the usual report, in which to judge each finding, and results.json.
 
 import argparse
 import json
+import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -57,6 +58,10 @@ def games(clone: Path) -> Iterator[str]:
         yield str(path)
 
 
+def show_progress(share: float) -> None:
+    print(f"{share:.0%}", end="\r", file=sys.stderr)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Check many homebrew games.")
     parser.add_argument("clone", type=Path, help="of gbdev/database, with its work tree")
@@ -71,7 +76,7 @@ def main() -> None:
         PLAYERS[options.player], frames=options.frames, shrink_frames=options.shrink_frames
     )
     started, roms = time.monotonic(), list(islice(games(options.clone), options.games))
-    results = check_all(roms, plan, options.out, options.jobs)
+    results = check_all(roms, plan, options.out, options.jobs, show_progress)
     write_page(results, options.out / "report.html", plan.settings.seed)
     described = [result.describe() for result in results]
     (options.out / "results.json").write_text(json.dumps(described, default=str, indent=1))
