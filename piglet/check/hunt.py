@@ -5,6 +5,7 @@ import time
 from array import array
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle, islice
 
 from piglet.agent import Agent, Listener, Play
 from piglet.agent.gallery import Gallery
@@ -23,7 +24,6 @@ from piglet.goals import Expression
 _SCREENS = 12
 _STRETCH_FRAMES = 1024
 _TAPPING_FRAMES = 100  # The most that trying every button at one spot takes.
-_LEADS_FOR_EACH_START = 3
 _HEAD_START = 16_000  # Frames, as if played, so that a short check has some probes too.
 _LOOK_FRAMES = (8, 64)  # The fewest before a jump, and the most, between suspects.
 _CRASHES_ALLOWED = (40_000, 1)  # Their cost: so many frames, and so many for each frame played.
@@ -41,11 +41,14 @@ class Hunt(Listener):
         self._play = Play(machine, agent, [self, self.gallery])
         self._rules = Rules(machine, casebook.unbroken)
         self._taps = Taps(Driver(machine, casebook.unbroken), self._witness)
+        lead, trail = self._taps.follow_lead, self._taps.follow_trail
+        self._rota = (self._begin_tapping, lead, trail, lead, trail, lead, trail)
+        self._turns = cycle(self._rota)
         self._prober = Driver(machine)
         self._suspects = Suspects(machine)
         self._stack_tops = array("H", [0])  # By moment.
         self._crashed = False
-        self._depth = self._since_look = self._news = self._turn = self._cost_of_crashes = 0
+        self._depth = self._since_look = self._news = self._cost_of_crashes = 0
         self._interest = 0.0
 
     @property
@@ -136,13 +139,13 @@ class Hunt(Listener):
     def _tap_until(self, last_frame: float) -> None:
         taps, share = self._taps, self._plan.tap_share
         while taps.frames < share * self.frames and self.frames + _TAPPING_FRAMES <= last_frame:
-            self._turn += 1
-            if self._turn % (_LEADS_FOR_EACH_START + 1) and taps.follow_lead():
-                continue
-            if spot := self._suspects.take():
-                taps.begin_at(spot)
-            elif not taps.follow_lead():
+            if not any(move() for move in islice(self._turns, len(self._rota))):
                 return
+
+    def _begin_tapping(self) -> bool:
+        if spot := self._suspects.take():
+            self._taps.begin_at(spot)
+        return spot is not None
 
     def _probe(self) -> None:
         doubts = self._taps.doubts

@@ -23,7 +23,7 @@ class Plan:
     reach: tuple[str, ...] = ()
     symbols: Path | None = None
     model: Model | None = None
-    tap_share: float = 0.12  # Of the frames, for single presses.
+    tap_share: float = 0.15  # Of the frames, for single presses.
     probe_share: float = 0.03  # On top of the frames, for soft locks and blank screens.
     brain: type[Brain] | None = None
     shrink_frames: int | None = None  # For each fault. By default it follows the frames played.
