@@ -115,6 +115,7 @@ class Guarded(Brain):
             raise self._fault("has no rng", "call super().__init__(settings, rng) in __init__")
 
     def choose(self, machine: Machine) -> Press:
+        self.inner.game_is_waiting = self.game_is_waiting
         press = _blaming(self._name, "choose", self.inner.choose, machine)
         if not isinstance(press, Press):
             raise self._fault(f"chose {press!r:.60}", "return Press(buttons, frames) from choose")

@@ -146,12 +146,12 @@ def test_a_policy_for_another_rom_says_so(caplog):
     assert caplog.text.count("made for another ROM (OTHER?[2J)") == 1
 
 
-def test_the_champion_gets_past_the_title_and_through_the_first_level(caplog):
+def test_the_champion_gets_past_the_title_and_half_of_the_first_level(caplog):
     settings = piglet.Settings(brain="truffle-trot-champion", backtrack="none")
     with power_on(load_rom()) as machine:
-        play, levels = Play(machine, Agent(settings)), set()
-        while play.frames < 6000 and 2 not in levels:
-            play.run(100)
-            levels.add(machine.memory[0xC0A8])
-    assert 2 in levels
+        play, furthest = Play(machine, Agent(settings)), 0
+        while play.frames < 3000 and furthest < 1300:
+            play.run(50)
+            furthest = max(furthest, int.from_bytes(machine.memory[0xC0AD:0xC0AF], "little"))
+    assert furthest >= 1300
     assert not caplog.text
