@@ -5,6 +5,8 @@ from random import Random
 from typing import NamedTuple, TypeVar
 
 from piglet.agent.backtracker import Backtracker
+from piglet.agent.explorer.archive import Archive
+from piglet.agent.go_explore import FrameArchive
 from piglet.agent.interests import Changes, GoalGain, Interest, Novelty
 from piglet.agent.stack import BoredomStack
 from piglet.brains import Brain
@@ -21,12 +23,18 @@ class Recipe(NamedTuple):
 
 
 AGENTS = {
-    "explorer": Recipe("novelty", "sticky", "stack"),
+    "explorer": Recipe("novelty", "sticky", "archive"),
+    "go-explore": Recipe("novelty", "sticky", "frames"),
     "wideeyes": Recipe("changes", "vote", "stack"),
     "random": Recipe("changes", "random", "none"),
 }
 INTERESTS: dict[str, type[Interest]] = {"changes": Changes, "novelty": Novelty, "goal": GoalGain}
-BACKTRACKERS: dict[str, type[Backtracker]] = {"none": Backtracker, "stack": BoredomStack}
+BACKTRACKERS: dict[str, type[Backtracker]] = {
+    "none": Backtracker,
+    "stack": BoredomStack,
+    "archive": Archive,
+    "frames": FrameArchive,
+}
 
 _Choice = TypeVar("_Choice")
 

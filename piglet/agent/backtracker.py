@@ -13,6 +13,7 @@ class Verdict(NamedTuple):
 
     moment: int  # Where the next one begins, which may be the present.
     paid: float = 0.0  # For the brain: from 0 (nothing) to 1 (progress).
+    waiting: bool = False  # The game seems to be waiting there, as in a menu.
 
 
 class Status(NamedTuple):
@@ -39,6 +40,9 @@ class Backtracker(Learner):
     def begin(self, history: History) -> None:
         """Called once, before the agent's first frame."""
         history.keep()
+
+    def land(self, history: History) -> None:
+        """Called as each try begins, with the machine at its first moment."""
 
     def review(self, history: History, interest: float) -> Verdict | None:
         """Called after every frame."""

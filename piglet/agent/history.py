@@ -8,17 +8,21 @@ from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB
 from piglet.gameboy import Crash, Machine
+from piglet.learner import Learner
 
 _WAYPOINT_FRAMES = 1200
 
 
-class History:
+class History(Learner):
+    learned = ("wants_picture",)
+
     def __init__(self, machine: Machine, timeline: Timeline, megabytes: int) -> None:
         """The machine must stand at power-on."""
         self.machine = machine
         self.timeline = timeline
         self.origin = 0  # Where the agent's own play begins.
         self.rebuilt_frames = 0
+        self.wants_picture = False  # Set it to have the next frame rendered.
         self.wanted: Callable[[int], bool] = lambda moment: False  # Worth keeping when passed?
         power_on = machine.snapshot()
         self._room = max(megabytes * MIB // len(power_on), 4)

@@ -19,7 +19,7 @@ class Play(Learner):
     """One agent on one machine, which must stand at power-on."""
 
     learned = (
-        *("agent", "origin", "backtracks", "crashes"),
+        *("agent", "history", "origin", "backtracks", "crashes"),
         *("_begun", "_buttons", "_held_for", "_trial", "_before_trial"),
     )
 
@@ -40,7 +40,7 @@ class Play(Learner):
         self.crashes = 0
         self.seconds = 0.0
         self.rendered = False  # Whether `machine.picture()` shows the frame just played.
-        self._render_next = self._sound_next = self._stopping = self._begun = False
+        self._sound_next = self._stopping = self._begun = False
         self._buttons = self._held_for = self._trial = self._before_trial = 0
 
     @property
@@ -63,7 +63,7 @@ class Play(Learner):
 
     def request_picture(self, sound: bool = False) -> None:
         """Renders the next frame, and samples its sound if asked."""
-        self._render_next = True
+        self.history.wants_picture = True
         self._sound_next |= sound
 
     def stop(self) -> None:
@@ -86,6 +86,7 @@ class Play(Learner):
         if not self._begun:
             self.agent.interest.rebase(self.machine)
             self.agent.backtracker.begin(self.history)
+            self.agent.backtracker.land(self.history)
             self._begun = True
         for listener in self.listeners:
             listener.on_start(self)
@@ -120,8 +121,8 @@ class Play(Learner):
                 if trial != self._trial:
                     self._change_trial(trial)
             buttons, sound = self._buttons, self._sound_next
-            self.rendered = self._render_next
-            self._render_next = self._sound_next = False
+            self.rendered = history.wants_picture
+            history.wants_picture = self._sound_next = False
             self._held_for -= 1
             try:
                 tick(buttons, self.rendered, sound)
@@ -143,7 +144,7 @@ class Play(Learner):
 
     def _survive(self, crash: Crash) -> None:
         self.crashes += 1
-        self._render_next |= self.rendered
+        self.history.wants_picture |= self.rendered
         for listener in self.listeners:
             listener.on_crash(self, crash)
         self._escape()
@@ -164,11 +165,14 @@ class Play(Learner):
             self.history.drop(self._before_trial)
         self._trial = trial
 
-    def _act(self, moment: int, paid: float) -> None:
+    def _act(self, moment: int, paid: float, waiting: bool = False) -> None:
         if moment != self.timeline.now:
             self.go_back(moment)
         self._held_for = 0
+        self.agent.brain.game_is_waiting = waiting
         self.agent.brain.begin_try(paid)
+        if not self._trial:
+            self.agent.backtracker.land(self.history)
 
     def go_back(self, moment: int) -> None:
         for listener in self.listeners:

@@ -54,7 +54,7 @@ class BoredomStack(Backtracker):
         bored = self._window <= self._threshold.value
         self._threshold.calibrate(self._window)
         self._window = 0.0
-        self._doing = "interested"
+        self._doing = "interested, so pressing on"
         depth = history.timeline.depth(history.timeline.now)
         if depth > self._deepest and not bored:
             self._deepest = depth

@@ -19,6 +19,8 @@ class Press(NamedTuple):
 class Brain(Learner, ABC):
     """Only `choose` is required. Draw every random number from `self.rng`."""
 
+    game_is_waiting = False  # Set when the backtracker thinks so, as in a menu.
+
     def __init__(self, settings: Settings, rng: Random) -> None:
         self.settings = settings
         self.rng = rng
@@ -39,3 +41,7 @@ class Brain(Learner, ABC):
     def button_values(self) -> list[float] | None:
         """For viewers: how much the brain favours each button, from -1 to 1."""
         return None
+
+    def move_values(self) -> dict[str, float]:
+        """For viewers: each move that the brain weighed last, such as "right+a", and its value."""
+        return {}

@@ -1,7 +1,93 @@
-"""The explorer's brain."""
+"""The explorer's brain.
 
-from piglet.brains.mashing import MashingBrain
+A manner is a pace, a heading and a habit for each other button. Those that pay come up more.
+"""
+
+from random import Random
+
+from piglet.brains.bandit import Bandit
+from piglet.brains.brain import Brain, Press
+from piglet.brains.mashing import DIAGONAL, STRAIGHT
+from piglet.gameboy import Machine
+from piglet.gameboy.buttons import NONE, SELECT, START, A, B
+from piglet.settings import Settings
+
+_PACES = (4, 8, 14, 24)  # About the frames of one press.
+_HEADINGS = (NONE, *STRAIGHT)  # With none, it wanders.
+_HABITS = (0.0, 0.15, 0.5, 0.9)  # The chance that A or B is in a press.
+_MENU_HABITS = (0.0, 0.15)
+_PADS = (NONE, NONE, *STRAIGHT * 3, *DIAGONAL)
+_ON_HEADING, _SAME_PAD, _RELEASE = 0.7, 0.35, 0.08
+_LONGEST_MANNER = 400  # Frames, for backtrackers that never end a try.
+_MEMORY = 400
 
 
-class StickyBrain(MashingBrain):
-    pass
+class StickyBrain(Brain):
+    """Random presses in a manner that holds for a whole try, and is learned."""
+
+    learned = (
+        *("_pace", "_heading", "_a", "_b", "_start", "_select"),
+        *("_pad", "_frames", "_eager", "game_is_waiting"),
+    )
+
+    def __init__(self, settings: Settings, rng: Random) -> None:
+        super().__init__(settings, rng)
+        self._pace = Bandit([1, 1.5, 1, 0.7], _MEMORY)
+        self._heading = Bandit([3, 1, 1, 1, 1], _MEMORY)
+        self._a = Bandit([0.7, 1, 1.5, 0.7], _MEMORY)
+        self._b = Bandit([1, 1, 1, 0.7], _MEMORY)
+        self._start = Bandit([1, 0.04], _MEMORY)
+        self._select = Bandit([1, 0.03], _MEMORY)
+        self._eager = False  # To press Start, whatever the habit.
+        self._pad = NONE
+        self._frames = _LONGEST_MANNER
+
+    @property
+    def _manner(self) -> tuple[Bandit, ...]:
+        return self._pace, self._heading, self._a, self._b, self._start, self._select
+
+    def begin_try(self, paid: float) -> None:
+        for bandit in self._manner:
+            bandit.reward(paid)
+        self._frames = _LONGEST_MANNER
+
+    def choose(self, machine: Machine) -> Press:
+        rng, random = self.rng, self.rng.random
+        if self._frames >= _LONGEST_MANNER:
+            self._frames = 0
+            for bandit in self._manner:
+                bandit.choose(rng)
+            self._pad = rng.choice(_PADS)
+            self._eager = self.game_is_waiting and random() < 0.6
+        frames = 2 + int(random() * 2 * (_PACES[self._pace.choice] - 2))
+        self._frames += frames
+        if random() < _RELEASE:
+            return Press(NONE, frames)
+        heading = _HEADINGS[self._heading.choice]
+        if heading and random() < _ON_HEADING:
+            self._pad = heading
+        elif random() >= _SAME_PAD:
+            self._pad = rng.choice(_PADS)
+        buttons = (
+            self._pad
+            | A * (random() < _HABITS[self._a.choice])
+            | B * (random() < _HABITS[self._b.choice])
+            | START * (random() < _MENU_HABITS[self._start.choice or self._eager])
+            | SELECT * (random() < _MENU_HABITS[self._select.choice])
+        )
+        return Press(buttons, frames)
+
+    def button_values(self) -> list[float]:
+        headings = self._heading.weights()[1:]
+        pad = [min(len(headings) * weight / sum(headings) - 1, 1) for weight in headings]
+        habits = [
+            (self._start, _MENU_HABITS),
+            (self._select, _MENU_HABITS),
+            (self._b, _HABITS),
+            (self._a, _HABITS),
+        ]
+        return pad + [2 * _mean(bandit.weights(), odds) / odds[-1] - 1 for bandit, odds in habits]
+
+
+def _mean(weights: list[float], values: tuple[float, ...]) -> float:
+    return sum(w * value for w, value in zip(weights, values, strict=True)) / sum(weights)

@@ -1,4 +1,4 @@
-"""WideEyes' brain: the most interesting recent frames vote on the buttons."""
+"""WideEyes' brain."""
 
 from random import Random
 
@@ -38,6 +38,8 @@ def _tally(ballots: list[int]) -> list[int]:
 
 
 class VoteBrain(Brain):
+    """The most interesting recent frames vote on the buttons."""
+
     learned = ("_buttons", "_interest", "_frames", "_window", "_threshold", "_unchanged")
 
     def __init__(self, settings: Settings, rng: Random) -> None:

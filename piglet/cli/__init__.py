@@ -3,17 +3,25 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
 from piglet.cli.terminal import tell
 from piglet.errors import PigletError
 
-LATER = ("stream", "check", "roms", "evolve", "brains", "lab")
 # Each names a module with a `command`: a function, or a Typer with commands of its own.
-COMMANDS = ("play", "replay", "export", "info", "bench")
-COMMANDS += tuple(filter(lambda name: find_spec(f"piglet.cli.{name}"), LATER))
+COMMANDS = (
+    "play",
+    "replay",
+    "export",
+    "info",
+    "stream",
+    "bench",
+    "evolve",
+    "brains",
+    "check",
+    "roms",
+)
 
 _BAD_INPUT = 2
 _INTERRUPTED = 130

@@ -1,0 +1,1 @@
+"""The explorer's backtracker. `docs/explorer.md` explains the method."""

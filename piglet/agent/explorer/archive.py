@@ -1,0 +1,305 @@
+"""The explorer's backtracker: runs one try after another, and files what each found."""
+
+import math
+from random import Random
+
+import numpy as np
+
+from piglet.agent.backtracker import Backtracker, Status, Verdict
+from piglet.agent.explorer.attempt import SURE_LOSS, Attempt, Outcome
+from piglet.agent.explorer.chapters import Chapter, Chapters
+from piglet.agent.explorer.eye import NOTHING, STEP
+from piglet.agent.explorer.guide import Guide
+from piglet.agent.explorer.senses import Senses
+from piglet.agent.explorer.tree import ROOT, Tree
+from piglet.agent.explorer.tune import T
+from piglet.agent.history import History
+from piglet.brains.bandit import Bandit
+from piglet.files import MIB
+from piglet.settings import Settings
+
+_WARM_UP_FRAMES = T("warm", 12_000)
+_LONG_PATIENCE, _SHORT_PATIENCE = 24, T("patience", 6)  # Steps.
+_NODE_STEPS = 3
+_MOST_NODES = 12_000
+_NODE_BYTES = 80_000  # A snapshot of a Game Boy Color, and some to spare.
+_NEW_CHAPTER_FRESH, _NEW_CHAPTER_STAGE = T("bar", 3), T("stage", 0.4)
+_TWIN_ODDS = 0.3
+_CLIMB, _EXPLORE = range(2)
+_KNOWN_CELLS = 1 << 20
+
+
+class Archive(Backtracker):
+    learned = (
+        *Backtracker.learned,
+        *("tree", "senses", "chapters", "attempt", "_guide", "_strategy", "_known_cells"),
+        *("_frames", "_due", "_warming_up", "_warm_best", "_twin", "_stall"),
+        *("_fresh_in_play", "_fresh_in_stops", "_usual_interest", "_interest"),
+    )
+
+    def __init__(self, settings: Settings, rng: Random) -> None:
+        super().__init__(settings, rng)
+        self.tree, self.senses, self.attempt = Tree(), Senses(), Attempt(patience=_LONG_PATIENCE)
+        self.chapters = Chapters(self.tree)
+        self._guide = Guide(settings.goal is not None and settings.interest in (None, "goal"))
+        self._strategy = Bandit(
+            [T("pclimb", 1), T("pcell", 1.5)], memory=300, floor=T("sfloor", 0.4)
+        )
+        self._known_cells = np.zeros(_KNOWN_CELLS, bool)
+        self._room = min(settings.memory * MIB // _NODE_BYTES, _MOST_NODES)
+        self._frames, self._due = 0, STEP
+        self._warming_up, self._warm_best = True, 0
+        self._twin = False  # Whether this try repeats the start of the last.
+        self._stall = 0  # Tries since any news.
+        self._fresh_in_play = self._fresh_in_stops = self._usual_interest = self._interest = 0.0
+
+    def begin(self, history: History) -> None:
+        self.tree.grow(history.keep(), 0)
+
+    def land(self, history: History) -> None:
+        self._due = STEP
+        if not self.attempt.steps:
+            self.senses.eye.ignore_scratch(history.machine)
+            ram = self.senses.eye.look(history.machine).now
+            self.senses.agency.begin_try(history.timeline.now, ram)
+            self.senses.pulse.begin_try()
+
+    def review(self, history: History, interest: float) -> Verdict | None:
+        if self._guide.active:
+            super().review(history, interest)
+        self._frames += 1
+        self._interest += interest
+        self._due -= 1
+        return None if self._due > 0 else self._step(history)
+
+    def _step(self, history: History) -> Verdict | None:
+        attempt, self._due = self.attempt, STEP
+        pressed = bytes(history.timeline.buttons[-STEP:]).rjust(STEP, b"\0")
+        feats = attempt.feats
+        attempt.take_step(history.machine, pressed, self.senses, self.tree)
+        self._guide.steer(attempt, feats, self._interest, self._gathered)
+        if self._interest > 4 * self._usual_interest + 8:
+            attempt.idle = 0
+        self._usual_interest += (self._interest - self._usual_interest) * 0.01
+        self._interest = 0.0
+        if self._warming_up:
+            return self._warm_up(history)
+        outcome = attempt.outcome(self.senses, self.rng)
+        if outcome is Outcome.WAITING:
+            return None
+        if outcome is Outcome.NEEDS_A_PRESS:
+            return Verdict(history.timeline.now, waiting=True)
+        if outcome is Outcome.OVER_THE_BREAK:
+            outcome = self._cross_break(history)
+        elif outcome is not Outcome.STOPPED:
+            self._fresh_in_play += (attempt.fresh_now - self._fresh_in_play) * 0.002
+            self._keep_if_promising(history)
+        return None if outcome is Outcome.PLAYING else self._end_try(history, outcome)
+
+    def escape(self, history: History) -> Verdict:
+        self._frames += 1
+        self._interest = 0.0
+        self.attempt.since_alive += 1
+        if self._warming_up:
+            return self._next_warm_up(history, int(self.tree.parent[self.attempt.start]))
+        return self._end_try(history, Outcome.STOPPED)
+
+    def _warm_up(self, history: History) -> Verdict | None:
+        """Plays straight on, deaths and all, to learn what is ordinary."""
+        self.attempt.drift(self.senses)
+        if self.attempt.steps < _LONG_PATIENCE:
+            return None
+        node = self._keep(history)
+        self._warm_best = history.timeline.now
+        return self._next_warm_up(history, self.attempt.start if self._repeats() else node)
+
+    def _next_warm_up(self, history: History, node: int) -> Verdict:
+        self.senses.relearn(self._frames)
+        if self._frames >= _WARM_UP_FRAMES:
+            self._warming_up, node = False, ROOT
+            self.tree.move_to(ROOT, self.senses.sights.on_run)
+            for moment in self.tree.prune(NOTHING, self.tree.depth)[1]:
+                history.drop(moment)
+            self.senses.sights.forget_sightings()
+            self.senses.counters.forget_records()
+            self._guide.settle()
+        return self._begin_try(node, paid=0.0)
+
+    def _keep(self, history: History) -> int:
+        attempt = self.attempt
+        if attempt.since_node:
+            node = self.tree.grow(
+                history.keep(),
+                attempt.since_node,
+                chapter=attempt.chapter,
+                place=attempt.place,
+                cell=attempt.cell,
+                feats=attempt.feats,
+                ease=attempt.ease,
+                pulse=attempt.pulse,
+                goal=self._gathered,
+            )
+            attempt.since_node = 0
+            attempt.trail.append(node)
+        return self.tree.here
+
+    def _keep_if_promising(self, history: History) -> None:
+        attempt, tree = self.attempt, self.tree
+        wins_cell = False
+        if attempt.moved:
+            holder = tree.holder(attempt.chapter, attempt.cell)
+            depth = tree.depth[tree.here] + attempt.since_node
+            wins_cell = holder is None or self._beats(attempt.feats, depth, holder)
+            if holder is None or attempt.feats > tree.feats[holder] + 1:
+                attempt.idle = min(attempt.idle, 2)
+            elif attempt.feats > tree.feats[holder] - 1:
+                tree.visits[holder] += 0.3
+        leader = self.chapters.all[attempt.chapter].leader
+        leads = attempt.feats > max(tree.feats[leader], tree.feats[tree.here]) + 0.1
+        if wins_cell or leads or attempt.since_node >= _NODE_STEPS:
+            self._keep(history)
+
+    def _beats(self, feats: float, depth: int, holder: int) -> bool:
+        """A cell goes to the run with more feats, or to the shorter of two alike."""
+        lead = feats - self.tree.feats[holder]
+        return bool(lead > 0.5 or (lead > -0.1 and depth < self.tree.depth[holder]))
+
+    def _cross_break(self, history: History) -> Outcome:
+        """Decides whether the stop was a death, a way through, or the end of a level."""
+        attempt, tree = self.attempt, self.tree
+        before = float(tree.feats[tree.here]) + self._guide.worth(
+            self._gathered - tree.goal[tree.here]
+        )
+        bar = _NEW_CHAPTER_FRESH + 2 * self._fresh_in_stops + 20 * self._fresh_in_play
+        bar /= min(1 + self._stall / 200, 2)
+        self._fresh_in_stops += (min(attempt.fresh, bar) - self._fresh_in_stops) * 0.1
+        new_stage = attempt.stage > _NEW_CHAPTER_STAGE
+        unharmed = attempt.revived and attempt.loss <= 0.4
+        desperate = self._stall > 300 and self.rng.random() < 0.01
+        if new_stage or attempt.fresh >= bar or desperate:
+            attempt.feats = before + (min(max(attempt.feats - before, 0), 3) if unharmed else 0)
+            if attempt.loss > SURE_LOSS and not new_stage:
+                base = self.chapters.all[attempt.chapter].base
+                attempt.feats -= T("forfeit", 0.6) * max(attempt.feats - base, 0)
+            attempt.chapter = self.chapters.make_room()
+            attempt.ease, attempt.pulse = 0.0, attempt.strength if attempt.revived else 0.0
+            self.chapters.open(self._keep(history), news=min(0.1 * attempt.fresh, 0.5))
+            self._stall //= 2
+        elif unharmed and tree.holder(attempt.chapter, attempt.cell) is None:
+            attempt.feats = min(attempt.feats, before + 1) - T("toll", 3)
+            attempt.ease, attempt.pulse = 0.0, attempt.strength
+            self._keep(history)
+        else:
+            return Outcome.STOPPED
+        return Outcome.OVER_THE_BREAK
+
+    def _end_try(self, history: History, outcome: Outcome) -> Verdict:
+        attempt, tree = self.attempt, self.tree
+        chapter = self.chapters.all[tree.chapter[attempt.start]]
+        if outcome is Outcome.STOPPED:
+            # The last moments before a death are likely to be doomed too.
+            safe = tree.depth[attempt.start] + attempt.steps - attempt.since_alive - 2
+            attempt.trail = [node for node in attempt.trail if tree.depth[node] <= safe]
+            tree.visits[attempt.trail[-1:]] += 1
+        rise = sum(self._file(node) for node in attempt.trail)
+        paid = min(rise + attempt.records, 1.0)
+        if self._strategy.choice == _CLIMB and self._climbed(chapter, outcome is Outcome.SPENT):
+            paid = max(paid, 0.15)
+        effort = attempt.steps / 12
+        self._strategy.reward(math.log1p(rise + attempt.records), effort)
+        chapter.stall = 0 if rise > 0.3 else chapter.stall + 1
+        chapter.news += (math.log1p(attempt.news) / max(effort, 1) - chapter.news) * 0.05
+        self._stall = 0 if attempt.news > 0.5 else self._stall + 1
+        self.senses.relearn(self._frames)
+        if tree.count > self._room:
+            self._prune(history)
+        elif not paid and outcome is not Outcome.OVER_THE_BREAK and self._repeats():
+            return self._begin_try(attempt.start, paid)
+        self._twin = False
+        chapter = self.chapters.choose(self.rng)
+        climbs = self._strategy.choose(self.rng) == _CLIMB
+        choose = chapter.climb_from if climbs else chapter.explore_from
+        return self._begin_try(choose(tree, self.rng), paid)
+
+    def _repeats(self) -> bool:
+        """Now and then a try has a twin from the same node, to show what the buttons change."""
+        self._twin = not self._twin and self.rng.random() < _TWIN_ODDS
+        return self._twin
+
+    def _file(self, node: int) -> float:
+        """Gives a node its place among the others, and returns what that is worth."""
+        tree = self.tree
+        chapter, cell = self.chapters.all[tree.chapter[node]], int(tree.cell[node])
+        lead, rise = float(tree.feats[node] - tree.feats[chapter.leader]), 0.0
+        if lead > 0.1:
+            chapter.leader, rise = node, lead
+            outranks = self.chapters.rank(node) > self.chapters.rank(chapter.tip)
+            if self._strategy.choice == _EXPLORE and lead > 0.3 and outranks:
+                chapter.restart_climb(tree, node)
+        self.chapters.consider(node, chapter)
+        if not self._known_cells[cell % _KNOWN_CELLS]:
+            self._known_cells[cell % _KNOWN_CELLS] = True
+            self.attempt.news += 0.01
+        holder = tree.holder(int(tree.chapter[node]), cell)
+        if holder is None:
+            tree.give_cell(node)
+            rise += T("cellpay", 0.02) * (lead > -2)
+        elif self._beats(tree.feats[node], tree.depth[node], holder):
+            tree.give_cell(node)
+            better = max(tree.feats[node] - tree.feats[holder], 0)
+            tree.visits[node] = (tree.visits[holder] + 0.3) * math.exp(-better / 2)
+        return rise
+
+    def _climbed(self, chapter: Chapter, alive: bool) -> bool:
+        attempt, tree = self.attempt, self.tree
+        own = [node for node in attempt.trail if tree.chapter[node] == tree.chapter[attempt.start]]
+        if not own or tree.feats[own[-1]] < tree.feats[attempt.start] - 1.5:
+            return False
+        return chapter.advance(tree, own[-1], alive, gained=attempt.since_gain < 12)
+
+    def _prune(self, history: History) -> None:
+        coarseness = 1
+        while self.tree.count > 0.8 * self._room and coarseness < 1 << 16:
+            for moment in self.chapters.prune(self._room // 3 // coarseness + 1, coarseness):
+                history.drop(moment)
+            coarseness *= 2
+        self._room = max(self._room, self.tree.count + 20)
+
+    def _begin_try(self, node: int, paid: float) -> Verdict:
+        tree = self.tree
+        tree.move_to(node, self.senses.sights.on_run)
+        patience = float(_LONG_PATIENCE)
+        if self._strategy.choice == _EXPLORE:
+            # A long tail, longer in a stall, carries some tries through cut-scenes.
+            tail = 0.3 if self.chapters.all[tree.chapter[node]].stall < 30 else 0.5
+            patience = _SHORT_PATIENCE / max(self.rng.random(), 0.02) ** tail
+        self.attempt = Attempt.from_node(tree, node, patience, 0.05 + min(self._stall, 300) / 1000)
+        self._gathered = float(tree.goal[node])
+        return Verdict(int(tree.moment[node]), paid, self._warming_up or not self.attempt.in_play)
+
+    def best(self) -> int:
+        if self._guide.active:
+            return super().best()
+        node = self.chapters.best
+        # Just after the warm-up, its own run is still the furthest.
+        early = self._frames < 1.5 * _WARM_UP_FRAMES
+        return self._warm_best if early else int(self.tree.moment[node])
+
+    def holds(self, moment: int) -> bool:
+        moments = self.tree.moment[: self.tree.count]
+        at = moments.searchsorted(moment)
+        return bool(at < len(moments) and moments[at] == moment)
+
+    def status(self) -> Status:
+        if self._warming_up:
+            doing = "learning what is ordinary here"
+        elif self.attempt.waiting:
+            doing = "waiting to see what follows"
+        elif self._strategy.choice == _CLIMB:
+            doing = "pressing on from her furthest run"
+        else:
+            doing = "back at a place she seldom tried"
+        return Status("archive", self.tree.count, None, doing)
+
+    def findings(self) -> list[str]:
+        return self.senses.findings()

@@ -1,0 +1,189 @@
+"""One try: from a node, until it finds nothing more or the game stops."""
+
+import zlib
+from dataclasses import dataclass, field, fields
+from enum import Enum, auto
+from random import Random
+
+from piglet.agent.explorer.eye import STEP, Step
+from piglet.agent.explorer.senses import SCENE_PATCHES, Senses
+from piglet.agent.explorer.tree import Tree
+from piglet.agent.explorer.tune import T
+from piglet.gameboy import Machine
+from piglet.gameboy.buttons import SELECT, START
+from piglet.learner import Learner
+
+_SOLID = T("solid", 0.18)  # A pulse this strong is the game being played.
+_LULL = T("low", 0.65)  # A fall to this share of it is the game stopping.
+_STOPPED_STEPS = 2
+SURE_LOSS = T("loss", 0.5)
+_SETTLING_STEPS = 2  # Deaths leave their marks on RAM for a while after the pulse is back.
+_LONGEST_TRY, _LONGEST_WAIT = 64, 250
+_PRESS_START_AFTER = 16
+
+
+class Outcome(Enum):
+    PLAYING = auto()
+    WAITING = auto()  # The game has stopped, and the try is waiting to see what follows.
+    NEEDS_A_PRESS = auto()
+    SPENT = auto()  # Still alive, but finding nothing.
+    STOPPED = auto()  # Probably a death.
+    OVER_THE_BREAK = auto()  # It has seen what follows a stop.
+
+
+@dataclass
+class Attempt(Learner):
+    start: int = 0
+    chapter: int = 0
+    patience: float = 0.0  # Steps without a find after which it is spent.
+    curiosity: float = 0.0  # The chance of waiting out a stop that seems ordinary.
+    # The run so far, as a node would hold it.
+    feats: float = 0.0
+    ease: float = 0.0
+    pulse: float = 0.0
+    place: int = 0
+    cell: int = 0
+    # Steps: in all, and since each event.
+    steps: int = 0
+    idle: int = 0
+    since_node: int = 0
+    since_gain: int = 100
+    since_lull: int = 100
+    since_alive: int = 0
+    lull: int = 0
+    revived: int = 0
+    # Evidence about the present stop, if there is one.
+    waiting: bool = False
+    new_scene: bool = False
+    loss: float = 0.0
+    unusual: float = 0.0
+    fresh: float = 0.0
+    stage: float = 0.0
+    strength: float = 0.0
+    # The last step.
+    moved: bool = False
+    fresh_now: float = 0.0
+    # The whole try.
+    pressed_menu: bool = False
+    news: float = 0.0
+    records: float = 0.0
+    trail: list[int] = field(default_factory=list)  # Its nodes.
+
+    @classmethod
+    def from_node(cls, tree: Tree, node: int, patience: float, curiosity: float) -> "Attempt":
+        return cls(
+            start=node,
+            chapter=int(tree.chapter[node]),
+            patience=patience,
+            curiosity=curiosity,
+            feats=float(tree.feats[node]),
+            ease=float(tree.ease[node]),
+            pulse=float(tree.pulse[node]),
+            place=int(tree.place[node]),
+            cell=int(tree.cell[node]),
+        )
+
+    @property
+    def in_play(self) -> bool:
+        return self.pulse > _SOLID
+
+    def take_step(self, machine: Machine, pressed: bytes, senses: Senses, tree: Tree) -> None:
+        step = senses.eye.look(machine)
+        self.steps += 1
+        self.idle += 1
+        self.since_node += 1
+        self.since_gain += 1
+        self.since_alive += 1
+        self.pressed_menu |= any(buttons & (START | SELECT) for buttons in pressed)
+        if not self.pressed_menu:  # A pause would make every clock seem to obey.
+            senses.agency.compare(self.steps, step.now)
+        telling = senses.pulse.telling
+        self._feel_pulse(step, senses)
+        running = (self.since_lull > _SETTLING_STEPS or not telling) and not self.waiting
+        found = senses.appraise(step, running, pressed[STEP // 2 - 1])
+        tree.saw(found.sights)
+        if len(step.redrawn) >= SCENE_PATCHES:
+            self.place, self.new_scene = zlib.crc32(step.patches.tobytes()), True
+        cell = senses.position.cell(step.now, self.place)
+        self.moved, self.cell = cell != self.cell, cell
+        if not (running and telling):
+            self.loss = max(self.loss, found.tally.loss)
+        self.unusual += found.unusual
+        self.fresh += found.fresh
+        self.fresh_now = found.fresh
+        self.stage = max(self.stage, found.stage)
+        in_menu = telling and not (self.in_play or self.waiting)
+        self.feats += found.feat * (0.3 if in_menu else 1) - found.tally.cost
+        self.ease += found.tally.ease
+        self.records += found.tally.record
+        if not self.waiting:
+            self.news += max(found.fresh / 2 - 0.25, 0) + found.tally.record
+        if found.fresh > 0.3 or found.feat > 0.3:
+            self.idle = 0
+        if found.tally.ease or found.feat > 0.1:
+            self.since_gain = 0
+
+    def _feel_pulse(self, step: Step, senses: Senses) -> None:
+        self.strength = senses.pulse.take(step)
+        if self.in_play and self.strength < _LULL * self.pulse:
+            if self.since_lull > _SETTLING_STEPS and senses.pulse.telling:
+                senses.counters.doubt_last_rises()
+            self.lull += 1
+            self.since_lull = self.revived = 0
+            return
+        self.since_lull += 1
+        self.revived = self.revived + 1 if self.strength > 0.1 else 0
+        if not self.waiting:
+            self.pulse += (self.strength - self.pulse) * 0.2
+
+    def outcome(self, senses: Senses, rng: Random) -> Outcome:
+        """Called after each step."""
+        telling = senses.pulse.telling
+        if self.lull and self.since_lull == _SETTLING_STEPS:
+            self._weigh_lull(senses)
+        if self.waiting:
+            return self._wait()
+        stopped = self.lull and not self.since_lull
+        long_enough = self.new_scene or (telling and self.lull >= _STOPPED_STEPS)
+        if (stopped and long_enough) or self.loss > SURE_LOSS:
+            if self.unusual < 3 and self.fresh <= 0.5 and rng.random() >= self.curiosity:
+                return Outcome.STOPPED
+            self.waiting, self.idle = True, 0
+            return Outcome.WAITING
+        if stopped and telling:
+            return Outcome.WAITING
+        self.since_alive = 0
+        if not self.lull:
+            self.new_scene, self.loss = False, 0.0
+            self.unusual *= 0.5
+            self.fresh *= 0.7
+            self.stage *= 0.9
+        spent = self.idle >= self.patience or self.steps >= _LONGEST_TRY
+        return Outcome.SPENT if spent else Outcome.PLAYING
+
+    def drift(self, senses: Senses) -> None:
+        """In place of `outcome`, for a try that goes on whatever happens."""
+        if self.lull and self.since_lull == _SETTLING_STEPS:
+            self._weigh_lull(senses)
+        if not self.lull:
+            self.new_scene, self.loss = False, 0.0
+        elif not self.since_lull:
+            self.pulse *= 0.98
+
+    def _weigh_lull(self, senses: Senses) -> None:
+        harmless = self.loss < T("harmless", 0.15) and not self.new_scene
+        if self.lull >= _STOPPED_STEPS and not self.pressed_menu:
+            senses.pulse.after_lull(harmless)
+        if harmless and not self.pressed_menu and self.lull < _PRESS_START_AFTER:
+            self.waiting = False
+        self.lull = 0
+
+    def _wait(self) -> Outcome:
+        if self.since_alive == _PRESS_START_AFTER:
+            return Outcome.NEEDS_A_PRESS
+        playing_again = self.revived >= 4 and self.since_alive >= 12
+        gave_up = self.idle >= (50 if self.unusual >= 3 else 24) or self.steps >= _LONGEST_WAIT
+        return Outcome.OVER_THE_BREAK if playing_again or gave_up else Outcome.WAITING
+
+
+Attempt.learned = tuple(spec.name for spec in fields(Attempt))

@@ -1,0 +1,44 @@
+"""Turns the user's goal into feats, and turns the explorer's own guesses down."""
+
+import statistics
+
+from piglet.agent.explorer.attempt import Attempt
+from piglet.agent.explorer.tune import T
+from piglet.learner import Learner
+
+_OWN_GUESSES = T("own", 0.3)
+_USUAL_RISE_FEATS = 1.5
+
+
+class Guide(Learner):
+    learned = ("_rises", "_unit", "_record")
+
+    def __init__(self, active: bool) -> None:
+        self.active = active
+        self._rises: list[float] = []
+        self._unit = 0.0  # The goal's usual rise, once that is known.
+        self._record = 0.0
+
+    def worth(self, rise: float) -> float:
+        return _USUAL_RISE_FEATS * rise / self._unit if self._unit else 0.0
+
+    def steer(self, attempt: Attempt, feats_before: float, rise: float, goal: float) -> None:
+        """Called after a step in which the goal rose by `rise`, to `goal`."""
+        if not self.active:
+            return
+        if not self._unit:
+            self._rises += [rise] * (rise > 0)
+            return
+        attempt.feats = feats_before + _OWN_GUESSES * (attempt.feats - feats_before)
+        attempt.feats += self.worth(rise)
+        if rise > 0:
+            attempt.idle = attempt.since_gain = 0
+        if goal > self._record:
+            attempt.news += min(self.worth(goal - self._record), 5)
+            self._record = goal
+
+    def settle(self) -> None:
+        """Fixes the unit, so that feats stay comparable."""
+        if self.active:
+            self._unit = statistics.median(self._rises or [1.0])
+            self._rises = []

@@ -1,0 +1,91 @@
+"""Finds the bytes that say where the player is: those that follow the pad."""
+
+import zlib
+
+import numpy as np
+
+from piglet.agent.explorer.eye import SIZE, Floats, Step
+from piglet.agent.explorer.tune import T
+from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A
+from piglet.gameboy.machine import Bytes
+from piglet.learner import Learner
+
+AXES = ("across", "up and down", "in a jump")
+_BYTES_AN_AXIS = (2, 2, 2)
+_LEAST_VARIETY = np.array([5, 5, 17])  # Fewer values are a flag or an animation.
+_PAD = UP | DOWN | LEFT | RIGHT
+_PULL = np.array(
+    [
+        [bool(b & RIGHT) - bool(b & LEFT), bool(b & DOWN) - bool(b & UP), 2 * bool(b & A) - 1]
+        for b in range(256)
+    ],
+    float,
+)
+_LONGEST_STRIDE = 40
+_SIDES = (-1, 1)
+_GRAIN = T("grain", 2)
+
+
+class Position(Learner):
+    learned = (
+        *("bytes", "axes", "_grain"),
+        *("_follows", "_usual_pull", "_pad", "_moves", "_travel", "_wraps", "_carries"),
+    )
+
+    def __init__(self) -> None:
+        self.bytes, self.axes = np.zeros((2, 0), np.intp)
+        self._grain = np.zeros(0, np.uint8)
+        self._follows = np.zeros((SIZE, len(AXES)))
+        self._usual_pull = np.zeros(len(AXES))
+        self._pad = 0
+        self._moves, self._travel, self._wraps = np.zeros((3, SIZE))
+        self._carries = np.zeros((SIZE, len(_SIDES)))
+
+    def learn(self, step: Step, buttons: int) -> None:
+        changed = step.changed
+        self._pad = buttons & _PAD or self._pad  # A snake keeps going when the pad is let go.
+        pull = _PULL[buttons | self._pad] - self._usual_pull
+        self._usual_pull += pull * 0.005
+        old, new = step.before[changed], step.now[changed]
+        moves = (new - old).view(np.int8).astype(float)
+        strides = np.abs(moves)
+        smooth = strides <= _LONGEST_STRIDE
+        self._follows[changed] += (np.sign(moves) * smooth)[:, None] * pull
+        self._moves[changed] += 1
+        self._travel[changed] += np.minimum(strides, _LONGEST_STRIDE)
+        wrapped = changed[smooth & ((moves > 0) != (new > old))]
+        if len(wrapped):
+            beside = wrapped[:, None] + _SIDES
+            self._wraps[wrapped] += 1
+            self._carries[wrapped] += step.now[beside] != step.before[beside]
+
+    def relearn(self, variety: Floats) -> None:
+        """`variety` is how many values each byte has had, or 0 to leave it out."""
+        evidence = self._moves[:, None] + 30
+        purity = np.abs(self._follows) / evidence
+        fit = purity * evidence**0.25 * (variety[:, None] >= _LEAST_VARIETY)
+        fit[self.bytes] *= 1.5  # A change of bytes makes every cell new.
+        chosen: dict[int, int] = {}
+        for axis, count in enumerate(_BYTES_AN_AXIS):
+            for byte in np.argsort(-fit[:, axis], kind="stable")[:count].tolist():
+                if purity[byte, axis] > 0.15 and fit[byte, axis] > max(0.6, T("rel", 0.3) * fit.max()):
+                    chosen.setdefault(byte, axis)
+        high = {above: axis for byte, axis in chosen.items() for above in self._high_bytes(byte)}
+        chosen = dict(sorted((high | chosen).items()))
+        if list(chosen) != self.bytes.tolist():
+            self.bytes = np.array(list(chosen), np.intp)
+            self.axes = np.array(list(chosen.values()), np.intp)
+            strides = self._travel[self.bytes] / np.maximum(self._moves[self.bytes], 1)
+            exact = (strides < 2) | np.isin(self.bytes, list(high))
+            self._grain = np.where(exact, 1, np.minimum(strides * _GRAIN, 24)).astype(np.uint8)
+
+    def _high_bytes(self, byte: int) -> list[int]:
+        return [
+            byte + side
+            for side, carries in zip(_SIDES, self._carries[byte], strict=True)
+            if carries > 0.7 * self._wraps[byte] + 1
+            and self._moves[byte + side] < self._moves[byte] / 3
+        ]
+
+    def cell(self, ram: Bytes, place: int) -> int:
+        return zlib.crc32((ram[self.bytes] // self._grain).tobytes(), place)

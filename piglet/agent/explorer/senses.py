@@ -1,0 +1,89 @@
+"""All that the explorer is learning about the game, and what that makes of one step."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from piglet.agent.explorer.agency import Agency
+from piglet.agent.explorer.counters import Counters, Tally
+from piglet.agent.explorer.eye import ADDRESSES, SIZE, Eye, Indices, Step
+from piglet.agent.explorer.position import AXES, Position
+from piglet.agent.explorer.pulse import Pulse
+from piglet.agent.explorer.sights import Sights
+from piglet.agent.explorer.tune import T
+from piglet.learner import Learner
+
+SCENE_PATCHES = 10  # Redrawing this many at once is a change of scene; scrolling redraws fewer.
+_QUIET_BYTES, _SCENES, _SCROLLING = T("tidy", 0.7), T("scene", 1), T("small", 0.2)
+_COUNTERS = T("counters", 1)
+_LESSON_FRAMES = 1500
+
+
+class Appraisal(NamedTuple):
+    tally: Tally
+    feat: float  # Progress that this run had not made.
+    fresh: float  # What no try had seen.
+    unusual: int
+    stage: float
+    sights: list[Indices]
+
+
+class Senses(Learner):
+    learned = (
+        *("eye", "agency", "pulse", "counters", "sights", "position"),
+        *("_next_lesson", "_next_position"),
+    )
+
+    def __init__(self) -> None:
+        self.eye, self.agency, self.pulse = Eye(), Agency(), Pulse()
+        self.counters, self.sights, self.position = Counters(), Sights(), Position()
+        self._next_lesson, self._next_position = 0, 4000
+
+    def appraise(self, step: Step, running: bool, buttons: int) -> Appraisal:
+        tally = self.counters.judge(step, running)
+        if running:
+            self.position.learn(step, buttons)
+        seen, unusual = self.sights.in_ram(step, self.agency.share)
+        feat, fresh = _QUIET_BYTES * math.log1p(seen.worth), 2 * math.log1p(seen.fresh)
+        sights = [seen.sights]
+        # A score that is earned again after a death is no progress.
+        if tally.feat and len(first_time := self.sights.once(tally.feat_id)):
+            feat += _COUNTERS * tally.feat
+            sights.append(first_time)
+        if len(step.redrawn):
+            drawn = self.sights.in_background(step)
+            weight = _SCENES if len(step.redrawn) >= SCENE_PATCHES else _SCROLLING
+            feat += weight * math.log1p(drawn.worth)
+            fresh += 2 * weight * math.log1p(drawn.fresh)
+            sights.append(drawn.sights)
+        return Appraisal(tally, feat, fresh, unusual, seen.stage, sights)
+
+    def relearn(self, frames: int) -> None:
+        """Draws conclusions, if enough was played since the last time."""
+        if frames < self._next_lesson:
+            return
+        self._next_lesson = frames + _LESSON_FRAMES
+        self.counters.relearn(self.agency.share)
+        self.pulse.relearn(self.eye.heeded, self.agency.share)
+        if frames > self._next_position:
+            self._next_position = frames * 3 // 2
+            self.position.relearn(self.sights.variety[:SIZE] * self.eye.heeded)
+
+    def findings(self) -> list[str]:
+        position, lines = self.position, []
+        for axis, name in enumerate(AXES):
+            if len(found := position.bytes[position.axes == axis]):
+                lines.append(f"position {name} seems to be at {_spell(found.tolist())}")
+        for digits in self.counters.scores(3):
+            lines.append(f"a score or a distance seems to be at {_spell(digits)}")
+        if (lives := self.sights.lives(self.agency.share)) is not None:
+            lines.append(f"lives or health seem to be at {_spell([lives])}")
+        if self.pulse.telling:
+            strongest = int(np.argmax(self.pulse.weights))
+            lines.append(f"the game is running while {_spell([strongest])} keeps changing")
+        return lines
+
+
+def _spell(indices: list[int]) -> str:
+    return ", ".join(f"${ADDRESSES[index]:04X}" for index in indices)

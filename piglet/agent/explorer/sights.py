@@ -1,0 +1,100 @@
+"""Things not yet seen on this run: a new value of a quiet byte, or a new patch of background."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from piglet.agent.explorer.eye import NOTHING, PATCHES, SIZE, Floats, Indices, Step
+from piglet.gameboy.machine import Bytes
+from piglet.learner import Learner
+
+# A sight is a byte with its value, or else one of these slots, found by a hash.
+_SLOTS = 1 << 21
+_BYTE_SIGHTS = SIZE * 256
+_SMALL = 64  # Lives, levels, keys and digits stay below this.
+_QUIET_STEPS = 50
+
+
+class Seen(NamedTuple):
+    sights: Indices = NOTHING
+    worth: float = 0.0
+    fresh: float = 0.0  # The part of that which no try had seen.
+    stage: float = 0.0  # How much it looks like the number of a new level.
+
+
+class Sights(Learner):
+    learned = ("on_run", "variety", "_sightings", "_changes", "_ups", "_downs", "_steps")
+
+    def __init__(self) -> None:
+        self.on_run = np.zeros(_BYTE_SIGHTS + _SLOTS, bool)
+        self.variety = np.ones(SIZE + PATCHES)  # Values that each byte or patch has had.
+        self._sightings = np.zeros(len(self.on_run), np.uint8)
+        self._changes, self._ups, self._downs = np.zeros((3, SIZE))  # The last two: by one.
+        self._steps = 0
+
+    def forget_sightings(self) -> None:
+        self._sightings[:] = 0
+        self.variety[SIZE:] = 1
+
+    def in_ram(self, step: Step, agency: Floats) -> tuple[Seen, int]:
+        """Also counts the simple bytes that took a value that they seldom had."""
+        self._steps += 1
+        changed = step.changed
+        new = step.now[changed]
+        moves, sights = new - step.before[changed], changed * 256 + new
+        earlier = self._count(sights, changed)
+        rare = changed[earlier < 4]
+        unusual = int((self.variety[rare] < 12).sum()) if len(rare) else 0
+        self._changes[changed] += 1
+        rose, sank = moves == 1, moves == 255
+        self._ups[changed] += rose
+        self._downs[changed] += sank
+        tidy = ((rose | sank) & (new < _SMALL) & ~self.on_run[sights]).nonzero()[0]
+        if not len(tidy):
+            return Seen(), unusual
+        where, earlier, new, rose = changed[tidy], earlier[tidy], new[tidy], rose[tidy]
+        self.on_run[sights[tidy]] = True
+        worth = self._tidiness(where, agency)
+        counts_up = rose & (new > 1) & (self._changes[where] <= 2 * new + 2)
+        fresh = worth * (earlier == 0)
+        # A step down may be an enemy's health, but it is as often the player's.
+        total = (worth * np.where(rose, 1, 0.1)) @ (earlier + 1.0) ** -0.5
+        return Seen(sights[tidy], total, fresh.sum(), (fresh * counts_up).max()), unusual
+
+    def in_background(self, step: Step) -> Seen:
+        slots = step.patches[step.redrawn] % _SLOTS + _BYTE_SIGHTS
+        sights, first = np.unique(slots, return_index=True)
+        new = ~self.on_run[sights]
+        sights, where = sights[new], step.redrawn[first[new]] + SIZE
+        self.on_run[sights] = True
+        earlier = self._count(sights, where)
+        worth = self.variety[where] ** -0.5  # Endless variety, as on a board, soon counts little.
+        return Seen(sights, worth @ (earlier + 1.0) ** -0.25, worth[earlier == 0].sum())
+
+    def once(self, event: int) -> Indices:
+        """The sight for any event that has a number, or none if this run has had it."""
+        sight = event % _SLOTS + _BYTE_SIGHTS
+        if self.on_run[sight]:
+            return NOTHING
+        self.on_run[sight] = True
+        return np.array([sight])
+
+    def lives(self, agency: Floats) -> int | None:
+        """The likeliest count of lives or health: quiet, small, and going down by one."""
+        fit = self._tidiness(np.arange(SIZE), agency) * (self.variety[:SIZE] < 12)
+        fit *= np.log1p(np.maximum(self._downs - 2 * self._ups - 2, 0))
+        return int(fit.argmax()) if fit.max() > 0.7 else None
+
+    def _count(self, sights: Indices, where: Indices) -> Bytes:
+        earlier = self._sightings[sights]
+        self._sightings[sights] = earlier + (earlier < 255)
+        self.variety[where] += earlier == 0
+        return earlier
+
+    def _tidiness(self, where: Indices, agency: Floats) -> Floats:
+        """Near 1 for a byte that changes seldom, by one, and by the player's doing."""
+        changes = self._changes[where]
+        quiet = 1 / (1 + changes * (_QUIET_STEPS / (self._steps + 200)))
+        by_one = (self._ups[where] + self._downs[where]) / np.maximum(changes, 1)
+        tidiness: Floats = (quiet * by_one * np.minimum(agency[where] * 2, 1)) ** 2
+        return tidiness
