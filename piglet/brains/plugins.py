@@ -143,7 +143,7 @@ class Guarded(Brain):
         raise self._fault("gave wrong button_values", "return 8 numbers from -1 to 1, or None")
 
     def move_values(self) -> dict[str, float]:
-        table = getattr(self.inner, "move_values", dict)
+        table = self.inner.move_values
         return _blaming(
             self._name, "move_values", lambda: {str(k): float(v) for k, v in table().items()}
         )

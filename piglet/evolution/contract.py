@@ -71,7 +71,7 @@ class _Inspector(Listener):
 
     def on_rest(self, play: Play) -> None:
         play.agent.brain.button_values()
-        getattr(play.agent.brain, "move_values", dict)()
+        play.agent.brain.move_values()
 
     def on_finish(self, play: Play) -> None:
         with power_on(play.machine.rom) as twin:

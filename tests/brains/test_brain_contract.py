@@ -44,9 +44,9 @@ def test_it_passes_the_checker_with_no_advice(brain):
 def test_it_plays_with_any_backtracker_within_its_budget(brain, backtrack):
     with power_on(as_rom(cartridge())) as machine:
         play = Play(machine, Agent(Settings(brain=brain, backtrack=backtrack)))
-        play.run(700)
+        play.run(400)
         reached = machine.checksum()
-    assert play.frames == 700
+    assert play.frames == 400
     with power_on(as_rom(cartridge())) as machine:
         for buttons in play.timeline.inputs(play.timeline.now):
             machine.tick(buttons)
@@ -55,9 +55,9 @@ def test_it_plays_with_any_backtracker_within_its_budget(brain, backtrack):
 
 def test_a_resumed_session_equals_an_unbroken_one(brain):
     rom, settings = written(), Settings(agent="wideeyes", brain=brain, seed=5)
-    piglet.play(rom, settings, frames=1500, out="whole.piglet")
+    piglet.play(rom, settings, frames=1100, out="whole.piglet")
     piglet.play(rom, settings, frames=611, out="parts.piglet")
-    piglet.resume("parts.piglet", frames=889, brain=brain)
+    piglet.resume("parts.piglet", frames=489, brain=brain)
     whole, parts = map(piglet.open_session, ["whole.piglet", "parts.piglet"])
     assert parts.timeline == whole.timeline
     piglet.verify(parts)

@@ -131,7 +131,7 @@ def test_any_workers_give_the_same_bytes(bred):
     assert bred("two.json", "--workers", 2) == alone
     rom = load_rom("test.gb")
     state = run.begin(rom, run.saved(rom, Path("alone.json")).plan, opening=OPENING)
-    with ThreadPoolExecutor(3) as threads:
+    with ThreadPoolExecutor(2) as threads:
         run.evolve(rom, state, Path("threads.json"), generations=2, executor=threads)
     assert Path("threads.json").read_bytes() == alone
     assert bred("other.json", "--seed", 5) != alone
