@@ -25,7 +25,6 @@ from piglet.hub.shelf import locate
 
 _LEAST_SHRINK_FRAMES = 200_000
 _SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
-_SUSPICION_DISCOUNT = 4
 
 
 def check(
@@ -100,10 +99,8 @@ class _Check:
 
     def _shrunk(self, seen: Sighting) -> Sighting | None:
         """The shortest run found that shows the fault in a machine of its own."""
-        budget = self._plan.shrink_frames
-        if budget is None:
-            budget = max(_LEAST_SHRINK_FRAMES, _SHRINK_SHARE * self._result.frames)
-        budget //= 1 if seen.fault.certain else _SUSPICION_DISCOUNT
+        earned = self._result.frames * (_SHRINK_SHARE if seen.fault.certain else 1)
+        budget = self._plan.shrink_frames or max(_LEAST_SHRINK_FRAMES, earned)
         with power_on(self._rom, self._start) as machine:
             replayer = Replayer(machine, seen.fault, self._never)
             short = shrink(seen.inputs, replayer.attempt, lambda: replayer.driver.spent >= budget)

@@ -17,7 +17,7 @@ BUTTONS = (START, A, RIGHT, DOWN, B, LEFT, UP, SELECT)  # The likeliest to matte
 # Each round waits, and then holds and releases each button for so many frames.
 _ROUNDS = ((0, 6), (120, 6), (300, 6), (600, 6), (800, 30), (900, 6))
 _QUICK_ROUNDS = 2
-_BLANK_FRAMES, _QUICK_BLANK_FRAMES = 600, 160
+_BLANK_FRAMES = 600
 _GLANCE_FRAMES = 10
 _LOOP_BYTES = 32  # A frame may end anywhere in a loop.
 _STACK_LITTER = 64  # Bytes under the stack pointer, which hold what the joypad code left there.
@@ -98,7 +98,8 @@ def _matters(driver: Driver, button: int, frames: int) -> bool:
 
 
 def _blank_screen(driver: Driver, quick: bool) -> Seen | None:
-    machine, frames = driver.machine, _QUICK_BLANK_FRAMES if quick else _BLANK_FRAMES
+    """It is never cut short, or shrinking would settle for any empty stretch of scenery."""
+    machine, frames = driver.machine, _BLANK_FRAMES
     detail = f"the screen stayed one colour for {frames / FRAME_RATE:.0f} s, whatever was pressed"
     counter, _ = machine.pointers()
     fault = fault_at(machine, counter, BLANK_SCREEN, detail, certain=False, fatal=False)
