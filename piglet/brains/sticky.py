@@ -33,7 +33,7 @@ class StickyBrain(Brain):
     def __init__(self, settings: Settings, rng: Random) -> None:
         super().__init__(settings, rng)
         self._pace = Bandit([1, 1.5, 1, 0.7], _MEMORY)
-        self._heading = Bandit([3, 1, 1, 1, 1], _MEMORY)
+        self._heading = Bandit([2, 1, 1, 1, 1], _MEMORY)
         self._a = Bandit([0.7, 1, 1.5, 0.7], _MEMORY)
         self._b = Bandit([1, 1, 1, 0.7], _MEMORY)
         self._start = Bandit([1, 0.04], _MEMORY)

@@ -13,6 +13,7 @@ with warnings.catch_warnings():
 
 PYBOY_VERSION = "2.8.1"
 CLOCK_LATCH = 0x6000
+_SILENT = 5  # Above INFO, which PyBoy ranks over CRITICAL and prints on standard output.
 Emulator = Any  # PyBoy ships no types.
 
 
@@ -29,7 +30,7 @@ def start_emulator(rom: Rom, colour: bool, save: bytes | None = None) -> Emulato
         ram_file=None if save is None else io.BytesIO(save.ljust(rom.ram_size, b"\0")),
         cgb=colour,
         window="null",
-        log_level="CRITICAL",
+        log_level=_SILENT,
     )
     emulator.set_emulation_speed(0)
     return emulator

@@ -6,25 +6,24 @@ from random import Random
 import numpy as np
 
 from piglet.agent.backtracker import Backtracker, Status, Verdict
-from piglet.agent.explorer.attempt import SURE_LOSS, Attempt, Outcome
+from piglet.agent.explorer.attempt import Attempt, Outcome
+from piglet.agent.explorer.breaks import Break, Breaks, feats_after
 from piglet.agent.explorer.chapters import Chapter, Chapters
 from piglet.agent.explorer.eye import NOTHING, STEP
 from piglet.agent.explorer.guide import Guide
 from piglet.agent.explorer.senses import Senses
 from piglet.agent.explorer.tree import ROOT, Tree
-from piglet.agent.explorer.tune import T
 from piglet.agent.history import History
 from piglet.brains.bandit import Bandit
 from piglet.files import MIB
 from piglet.settings import Settings
 
-_WARM_UP_FRAMES = T("warm", 12_000)
-_LONG_PATIENCE, _SHORT_PATIENCE = 24, T("patience", 6)  # Steps.
+_WARM_UP_FRAMES = 12_000
+_LONG_PATIENCE, _SHORT_PATIENCE = 24, 6  # Steps.
 _NODE_STEPS = 3
 _MOST_NODES = 12_000
 _NODE_BYTES = 80_000  # A snapshot of a Game Boy Color, and some to spare.
-_NEW_CHAPTER_FRESH, _NEW_CHAPTER_STAGE = T("bar", 3), T("stage", 0.4)
-_TWIN_ODDS = 0.3
+_TWIN_ODDS, _OMEN_ODDS = 0.3, 0.85
 _CLIMB, _EXPLORE = range(2)
 _KNOWN_CELLS = 1 << 20
 
@@ -34,7 +33,7 @@ class Archive(Backtracker):
         *Backtracker.learned,
         *("tree", "senses", "chapters", "attempt", "_guide", "_strategy", "_known_cells"),
         *("_frames", "_due", "_warming_up", "_warm_best", "_twin", "_stall"),
-        *("_fresh_in_play", "_fresh_in_stops", "_usual_interest", "_interest"),
+        *("_breaks", "_usual_interest", "_interest"),
     )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
@@ -42,16 +41,15 @@ class Archive(Backtracker):
         self.tree, self.senses, self.attempt = Tree(), Senses(), Attempt(patience=_LONG_PATIENCE)
         self.chapters = Chapters(self.tree)
         self._guide = Guide(settings.goal is not None and settings.interest in (None, "goal"))
-        self._strategy = Bandit(
-            [T("pclimb", 1), T("pcell", 1.5)], memory=300, floor=T("sfloor", 0.4)
-        )
+        self._strategy = Bandit([1, 1.5], memory=300, floor=0.4)
         self._known_cells = np.zeros(_KNOWN_CELLS, bool)
         self._room = min(settings.memory * MIB // _NODE_BYTES, _MOST_NODES)
         self._frames, self._due = 0, STEP
         self._warming_up, self._warm_best = True, 0
         self._twin = False  # Whether this try repeats the start of the last.
         self._stall = 0  # Tries since any news.
-        self._fresh_in_play = self._fresh_in_stops = self._usual_interest = self._interest = 0.0
+        self._breaks = Breaks()
+        self._usual_interest = self._interest = 0.0
 
     def begin(self, history: History) -> None:
         self.tree.grow(history.keep(), 0)
@@ -85,14 +83,17 @@ class Archive(Backtracker):
         if self._warming_up:
             return self._warm_up(history)
         outcome = attempt.outcome(self.senses, self.rng)
+        if attempt.waiting and (attempt.cut or attempt.revived == 1):
+            attempt.entry = self._keep(history)
+            attempt.trail.remove(attempt.entry)
         if outcome is Outcome.WAITING:
             return None
         if outcome is Outcome.NEEDS_A_PRESS:
             return Verdict(history.timeline.now, waiting=True)
         if outcome is Outcome.OVER_THE_BREAK:
             outcome = self._cross_break(history)
-        elif outcome is not Outcome.STOPPED:
-            self._fresh_in_play += (attempt.fresh_now - self._fresh_in_play) * 0.002
+        elif outcome in (Outcome.PLAYING, Outcome.SPENT):
+            self._breaks.watch_play(attempt)
             self._keep_if_promising(history)
         return None if outcome is Outcome.PLAYING else self._end_try(history, outcome)
 
@@ -115,6 +116,7 @@ class Archive(Backtracker):
 
     def _next_warm_up(self, history: History, node: int) -> Verdict:
         self.senses.relearn(self._frames)
+        self.senses.omens.end_try(0, 0, died=False, went_on=False)
         if self._frames >= _WARM_UP_FRAMES:
             self._warming_up, node = False, ROOT
             self.tree.move_to(ROOT, self.senses.sights.on_run)
@@ -133,7 +135,8 @@ class Archive(Backtracker):
                 attempt.since_node,
                 chapter=attempt.chapter,
                 place=attempt.place,
-                cell=attempt.cell,
+                column=attempt.column,
+                row=attempt.row,
                 feats=attempt.feats,
                 ease=attempt.ease,
                 pulse=attempt.pulse,
@@ -147,7 +150,7 @@ class Archive(Backtracker):
         attempt, tree = self.attempt, self.tree
         wins_cell = False
         if attempt.moved:
-            holder = tree.holder(attempt.chapter, attempt.cell)
+            holder = tree.holder(attempt.cell)
             depth = tree.depth[tree.here] + attempt.since_node
             wins_cell = holder is None or self._beats(attempt.feats, depth, holder)
             if holder is None or attempt.feats > tree.feats[holder] + 1:
@@ -165,46 +168,57 @@ class Archive(Backtracker):
         return bool(lead > 0.5 or (lead > -0.1 and depth < self.tree.depth[holder]))
 
     def _cross_break(self, history: History) -> Outcome:
-        """Decides whether the stop was a death, a way through, or the end of a level."""
         attempt, tree = self.attempt, self.tree
-        before = float(tree.feats[tree.here]) + self._guide.worth(
-            self._gathered - tree.goal[tree.here]
+        last = attempt.trail[-1] if attempt.trail else attempt.start
+        before = float(tree.feats[last]) + self._guide.worth(self._gathered - tree.goal[last])
+        left = self.chapters.all[attempt.chapter]
+        known_cell = tree.holder(attempt.cell) is not None
+        kind = self._breaks.judge(
+            attempt,
+            self.senses.pulse.telling,
+            known_cell,
+            before - left.base,
+            self._stall,
+            self.rng,
         )
-        bar = _NEW_CHAPTER_FRESH + 2 * self._fresh_in_stops + 20 * self._fresh_in_play
-        bar /= min(1 + self._stall / 200, 2)
-        self._fresh_in_stops += (min(attempt.fresh, bar) - self._fresh_in_stops) * 0.1
-        new_stage = attempt.stage > _NEW_CHAPTER_STAGE
-        unharmed = attempt.revived and attempt.loss <= 0.4
-        desperate = self._stall > 300 and self.rng.random() < 0.01
-        if new_stage or attempt.fresh >= bar or desperate:
-            attempt.feats = before + (min(max(attempt.feats - before, 0), 3) if unharmed else 0)
-            if attempt.loss > SURE_LOSS and not new_stage:
-                base = self.chapters.all[attempt.chapter].base
-                attempt.feats -= T("forfeit", 0.6) * max(attempt.feats - base, 0)
-            attempt.chapter = self.chapters.make_room()
-            attempt.ease, attempt.pulse = 0.0, attempt.strength if attempt.revived else 0.0
-            self.chapters.open(self._keep(history), news=min(0.1 * attempt.fresh, 0.5))
-            self._stall //= 2
-        elif unharmed and tree.holder(attempt.chapter, attempt.cell) is None:
-            attempt.feats = min(attempt.feats, before + 1) - T("toll", 3)
-            attempt.ease, attempt.pulse = 0.0, attempt.strength
-            self._keep(history)
-        else:
+        if kind is Break.DEATH:
             return Outcome.STOPPED
+        attempt.feats = feats_after(kind, before, attempt.feats, left.base, tree.feats[left.leader])
+        attempt.ease, attempt.pulse = 0.0, attempt.strength if attempt.revived else 0.0
+        if kind is Break.PASSAGE:
+            self._keep(history)
+            return Outcome.OVER_THE_BREAK
+        attempt.chapter = self.chapters.make_room(spare=attempt.chapter)
+        node = self._keep(history)
+        for first in {node, attempt.entry or node}:
+            tree.chapter[first], tree.feats[first] = attempt.chapter, attempt.feats
+            tree.ease[first], tree.pulse[first] = 0, attempt.pulse * (first == node)
+        if node not in attempt.trail:
+            attempt.trail.append(node)
+        level = left.level + (kind is Break.NEW_LEVEL)
+        self.chapters.open(node, level, news=min(0.1 * attempt.fresh, 0.5))
+        self._stall //= 2
         return Outcome.OVER_THE_BREAK
 
     def _end_try(self, history: History, outcome: Outcome) -> Verdict:
         attempt, tree = self.attempt, self.tree
         chapter = self.chapters.all[tree.chapter[attempt.start]]
-        if outcome is Outcome.STOPPED:
+        died = outcome in (Outcome.STOPPED, Outcome.DOOMED)
+        self.chapters.danger += (died - self.chapters.danger) * 0.01
+        opened = attempt.chapter != tree.chapter[attempt.start]
+        last_alive = attempt.steps - attempt.since_alive
+        self.senses.omens.end_try(
+            last_alive, int(tree.depth[attempt.start]), outcome is Outcome.STOPPED, opened
+        )
+        if died:
             # The last moments before a death are likely to be doomed too.
-            safe = tree.depth[attempt.start] + attempt.steps - attempt.since_alive - 2
+            safe = tree.depth[attempt.start] + last_alive - 2
             attempt.trail = [node for node in attempt.trail if tree.depth[node] <= safe]
             tree.visits[attempt.trail[-1:]] += 1
         rise = sum(self._file(node) for node in attempt.trail)
-        paid = min(rise + attempt.records, 1.0)
+        paid = min(rise / 2 + attempt.records + attempt.new_lanes / 10, 1.0)
         if self._strategy.choice == _CLIMB and self._climbed(chapter, outcome is Outcome.SPENT):
-            paid = max(paid, 0.15)
+            paid = max(paid, 0.15 * self.chapters.danger)
         effort = attempt.steps / 12
         self._strategy.reward(math.log1p(rise + attempt.records), effort)
         chapter.stall = 0 if rise > 0.3 else chapter.stall + 1
@@ -229,7 +243,7 @@ class Archive(Backtracker):
     def _file(self, node: int) -> float:
         """Gives a node its place among the others, and returns what that is worth."""
         tree = self.tree
-        chapter, cell = self.chapters.all[tree.chapter[node]], int(tree.cell[node])
+        chapter, cell = self.chapters.all[tree.chapter[node]], tree.cell(node)
         lead, rise = float(tree.feats[node] - tree.feats[chapter.leader]), 0.0
         if lead > 0.1:
             chapter.leader, rise = node, lead
@@ -237,13 +251,13 @@ class Archive(Backtracker):
             if self._strategy.choice == _EXPLORE and lead > 0.3 and outranks:
                 chapter.restart_climb(tree, node)
         self.chapters.consider(node, chapter)
-        if not self._known_cells[cell % _KNOWN_CELLS]:
-            self._known_cells[cell % _KNOWN_CELLS] = True
+        if not self._known_cells[spot := (cell[1] + 31 * cell[2]) % _KNOWN_CELLS]:
+            self._known_cells[spot] = True
             self.attempt.news += 0.01
-        holder = tree.holder(int(tree.chapter[node]), cell)
+        holder = tree.holder(cell)
         if holder is None:
             tree.give_cell(node)
-            rise += T("cellpay", 0.02) * (lead > -2)
+            rise += 0.01 * (lead > -2)
         elif self._beats(tree.feats[node], tree.depth[node], holder):
             tree.give_cell(node)
             better = max(tree.feats[node] - tree.feats[holder], 0)
@@ -273,7 +287,9 @@ class Archive(Backtracker):
             # A long tail, longer in a stall, carries some tries through cut-scenes.
             tail = 0.3 if self.chapters.all[tree.chapter[node]].stall < 30 else 0.5
             patience = _SHORT_PATIENCE / max(self.rng.random(), 0.02) ** tail
-        self.attempt = Attempt.from_node(tree, node, patience, 0.05 + min(self._stall, 300) / 1000)
+        curiosity = 0.05 + min(self._stall, 300) / 1000
+        self.attempt = Attempt.from_node(tree, node, patience, curiosity, self.chapters.danger)
+        self.attempt.heeds_omens = self.rng.random() < _OMEN_ODDS
         self._gathered = float(tree.goal[node])
         return Verdict(int(tree.moment[node]), paid, self._warming_up or not self.attempt.in_play)
 

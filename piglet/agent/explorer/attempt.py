@@ -7,16 +7,16 @@ from random import Random
 
 from piglet.agent.explorer.eye import STEP, Step
 from piglet.agent.explorer.senses import SCENE_PATCHES, Senses
-from piglet.agent.explorer.tree import Tree
-from piglet.agent.explorer.tune import T
+from piglet.agent.explorer.tree import Cell, Tree
 from piglet.gameboy import Machine
 from piglet.gameboy.buttons import SELECT, START
 from piglet.learner import Learner
 
-_SOLID = T("solid", 0.18)  # A pulse this strong is the game being played.
-_LULL = T("low", 0.65)  # A fall to this share of it is the game stopping.
+_SOLID = 0.18  # A pulse this strong is the game being played.
+_LULL = 0.65  # A fall to this share of it is the game stopping.
 _STOPPED_STEPS = 2
-SURE_LOSS = T("loss", 0.5)
+_SURE_LOSS = 0.5
+_SETBACK = 3  # Feats lost at once.
 _SETTLING_STEPS = 2  # Deaths leave their marks on RAM for a while after the pulse is back.
 _LONGEST_TRY, _LONGEST_WAIT = 64, 250
 _PRESS_START_AFTER = 16
@@ -28,6 +28,7 @@ class Outcome(Enum):
     NEEDS_A_PRESS = auto()
     SPENT = auto()  # Still alive, but finding nothing.
     STOPPED = auto()  # Probably a death.
+    DOOMED = auto()  # A death is foretold.
     OVER_THE_BREAK = auto()  # It has seen what follows a stop.
 
 
@@ -37,12 +38,15 @@ class Attempt(Learner):
     chapter: int = 0
     patience: float = 0.0  # Steps without a find after which it is spent.
     curiosity: float = 0.0  # The chance of waiting out a stop that seems ordinary.
+    danger: float = 0.0  # The share of recent tries that were stopped.
+    heeds_omens: bool = False  # Some tries do not, so that a false omen is found out.
     # The run so far, as a node would hold it.
     feats: float = 0.0
     ease: float = 0.0
     pulse: float = 0.0
     place: int = 0
-    cell: int = 0
+    column: int = 0
+    row: int = 0
     # Steps: in all, and since each event.
     steps: int = 0
     idle: int = 0
@@ -56,32 +60,47 @@ class Attempt(Learner):
     waiting: bool = False
     new_scene: bool = False
     loss: float = 0.0
+    harmed: bool = False
     unusual: float = 0.0
     fresh: float = 0.0
+    fresh_patches: float = 0.0
     stage: float = 0.0
+    entry: int = 0  # The node kept as the game came back, before the player could come to harm.
     strength: float = 0.0
     # The last step.
     moved: bool = False
+    doomed: bool = False
+    cut: bool = False  # Whether it changed the scene.
     fresh_now: float = 0.0
+    patches_now: int = 0
     # The whole try.
     pressed_menu: bool = False
+    new_lanes: int = 0
     news: float = 0.0
     records: float = 0.0
     trail: list[int] = field(default_factory=list)  # Its nodes.
 
     @classmethod
-    def from_node(cls, tree: Tree, node: int, patience: float, curiosity: float) -> "Attempt":
+    def from_node(
+        cls, tree: Tree, node: int, patience: float, curiosity: float, danger: float
+    ) -> "Attempt":
         return cls(
             start=node,
             chapter=int(tree.chapter[node]),
             patience=patience,
             curiosity=curiosity,
+            danger=danger,
             feats=float(tree.feats[node]),
             ease=float(tree.ease[node]),
             pulse=float(tree.pulse[node]),
             place=int(tree.place[node]),
-            cell=int(tree.cell[node]),
+            column=int(tree.column[node]),
+            row=int(tree.row[node]),
         )
+
+    @property
+    def cell(self) -> Cell:
+        return self.chapter, self.column, self.row
 
     @property
     def in_play(self) -> bool:
@@ -102,22 +121,34 @@ class Attempt(Learner):
         running = (self.since_lull > _SETTLING_STEPS or not telling) and not self.waiting
         found = senses.appraise(step, running, pressed[STEP // 2 - 1])
         tree.saw(found.sights)
-        if len(step.redrawn) >= SCENE_PATCHES:
+        self.cut = len(step.redrawn) >= SCENE_PATCHES
+        if self.cut:
             self.place, self.new_scene = zlib.crc32(step.patches.tobytes()), True
-        cell = senses.position.cell(step.now, self.place)
-        self.moved, self.cell = cell != self.cell, cell
+        spot = senses.position.locate(step.now, self.place)
+        self.moved = spot != (self.column, self.row)
+        self.column, self.row = spot
+        self.new_lanes += tree.tread(self.chapter, *spot) and running
         if not (running and telling):
             self.loss = max(self.loss, found.tally.loss)
+        # While the game runs on undisturbed, a fall shows that the number was no score.
+        disturbed = self.new_scene or not (running and telling) or found.tally.loss > _SURE_LOSS
+        cost = found.tally.cost if disturbed else min(found.tally.cost, 1)
+        self.harmed |= cost > _SETBACK or self.loss > _SURE_LOSS
+        if not self.waiting:
+            self.doomed = senses.omens.read(step, self.steps, senses.sights.variety)
         self.unusual += found.unusual
         self.fresh += found.fresh
-        self.fresh_now = found.fresh
+        self.fresh_patches += found.fresh_patches
+        self.fresh_now, self.patches_now = found.fresh, found.fresh_patches
         self.stage = max(self.stage, found.stage)
         in_menu = telling and not (self.in_play or self.waiting)
-        self.feats += found.feat * (0.3 if in_menu else 1) - found.tally.cost
+        self.feats += found.feat * (0.3 if in_menu else 1) - cost
         self.ease += found.tally.ease
-        self.records += found.tally.record
+        # Outliving every other try is news only in a game that is hard to survive.
+        record = found.tally.record_feat + found.tally.record_ease * self.danger**2
+        self.records += record
         if not self.waiting:
-            self.news += max(found.fresh / 2 - 0.25, 0) + found.tally.record
+            self.news += max(found.fresh / 2 - 0.25, 0) + record
         if found.fresh > 0.3 or found.feat > 0.3:
             self.idle = 0
         if found.tally.ease or found.feat > 0.1:
@@ -142,10 +173,12 @@ class Attempt(Learner):
         if self.lull and self.since_lull == _SETTLING_STEPS:
             self._weigh_lull(senses)
         if self.waiting:
-            return self._wait()
+            return self._wait(telling)
+        if self.doomed and self.heeds_omens:
+            return Outcome.DOOMED
         stopped = self.lull and not self.since_lull
         long_enough = self.new_scene or (telling and self.lull >= _STOPPED_STEPS)
-        if (stopped and long_enough) or self.loss > SURE_LOSS:
+        if (stopped and long_enough) or self.harmed:
             if self.unusual < 3 and self.fresh <= 0.5 and rng.random() >= self.curiosity:
                 return Outcome.STOPPED
             self.waiting, self.idle = True, 0
@@ -157,7 +190,9 @@ class Attempt(Learner):
             self.new_scene, self.loss = False, 0.0
             self.unusual *= 0.5
             self.fresh *= 0.7
-            self.stage *= 0.9
+            self.fresh_patches *= 0.7
+            self.entry = 0
+            self.stage *= 0.6
         spent = self.idle >= self.patience or self.steps >= _LONGEST_TRY
         return Outcome.SPENT if spent else Outcome.PLAYING
 
@@ -166,22 +201,22 @@ class Attempt(Learner):
         if self.lull and self.since_lull == _SETTLING_STEPS:
             self._weigh_lull(senses)
         if not self.lull:
-            self.new_scene, self.loss = False, 0.0
+            self.new_scene, self.loss, self.harmed = False, 0.0, False
         elif not self.since_lull:
             self.pulse *= 0.98
 
     def _weigh_lull(self, senses: Senses) -> None:
-        harmless = self.loss < T("harmless", 0.15) and not self.new_scene
+        harmless = self.loss < 0.15 and not (self.new_scene or self.harmed)
         if self.lull >= _STOPPED_STEPS and not self.pressed_menu:
             senses.pulse.after_lull(harmless)
         if harmless and not self.pressed_menu and self.lull < _PRESS_START_AFTER:
             self.waiting = False
         self.lull = 0
 
-    def _wait(self) -> Outcome:
+    def _wait(self, telling: bool) -> Outcome:
         if self.since_alive == _PRESS_START_AFTER:
             return Outcome.NEEDS_A_PRESS
-        playing_again = self.revived >= 4 and self.since_alive >= 12
+        playing_again = (self.revived >= 4 or not telling) and self.since_alive >= 12
         gave_up = self.idle >= (50 if self.unusual >= 3 else 24) or self.steps >= _LONGEST_WAIT
         return Outcome.OVER_THE_BREAK if playing_again or gave_up else Outcome.WAITING
 

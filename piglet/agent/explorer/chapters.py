@@ -10,13 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer.tree import ROOT, Tree
-from piglet.agent.explorer.tune import T
 from piglet.learner import Knowledge, Learner
 
 _MOST_CHAPTERS = 100
-_FAILS_BEFORE_RETREAT = T("retreat", 7)
+_FAILS_BEFORE_RETREAT = 7
 _RETREAT_STEPS = 16
-_SURVIVAL_FEATS = T("easerank", 12)  # What the longest survival is worth beside feats.
+_SURVIVAL_FEATS = 12  # What the longest survival is worth beside feats.
+_OLD_LEVEL = 0.35  # The promise left to a level once a later one is known.
+_BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.12, 0.45, 0.25
+_DIRECT, _RUN_UP = 12, 16  # The odds of no run-up, against the steps of the longest.
 _NODES = ("leader", "best", "tip", "anchor")
 
 
@@ -27,6 +29,7 @@ class Chapter:
     tip: int  # The end of the run that it is climbing,
     anchor: int  # and where that last gained something.
     base: float = 0.0  # Feats at its beginning.
+    level: int = 0  # Sure changes of level before it.
     news: float = 0.3  # What its recent tries found that no try had.
     furthest: float = 0.0  # Feats and ease that a climb has reached.
     fails: int = 0
@@ -37,7 +40,7 @@ class Chapter:
     def climb_from(self, tree: Tree, rng: Random) -> int:
         """Backs away from the tip, further with each failure, since it may be doomed."""
         self.fails += 1
-        given_up = self.dull > 2 and rng.random() < T("dull", 0.3)
+        given_up = self.dull > 2 and rng.random() < _GIVE_UP_ODDS
         if given_up or self.fails > _FAILS_BEFORE_RETREAT:
             self.fails = 1
             self.retreats += 1
@@ -71,18 +74,23 @@ class Chapter:
         warmth = 0.7 * (4 + self.stall / 4) ** rng.random()
         ages = len(nodes) + 10 - np.arange(len(nodes))
         weights = np.exp((feats - feats.max()) / warmth) / (tree.visits[nodes] + 1) ** 2
-        totals = (weights / np.sqrt(ages)).cumsum()
+        # Whole columns or rows that few tries reach lead somewhere; new cells may be only noise.
+        if (kind := rng.random()) < _COLUMN_ODDS + _ROW_ODDS:
+            weights /= (tree.footfall(nodes, by_column=kind < _COLUMN_ODDS) + 3.0) ** 1.5
+        totals = (weights / ages**0.5).cumsum()
         node = int(nodes[totals.searchsorted(totals[-1] * rng.random())])
         tree.visits[node] += 1
-        return node
+        # The furthest cells are often in mid-fall, and what they need is another run-up.
+        return tree.ancestor(node, max(rng.uniform(-_DIRECT, _RUN_UP), 0))
 
 
 class Chapters(Learner):
-    learned = ("best", "_most_ease")
+    learned = ("best", "danger", "_most_ease")
 
     def __init__(self, tree: Tree) -> None:
         self.all = [Chapter(ROOT, ROOT, ROOT, ROOT)]
         self.best = ROOT  # The end of the best run.
+        self.danger = 0.5  # The share of recent tries that were stopped.
         self._tree = tree
         self._most_ease = 0.0
 
@@ -110,30 +118,33 @@ class Chapters(Learner):
             self.best = node
 
     def choose(self, rng: Random) -> Chapter:
-        if rng.random() < T("best", 0.1):
+        if rng.random() < _BEST_ODDS:
             return self.all[self._tree.chapter[self.best]]
-        return rng.choices(self.all, [promise ** T("sharp", 3) for promise in self._promise()])[0]
+        return rng.choices(self.all, [promise**3 for promise in self._promise()])[0]
 
     def _promise(self) -> list[float]:
         """With no news anywhere, the best chapters get the effort."""
         top = self.rank(self.best)
         standing = [math.exp(min(self.rank(chapter.best) - top, 0) / 6) for chapter in self.all]
-        return [c.news + 0.04 * s + 0.004 for c, s in zip(self.all, standing, strict=True)]
+        latest = max(chapter.level for chapter in self.all)
+        return [
+            (chapter.news + 0.04 * stands + 0.004) * (1 if chapter.level == latest else _OLD_LEVEL)
+            for chapter, stands in zip(self.all, standing, strict=True)
+        ]
 
-    def make_room(self) -> int:
+    def make_room(self, spare: int) -> int:
         """The number for a new chapter."""
         if len(self.all) < _MOST_CHAPTERS:
             return len(self.all)
         promise = self._promise()
-        for node in (self.best, self._tree.here):
-            promise[self._tree.chapter[node]] = math.inf
+        promise[spare] = promise[self._tree.chapter[self.best]] = math.inf
         weakest = int(np.argmin(promise))
         self._tree.close_chapter(weakest)
         return weakest
 
-    def open(self, node: int, news: float) -> None:
+    def open(self, node: int, level: int, news: float) -> None:
         number, feats = int(self._tree.chapter[node]), float(self._tree.feats[node])
-        self.all[number : number + 1] = [Chapter(node, node, node, node, feats, news, feats)]
+        self.all[number : number + 1] = [Chapter(node, node, node, node, feats, level, news, feats)]
 
     def prune(self, cells: int, coarseness: int) -> list[int]:
         """Keeps the most promising cells and some ancestors. Returns the moments dropped."""

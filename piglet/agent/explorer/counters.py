@@ -29,7 +29,8 @@ class Tally(NamedTuple):
     feat_id: int = 0  # That number and its new value.
     cost: float = 0.0  # For the fall of one.
     ease: float = 0.0  # For the rise of any, even one that only asks the player to stay alive.
-    record: float = 0.0  # The same, where no try had raised it so high.
+    record_feat: float = 0.0  # The same two, where no try had raised it so high.
+    record_ease: float = 0.0
     loss: float = 0.0  # How sure it is that progress was wiped out.
 
 
@@ -59,7 +60,7 @@ class Counters(Learner):
         up, highs, down, lows = numbers[rose], new[rose], numbers[fell], new[fell]
         records = self._note_rises(up, highs, running)
         self._note_falls(down, lows, running)
-        feat = cost = ease = record = loss = 0.0
+        feat = cost = ease = record_feat = record_ease = loss = 0.0
         feat_id = 0
         if len(down):
             loss = self._loss[down].max()
@@ -71,8 +72,8 @@ class Counters(Learner):
             feat = worths[at := worths.argmax()]
             feat_id = int(up[at]) * 7919 + int(highs[at]) * 104_729
             if len(records):
-                record = (self._feat[records] + self._ease[records]).max()
-        return Tally(feat, feat_id, cost, ease, record, loss)
+                record_feat, record_ease = self._feat[records].max(), self._ease[records].max()
+        return Tally(feat, feat_id, cost, ease, record_feat, record_ease, loss)
 
     def _note_rises(self, up: Indices, values: Floats, running: bool) -> Indices:
         higher = values > self._record[up]

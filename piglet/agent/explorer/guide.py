@@ -3,10 +3,9 @@
 import statistics
 
 from piglet.agent.explorer.attempt import Attempt
-from piglet.agent.explorer.tune import T
 from piglet.learner import Learner
 
-_OWN_GUESSES = T("own", 0.3)
+_OWN_GUESSES = 0.3
 _USUAL_RISE_FEATS = 1.5
 
 

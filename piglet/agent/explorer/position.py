@@ -5,7 +5,6 @@ import zlib
 import numpy as np
 
 from piglet.agent.explorer.eye import SIZE, Floats, Step
-from piglet.agent.explorer.tune import T
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A
 from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner
@@ -23,7 +22,7 @@ _PULL = np.array(
 )
 _LONGEST_STRIDE = 40
 _SIDES = (-1, 1)
-_GRAIN = T("grain", 2)
+_GRAIN = 2
 
 
 class Position(Learner):
@@ -68,7 +67,7 @@ class Position(Learner):
         chosen: dict[int, int] = {}
         for axis, count in enumerate(_BYTES_AN_AXIS):
             for byte in np.argsort(-fit[:, axis], kind="stable")[:count].tolist():
-                if purity[byte, axis] > 0.15 and fit[byte, axis] > max(0.6, T("rel", 0.3) * fit.max()):
+                if purity[byte, axis] > 0.15 and fit[byte, axis] > max(0.6, 0.15 * fit.max()):
                     chosen.setdefault(byte, axis)
         high = {above: axis for byte, axis in chosen.items() for above in self._high_bytes(byte)}
         chosen = dict(sorted((high | chosen).items()))
@@ -87,5 +86,9 @@ class Position(Learner):
             and self._moves[byte + side] < self._moves[byte] / 3
         ]
 
-    def cell(self, ram: Bytes, place: int) -> int:
-        return zlib.crc32((ram[self.bytes] // self._grain).tobytes(), place)
+    def locate(self, ram: Bytes, place: int) -> tuple[int, int]:
+        """A hash of the column that the player is in, and one of the row."""
+        coarse = ram[self.bytes] // self._grain
+        across = self.axes == 0
+        column, row = coarse[across].tobytes(), coarse[~across].tobytes()
+        return zlib.crc32(b"-" + column, place), zlib.crc32(b"|" + row, place)

@@ -56,7 +56,7 @@ class Pulse(Learner):
         fit = _ramp(goes_on, 0.75, 1) * _ramp(stays_off, 0.6, 0.9) * common * heeded
         fit *= _ramp(1 - agency, 0.15, 0.5)  # What moves only when told is a cursor or a walk.
         best = np.sort(fit)[-_MOST_BYTES:]
-        weights = fit**2.5 * (fit >= max(best[0], 0.4 * best[-1])) * (best[-1] > _WEAKEST_FIT)
+        weights = fit**2.5 * (fit >= max(best[0], 0.55 * best[-1])) * (best[-1] > _WEAKEST_FIT)
         self.weights = weights / max(weights.sum(), 1e-9)
         self._found = None
 

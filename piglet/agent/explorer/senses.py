@@ -8,15 +8,14 @@ import numpy as np
 from piglet.agent.explorer.agency import Agency
 from piglet.agent.explorer.counters import Counters, Tally
 from piglet.agent.explorer.eye import ADDRESSES, SIZE, Eye, Indices, Step
+from piglet.agent.explorer.omens import Omens
 from piglet.agent.explorer.position import AXES, Position
 from piglet.agent.explorer.pulse import Pulse
-from piglet.agent.explorer.sights import Sights
-from piglet.agent.explorer.tune import T
+from piglet.agent.explorer.sights import Seen, Sights
 from piglet.learner import Learner
 
 SCENE_PATCHES = 10  # Redrawing this many at once is a change of scene; scrolling redraws fewer.
-_QUIET_BYTES, _SCENES, _SCROLLING = T("tidy", 0.7), T("scene", 1), T("small", 0.2)
-_COUNTERS = T("counters", 1)
+_QUIET_BYTES, _SCENES, _SCROLLING = 0.7, 1, 0.1
 _LESSON_FRAMES = 1500
 
 
@@ -26,18 +25,20 @@ class Appraisal(NamedTuple):
     fresh: float  # What no try had seen.
     unusual: int
     stage: float
+    fresh_patches: int
     sights: list[Indices]
 
 
 class Senses(Learner):
     learned = (
-        *("eye", "agency", "pulse", "counters", "sights", "position"),
+        *("eye", "agency", "pulse", "counters", "sights", "position", "omens"),
         *("_next_lesson", "_next_position"),
     )
 
     def __init__(self) -> None:
         self.eye, self.agency, self.pulse = Eye(), Agency(), Pulse()
         self.counters, self.sights, self.position = Counters(), Sights(), Position()
+        self.omens = Omens()
         self._next_lesson, self._next_position = 0, 4000
 
     def appraise(self, step: Step, running: bool, buttons: int) -> Appraisal:
@@ -45,11 +46,14 @@ class Senses(Learner):
         if running:
             self.position.learn(step, buttons)
         seen, unusual = self.sights.in_ram(step, self.agency.share)
-        feat, fresh = _QUIET_BYTES * math.log1p(seen.worth), 2 * math.log1p(seen.fresh)
-        sights = [seen.sights]
+        feat, fresh = (
+            _QUIET_BYTES * math.copysign(math.log1p(abs(seen.worth)), seen.worth),
+            2 * math.log1p(seen.fresh),
+        )
+        sights, drawn = [seen.sights], Seen()
         # A score that is earned again after a death is no progress.
         if tally.feat and len(first_time := self.sights.once(tally.feat_id)):
-            feat += _COUNTERS * tally.feat
+            feat += tally.feat
             sights.append(first_time)
         if len(step.redrawn):
             drawn = self.sights.in_background(step)
@@ -57,7 +61,7 @@ class Senses(Learner):
             feat += weight * math.log1p(drawn.worth)
             fresh += 2 * weight * math.log1p(drawn.fresh)
             sights.append(drawn.sights)
-        return Appraisal(tally, feat, fresh, unusual, seen.stage, sights)
+        return Appraisal(tally, feat, fresh, unusual, seen.stage, drawn.firsts, sights)
 
     def relearn(self, frames: int) -> None:
         """Draws conclusions, if enough was played since the last time."""

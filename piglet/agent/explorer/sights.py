@@ -13,6 +13,7 @@ _SLOTS = 1 << 21
 _BYTE_SIGHTS = SIZE * 256
 _SMALL = 64  # Lives, levels, keys and digits stay below this.
 _QUIET_STEPS = 50
+_STEP_DOWN = -0.7  # It may be an enemy's health, but it is more often the player's.
 
 
 class Seen(NamedTuple):
@@ -20,6 +21,7 @@ class Seen(NamedTuple):
     worth: float = 0.0
     fresh: float = 0.0  # The part of that which no try had seen.
     stage: float = 0.0  # How much it looks like the number of a new level.
+    firsts: int = 0  # Patches that no try had seen.
 
 
 class Sights(Learner):
@@ -55,10 +57,9 @@ class Sights(Learner):
         where, earlier, new, rose = changed[tidy], earlier[tidy], new[tidy], rose[tidy]
         self.on_run[sights[tidy]] = True
         worth = self._tidiness(where, agency)
-        counts_up = rose & (new > 1) & (self._changes[where] <= 2 * new + 2)
+        counts_up = (rose & (self._changes[where] <= 2 * new + 2)) * np.where(new > 1, 1, 0.5)
         fresh = worth * (earlier == 0)
-        # A step down may be an enemy's health, but it is as often the player's.
-        total = (worth * np.where(rose, 1, 0.1)) @ (earlier + 1.0) ** -0.5
+        total = (worth * np.where(rose, (earlier + 1.0) ** -0.5, _STEP_DOWN)).sum()
         return Seen(sights[tidy], total, fresh.sum(), (fresh * counts_up).max()), unusual
 
     def in_background(self, step: Step) -> Seen:
@@ -69,7 +70,8 @@ class Sights(Learner):
         self.on_run[sights] = True
         earlier = self._count(sights, where)
         worth = self.variety[where] ** -0.5  # Endless variety, as on a board, soon counts little.
-        return Seen(sights, worth @ (earlier + 1.0) ** -0.25, worth[earlier == 0].sum())
+        fresh = worth[earlier == 0]
+        return Seen(sights, worth @ (earlier + 1.0) ** -0.25, fresh.sum(), firsts=len(fresh))
 
     def once(self, event: int) -> Indices:
         """The sight for any event that has a number, or none if this run has had it."""

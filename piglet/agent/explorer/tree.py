@@ -14,23 +14,27 @@ from piglet.learner import Knowledge, Learner
 
 CAPACITY = 16_384
 ROOT = 0
-_WHOLE = ("moment", "parent", "depth", "chapter", "place", "cell")
+Cell = tuple[int, int, int]  # Chapter, column and row.
+_LANES = 1 << 18
+_WHOLE = ("moment", "parent", "depth", "chapter", "place", "column", "row")
 _REAL = ("feats", "ease", "peak_ease", "goal", "pulse", "visits")
 
 
 class Tree(Learner):
-    learned = ("count", "here", "holds_cell", *_WHOLE, *_REAL)
+    learned = ("count", "here", "holds_cell", "_footfall", *_WHOLE, *_REAL)
 
     def __init__(self) -> None:
         self.count = 0
         self.here = ROOT  # The last node on the run being played.
         whole, real = np.zeros((len(_WHOLE), CAPACITY), np.int64), np.zeros((len(_REAL), CAPACITY))
-        self.moment, self.parent, self.depth, self.chapter, self.place, self.cell = whole
+        self.moment, self.parent, self.depth, self.chapter, self.place = whole[:5]
+        self.column, self.row = whole[5:]
         self.feats, self.ease, self.peak_ease, self.goal, self.pulse, self.visits = real
         self.holds_cell = np.zeros(CAPACITY, bool)  # Whether it is the best known in its cell.
         self._sights: list[Indices] = []  # What was first seen between its parent and it.
         self._since_here: list[Indices] = []
-        self._holders: dict[tuple[int, int], int] = {}
+        self._holders: dict[Cell, int] = {}
+        self._footfall = np.zeros(_LANES, np.int32)  # Steps spent in each column and row.
 
     def knowledge(self) -> Knowledge:
         lists = [*self._sights, np.concatenate([NOTHING, *self._since_here])]
@@ -88,11 +92,26 @@ class Tree(Learner):
             node = parent[node]
         return node
 
-    def holder(self, chapter: int, cell: int) -> int | None:
-        return self._holders.get((chapter, cell))
+    def tread(self, chapter: int, column: int, row: int) -> bool:
+        """Counts a step there. True if the column or the row is new to the chapter."""
+        footfall = self._footfall.data
+        column, row = (column + chapter) % _LANES, (row + chapter) % _LANES
+        footfall[column] += 1
+        footfall[row] += 1
+        return footfall[column] == 1 or footfall[row] == 1
+
+    def footfall(self, nodes: Indices, by_column: bool) -> NDArray[np.int32]:
+        lanes = (self.column if by_column else self.row)[nodes]
+        return self._footfall[(lanes + self.chapter[nodes]) % _LANES]
+
+    def cell(self, node: int) -> Cell:
+        return int(self.chapter[node]), int(self.column[node]), int(self.row[node])
+
+    def holder(self, cell: Cell) -> int | None:
+        return self._holders.get(cell)
 
     def give_cell(self, node: int) -> None:
-        key = int(self.chapter[node]), int(self.cell[node])
+        key = self.cell(node)
         if key in self._holders:
             self.holds_cell[self._holders[key]] = False
         self._holders[key] = node
@@ -135,5 +154,4 @@ class Tree(Learner):
 
     def _index_cells(self) -> None:
         nodes = self.holds_cell[: self.count].nonzero()[0]
-        keys = zip(self.chapter[nodes].tolist(), self.cell[nodes].tolist(), strict=True)
-        self._holders = dict(zip(keys, nodes.tolist(), strict=True))
+        self._holders = {self.cell(node): node for node in nodes.tolist()}

@@ -1,0 +1,69 @@
+"""Decides what a stop was, from what followed it."""
+
+from enum import Enum, auto
+from random import Random
+
+from piglet.agent.explorer.attempt import Attempt
+from piglet.learner import Learner
+
+_FRESH, _FRESH_PATCHES, _STAGE = 3, 16, 0.4  # The least evidence of each kind that counts.
+_TOLL, _LEVEL_FEATS, _MOST_FOR_A_SCENE = 3, 8, 3
+_LEVEL_NEEDS = 25
+_FORFEIT = 0.6  # Of a chapter's feats, when its counters are wiped.
+_DESPERATE_TRIES = 300
+
+
+class Break(Enum):
+    DEATH = auto()  # Nothing new followed.
+    PASSAGE = auto()  # A door, say, to where this chapter has not been.
+    DETOUR = auto()  # Something new followed, and nothing was lost.
+    SETBACK = auto()  # Something new followed, as after a first game over, but at a loss.
+    NEW_LEVEL = auto()
+
+
+class Breaks(Learner):
+    learned = ("_fresh_in_play", "_patches_in_play", "_fresh_in_stops")
+
+    def __init__(self) -> None:
+        # Some games show something new at every step, so the bars rise with what is usual.
+        self._fresh_in_play = self._patches_in_play = self._fresh_in_stops = 0.0
+
+    def watch_play(self, attempt: Attempt) -> None:
+        self._fresh_in_play += (attempt.fresh_now - self._fresh_in_play) * 0.002
+        self._patches_in_play += (attempt.patches_now - self._patches_in_play) * 0.002
+
+    def judge(
+        self,
+        attempt: Attempt,
+        pulse_tells: bool,
+        known_cell: bool,
+        gained: float,
+        stall: int,
+        rng: Random,
+    ) -> Break:
+        """`gained` is the feats of this chapter, and `stall` the tries since any news."""
+        waited, playing = attempt.since_alive, attempt.revived > 0 or not pulse_tells
+        bar = _FRESH + 2 * self._fresh_in_stops + 2 * waited * self._fresh_in_play
+        bar /= min(1 + stall / 200, 2)
+        self._fresh_in_stops += (min(attempt.fresh, bar) - self._fresh_in_stops) * 0.1
+        fresh = attempt.fresh >= bar
+        numbered = attempt.stage > _STAGE and attempt.new_scene
+        redrawn = attempt.fresh_patches >= _FRESH_PATCHES + 4 * waited * self._patches_in_play
+        redrawn &= pulse_tells
+        earned = gained >= _LEVEL_NEEDS  # The first game overs and menus are new too.
+        if playing and earned and attempt.new_scene and (redrawn or (fresh and numbered)):
+            return Break.NEW_LEVEL
+        if fresh or numbered or (stall > _DESPERATE_TRIES and rng.random() < 0.01):
+            return Break.SETBACK if attempt.harmed and not numbered else Break.DETOUR
+        return Break.PASSAGE if playing and not (attempt.harmed or known_cell) else Break.DEATH
+
+
+def feats_after(kind: Break, before: float, now: float, base: float, leader: float) -> float:
+    """`base` and `leader` are the feats at the start of the chapter, and its most."""
+    if kind is Break.NEW_LEVEL:
+        return max(before, leader) + _LEVEL_FEATS
+    if kind is Break.SETBACK:
+        return before - _FORFEIT * max(before - base, 0)
+    if kind is Break.DETOUR:
+        return before + min(max(now - before, 0), _MOST_FOR_A_SCENE)
+    return min(now, before + 1) - _TOLL
