@@ -119,7 +119,7 @@ class Chapters(Learner):
 
     def choose(self, rng: Random) -> Chapter:
         if rng.random() < _BEST_ODDS:
-            return self.all[self._tree.chapter[self.best]]
+            return self.all[int(self._tree.chapter[self.best])]
         return rng.choices(self.all, [promise**3 for promise in self._promise()])[0]
 
     def _promise(self) -> list[float]:

@@ -71,7 +71,7 @@ class Sights(Learner):
         earlier = self._count(sights, where)
         worth = self.variety[where] ** -0.5  # Endless variety, as on a board, soon counts little.
         fresh = worth[earlier == 0]
-        return Seen(sights, worth @ (earlier + 1.0) ** -0.25, fresh.sum(), firsts=len(fresh))
+        return Seen(sights, float(worth @ (earlier + 1.0) ** -0.25), fresh.sum(), firsts=len(fresh))
 
     def once(self, event: int) -> Indices:
         """The sight for any event that has a number, or none if this run has had it."""

@@ -102,7 +102,8 @@ class Tree(Learner):
 
     def footfall(self, nodes: Indices, by_column: bool) -> NDArray[np.int32]:
         lanes = (self.column if by_column else self.row)[nodes]
-        return self._footfall[(lanes + self.chapter[nodes]) % _LANES]
+        steps: NDArray[np.int32] = self._footfall[(lanes + self.chapter[nodes]) % _LANES]
+        return steps
 
     def cell(self, node: int) -> Cell:
         return int(self.chapter[node]), int(self.column[node]), int(self.row[node])

@@ -1,0 +1,186 @@
+"""What the explorer learns, and that it pays."""
+
+import json
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pytest
+from cartridges import as_rom, cartridge
+from hypothesis import given
+from hypothesis import strategies as st
+
+import piglet
+from piglet import Listener, Play, Settings
+from piglet.agent import Agent
+from piglet.agent.explorer.counters import Counters
+from piglet.agent.explorer.eye import NOTHING, SIZE, Step
+from piglet.agent.explorer.omens import Omens
+from piglet.agent.explorer.tree import Tree
+from piglet.gameboy import load_rom, power_on
+from piglet.goals import parse, symbols_for
+from piglet.session.playback import Playback
+
+# DISTANCE grows while it runs. A guard stands there for half of every 128 frames, and wants Left
+# or Right by turns; the other one ends the run, and the game then waits a moment and restarts.
+DISTANCE = "word($C010)"
+RUNNER = cartridge("""
+    FA 12 C0 A7 28 0F        ; if dead:
+    FA 00 C0 E6 7F 20 2D     ;     wait for the clock,
+    21 10 C0 22 22 77 18 25  ;     and then start again
+    FA 00 C0 4F E6 40 28 0F  ; else, with a guard there:
+    79 07 E6 01 3C A0 28 07  ;     on the wrong button,
+    3E 01 EA 12 C0 18 0E     ;     die
+    21 18 C0 34 23 34        ; two timers that run only in play
+    21 10 C0 34 20 02 23 34  ; distance += 1
+""")
+
+
+def run(rom, frames, listeners=(), **settings):
+    play = Play(power_on(rom), Agent(Settings(**settings)), listeners)
+    play.run(frames)
+    return play
+
+
+def furthest(play, measure):
+    value = parse(measure, symbols_for(play.machine.rom.path))
+    with power_on(play.machine.rom) as machine:
+        values = [0]
+        for buttons in play.timeline.inputs(play.best):
+            machine.tick(buttons)
+            values.append(value(machine.memory))
+    return max(values[200:])
+
+
+def test_she_outlives_random_play_and_names_the_distance():
+    explorer, mashing = (run(as_rom(RUNNER), 60_000, agent=a) for a in ("explorer", "random"))
+    assert furthest(explorer, DISTANCE) > 3 * furthest(mashing, DISTANCE)
+    assert (
+        "a score or a distance seems to be at $C010, $C011" in explorer.agent.backtracker.findings()
+    )
+
+
+def test_she_finds_the_position_in_the_bundled_game():
+    rom = load_rom()
+    across = next(
+        line for line in run(rom, 20_000).agent.backtracker.findings() if "across" in line
+    )
+    assert f"${symbols_for(rom.path)['wPlayerX'].address:04X}" in across
+
+
+def test_with_a_goal_the_best_run_ends_at_its_highest():
+    play = run(as_rom(RUNNER), 30_000, goal=DISTANCE)
+    play.history.visit(play.best)
+    assert parse(DISTANCE)(play.machine.memory) == furthest(play, DISTANCE) > 1000
+
+
+def test_an_avoided_frame_is_never_on_the_best_run():
+    piglet.play(settings=Settings(avoid="wState == 4"), frames=3000, out="a.piglet")
+    session, paused = (
+        piglet.open_session("a.piglet"),
+        parse("wState == 4", symbols_for(load_rom().path)),
+    )
+    pauses = []
+    for as_played in (True, False):
+        with Playback(session, as_played=as_played) as playback:
+            steps = range(len(playback))
+            pauses.append(sum(playback.step() and paused(playback.machine.memory) for _ in steps))
+    assert pauses[0] > pauses[1] == 0
+
+
+def test_a_seed_fixes_the_play_and_little_memory_bounds_the_archive():
+    class Gauge(Listener):
+        most = 0
+
+        def on_rest(self, play):
+            self.most = max(self.most, play.agent.backtracker.status().saved)
+
+    gauge = Gauge()
+    first, second = (run(as_rom(RUNNER), 30_000, [gauge], memory=8) for _ in range(2))
+    assert first.timeline == second.timeline
+    assert 50 < gauge.most < 8 * 2**20 // len(first.machine.snapshot())
+
+
+def steps(series):
+    """Steps in which the bytes from index 10 take each row of values in turn."""
+    rams = np.zeros((len(series), SIZE), np.uint8)
+    rams[:, 10 : 10 + len(series[0])] = series
+    for before, now in pairwise(rams):
+        yield Step(before, now, (before != now).nonzero()[0], NOTHING, NOTHING)
+
+
+@pytest.mark.parametrize("high_first", [False, True])
+def test_a_score_is_told_from_an_animation_and_from_noise(high_first):
+    counters, rng = Counters(), np.random.default_rng(0)
+    scores = [divmod(step // 4, 10)[:: 1 if high_first else -1] for step in range(400)]
+    series = [[*score, 0, 0, n % 5, 0, 0, rng.integers(256)] for n, score in enumerate(scores)]
+    for step in steps(series):
+        counters.judge(step, running=True)
+    counters.relearn(np.ones(SIZE))
+    assert counters.scores(3) == [[11, 10] if high_first else [10, 11]]
+
+
+@pytest.mark.parametrize(
+    ("places", "foretold"), [(range(100, 1100, 100), True), ([100] * 10, False)]
+)
+def test_an_omen_needs_deaths_in_many_places(places, foretold):
+    omens, variety = Omens(), np.ones(SIZE)
+    (dying,) = steps([[0], [5]])
+    for depth in places:
+        omens.read(dying, 20, variety)
+        omens.end_try(25, depth, died=True, went_on=False)
+    assert omens.read(dying, 20, variety) is foretold
+
+
+@given(parents=st.lists(st.floats(0, 1), min_size=1, max_size=40), data=st.data())
+def test_pruning_keeps_what_each_remaining_run_had_seen(parents, data):
+    tree, on_run, seen = Tree(), np.zeros(100, bool), {0: set()}
+    tree.grow(0, 0)
+    for moment, share in enumerate(parents, 1):
+        parent = round(share * (tree.count - 1))
+        tree.move_to(parent, on_run)
+        on_run[moment] = True
+        tree.saw([np.array([moment])])
+        tree.grow(moment, 1)
+        seen[moment] = seen[parent] | {moment}
+    wanted = data.draw(st.lists(st.integers(0, len(parents)), max_size=4))
+    _, dropped = tree.prune(np.array(wanted, int), np.full(tree.count, 5))
+    assert set(wanted).isdisjoint(dropped)
+    for node in range(tree.count):
+        tree.move_to(node, on_run)
+        assert set(on_run.nonzero()[0]) == seen[tree.moment[node]]
+
+
+GAME = {"slug": "truffle-trot", "bundled": True, "kind": "max", "unit": 50, "random": 100}
+
+
+def test_the_bench_scores_the_best_run_as_a_replay_does(piglet_command):
+    x = symbols_for(load_rom().path)["wPlayerX"].address
+    game = GAME | {"terms": [[x, 1], [x + 1, 256]]}
+    Path("games.json").write_text(json.dumps([game]))
+    flags = ["--agent", "wideeyes,random", "--seeds", "4", "--frames", 3000, "--workers", 2]
+    report = json.loads(piglet_command("bench", "--games", "games.json", *flags, "--json")[1])
+    for trial in report["trials"]:
+        play = run(load_rom(), 3000, agent=trial["agent"], seed=4)
+        assert trial["best_run"] == pytest.approx(furthest(play, "word(wPlayerX)"), abs=3)
+        assert trial["best_run"] <= trial["anywhere"] == trial["curve"][-1][1]
+        index = report["agents"][trial["agent"]]["index"]
+        assert index == pytest.approx((trial["best_run"] + 50) / 150)
+    assert Path("bench.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("[", "not JSON"),
+        (json.dumps([GAME]), "has no 'terms'"),
+        (json.dumps([GAME | {"terms": [[70000, 1]]}]), "outside 0 to 65535"),
+        (
+            json.dumps([GAME | {"terms": [[1, 1]], "bundled": False, "file": "a", "sha256": ""}]),
+            "clone",
+        ),
+    ],
+)
+def test_a_bad_games_file_is_explained(text, cause, refusal):
+    Path("games.json").write_text(text)
+    assert cause in refusal("bench", "--games", "games.json")

@@ -1,0 +1,155 @@
+"""One contract for both implementations of the machine."""
+
+import time
+from random import Random
+
+import numpy as np
+import pytest
+from cartridges import BOOT_FRAMES, BUTTONS, COUNTER, KINDS, as_rom, cartridge, crasher
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from piglet.errors import PigletError
+from piglet.gameboy import Crash, Start, addresses, buttons, power_on
+from piglet.gameboy.watchdog import ILLEGAL_OPCODES
+
+both = pytest.mark.parametrize("fast", [True, False], ids=["compiled", "portable"])
+every_kind = pytest.mark.parametrize("kind", KINDS)
+seeds = st.integers(0, 2**32)
+
+
+def booted(data, fast, start=None):
+    machine = power_on(as_rom(data), start, fast=fast)
+    for _ in range(BOOT_FRAMES):
+        machine.tick(0)
+    return machine
+
+
+def presses(seed, frames):
+    rng = Random(seed)
+    return [rng.randrange(256) for _ in range(frames)]
+
+
+def everything(machine, held):
+    machine.tick(held, render=True, sound=True)
+    return machine.memory.tobytes(), machine.picture().tobytes(), machine.sound().tobytes()
+
+
+@both
+def test_the_game_sees_each_button(fast):
+    wiring = [buttons.RIGHT, buttons.LEFT, buttons.UP, buttons.DOWN]
+    wiring += [buttons.A, buttons.B, buttons.SELECT, buttons.START]
+    with booted(cartridge(), fast) as machine:
+        for bit, button in enumerate(wiring):
+            machine.tick(button)
+            machine.tick(button)
+            assert machine.memory[BUTTONS] == 1 << bit
+
+
+@every_kind
+@settings(max_examples=2)
+@given(seed=seeds)
+def test_the_implementations_agree_from_power_on(kind, seed):
+    rom = as_rom(KINDS[kind])
+    with power_on(rom, fast=True) as compiled, power_on(rom, fast=False) as portable:
+        seen = set()
+        for held in presses(seed, BOOT_FRAMES + 30):
+            shown = everything(compiled, held)
+            assert shown == everything(portable, held)
+            seen.add(shown[1:])
+        assert len(seen) > 20  # The picture and the sound really move.
+
+
+@both
+@every_kind
+@settings(max_examples=2)
+@given(seed=seeds)
+def test_looking_never_changes_the_game(fast, kind, seed):
+    with booted(KINDS[kind], fast) as watched, booted(KINDS[kind], fast) as unwatched:
+        for held in presses(seed, 40):
+            everything(watched, held)
+            watched.checksum()
+            unwatched.tick(held)
+        assert everything(watched, 0)[:2] == everything(unwatched, 0)[:2]
+
+
+@both
+@every_kind
+@settings(max_examples=2)
+@given(seed=seeds)
+def test_a_run_with_detours_equals_the_straight_run(fast, kind, seed):
+    with booted(KINDS[kind], fast) as winding, booted(KINDS[kind], True) as straight:
+        for frame, held in enumerate(presses(seed, 130)):
+            if frame % 40 == 5:
+                snapshot = winding.snapshot()
+                for detour in presses(seed + frame, 70):
+                    winding.tick(detour, render=detour & 1, sound=detour & 2)
+                winding.restore(snapshot)
+            assert everything(winding, held) == everything(straight, held)
+
+
+@both
+def test_the_cartridge_clock_follows_the_game_and_not_the_host(fast):
+    with booted(KINDS["clock"], fast) as machine:
+        snapshot = machine.snapshot()
+        time.sleep(1.1)
+        machine.restore(snapshot)
+        for frame in range(200):
+            machine.tick(buttons.RIGHT * (frame % 4 > 1))
+        assert machine.memory[0xC004] == (BOOT_FRAMES + 200) // 60
+
+
+@both
+@pytest.mark.parametrize("opcode", sorted(ILLEGAL_OPCODES))
+def test_an_illegal_opcode_is_reported_and_can_be_undone(fast, opcode):
+    with booted(crasher(opcode), fast) as machine:
+        snapshot, count = machine.snapshot(), int(machine.memory[COUNTER])
+        with pytest.raises(Crash) as caught:
+            for _ in range(3):
+                machine.tick(buttons.START | buttons.UP)
+        assert caught.value.opcode == opcode == machine.rom.data[caught.value.address]
+        machine.restore(snapshot)
+        machine.tick(0)
+        assert machine.memory[COUNTER] == count + 1
+
+
+@both
+def test_a_snapshot_from_another_machine_is_refused(fast):
+    one, other = booted(cartridge(), fast), booted(cartridge(), fast)
+    with one, other, pytest.raises(ValueError, match="another machine"):
+        other.restore(one.snapshot())
+
+
+@both
+def test_the_view_is_read_only_and_shows_the_cartridge_during_boot(fast):
+    with power_on(as_rom(KINDS["cgb"]), fast=fast) as machine:
+        machine.tick(0)
+        fixed = addresses.FIXED_ROM
+        assert machine.memory[fixed].tobytes() == KINDS["cgb"][fixed]
+        assert not machine.memory.flags.writeable
+
+
+@both
+def test_a_battery_save_is_in_cartridge_ram(fast):
+    with power_on(as_rom(KINDS["mbc1"]), Start(save=b"saved"), fast=fast) as machine:
+        assert machine.memory[0xA000:0xA005].tobytes() == b"saved"
+
+
+@both
+def test_a_state_file_carries_on_where_it_was_saved(fast):
+    first = booted(KINDS["mbc5"], fast)
+    with first, power_on(first.rom, Start(state=first.state_file()), fast=fast) as second:
+        first.tick(buttons.A)
+        second.tick(buttons.A)
+        assert np.array_equal(first.memory, second.memory)
+
+
+@every_kind
+def test_the_emulator_prints_nothing(kind, capfd):
+    booted(KINDS[kind], True).close()
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_state_of_the_other_model_is_refused():
+    with booted(KINDS["cgb"], True) as machine, pytest.raises(PigletError, match="other model"):
+        power_on(machine.rom, Start("dmg", state=machine.state_file()))
