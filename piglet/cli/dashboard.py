@@ -21,6 +21,7 @@ from rich.text import Text
 from piglet.agent import Play
 from piglet.cli.reporter import Reporter
 from piglet.cli.terminal import game_time
+from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 from piglet.pictures.style import SERIES
@@ -28,6 +29,7 @@ from piglet.pictures.style import SERIES
 _REFRESH_SECONDS = 0.2
 _PANEL_WIDTH = 32
 _CHART_ROWS = 4
+_MOVES_SHOWN = 6
 _BARS = " ▁▂▃▄▅▆▇█"
 _BUTTON_LABELS = ("↑", "↓", "←", "→", "Start", "Sel", "B", "A")
 _PINK = SERIES[0]
@@ -91,6 +93,9 @@ class Dashboard(Reporter):
         figures.add_row("backtracks", f"{play.backtracks:,}")
         figures.add_row(status.store, f"{status.saved:,}")
         figures.add_row("best run", game_time(play.timeline.depth(play.best)))
+        moves = play.agent.brain.move_values()
+        for move in sorted(moves, key=moves.__getitem__, reverse=True)[:_MOVES_SHOWN]:
+            figures.add_row(Text(printable(move)), f"{moves[move]:,.1f}")
         done = self._share_done(play)
         buttons = [
             Text(f"{label}", f"bold reverse {_PINK}" if self._buttons >> bit & 1 else "dim")

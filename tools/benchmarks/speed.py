@@ -16,7 +16,7 @@ from piglet.bench.games import read_games
 from piglet.gameboy import Rom, power_on
 from piglet.gameboy.buttons import NAMES
 
-_PORTABLE_FRAMES = 1000
+_PORTABLE_FRAMES = 300
 
 
 def bare_seconds(rom: Rom, timeline: Timeline) -> float:
@@ -77,7 +77,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database", type=Path)
     parser.add_argument("--agent", default="wideeyes")
-    parser.add_argument("--frames", type=int, default=60_000)
+    parser.add_argument("--frames", type=int, default=20_000)
+    parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
     settings, rows = piglet.Settings(agent=args.agent), []
     print(
@@ -85,9 +86,12 @@ def main() -> None:
     )
     for game in read_games():
         rom = game.load_rom(args.database)
-        loop, timeline = loop_seconds(rom, settings, args.frames, fast=True)
-        bare = bare_seconds(rom, timeline)
-        recorded, size = recorded_seconds(rom, settings, args.frames)
+        timings = []
+        for _ in range(args.repeats):  # In turn, and the best of each, since hosts are noisy.
+            loop, timeline = loop_seconds(rom, settings, args.frames, fast=True)
+            recorded, size = recorded_seconds(rom, settings, args.frames)
+            timings.append((loop, bare_seconds(rom, timeline), recorded))
+        loop, bare, recorded = map(min, zip(*timings, strict=True))
         portable = loop_seconds(rom, settings, _PORTABLE_FRAMES, fast=False)[0]
         portable *= args.frames / _PORTABLE_FRAMES
         hourly = size * piglet.api.DEFAULT_FRAMES / args.frames / 1000

@@ -196,7 +196,8 @@ class Archive(Backtracker):
         if node not in attempt.trail:
             attempt.trail.append(node)
         level = left.level + (kind is Break.NEW_LEVEL)
-        self.chapters.open(node, level, news=min(0.1 * attempt.fresh, 0.5))
+        base = left.base if kind is Break.DETOUR else attempt.feats
+        self.chapters.open(node, base, level, news=min(0.1 * attempt.fresh, 0.5))
         self._stall //= 2
         return Outcome.OVER_THE_BREAK
 
@@ -231,9 +232,9 @@ class Archive(Backtracker):
             return self._begin_try(attempt.start, paid)
         self._twin = False
         chapter = self.chapters.choose(self.rng)
-        climbs = self._strategy.choose(self.rng) == _CLIMB
-        choose = chapter.climb_from if climbs else chapter.explore_from
-        return self._begin_try(choose(tree, self.rng), paid)
+        if self._strategy.choose(self.rng) == _CLIMB:
+            return self._begin_try(chapter.climb_from(tree, self.rng, self.chapters.danger), paid)
+        return self._begin_try(chapter.explore_from(tree, self.rng), paid)
 
     def _repeats(self) -> bool:
         """Now and then a try has a twin from the same node, to show what the buttons change."""
@@ -267,7 +268,8 @@ class Archive(Backtracker):
     def _climbed(self, chapter: Chapter, alive: bool) -> bool:
         attempt, tree = self.attempt, self.tree
         own = [node for node in attempt.trail if tree.chapter[node] == tree.chapter[attempt.start]]
-        if not own or tree.feats[own[-1]] < tree.feats[attempt.start] - 1.5:
+        paused = attempt.pressed_menu and attempt.frozen and attempt.since_move < attempt.steps
+        if paused or not own or tree.feats[own[-1]] < tree.feats[attempt.start] - 3:
             return False
         return chapter.advance(tree, own[-1], alive, gained=attempt.since_gain < 12)
 
@@ -287,11 +289,13 @@ class Archive(Backtracker):
             # A long tail, longer in a stall, carries some tries through cut-scenes.
             tail = 0.3 if self.chapters.all[tree.chapter[node]].stall < 30 else 0.5
             patience = _SHORT_PATIENCE / max(self.rng.random(), 0.02) ** tail
+        was_frozen = self.attempt.frozen
         curiosity = 0.05 + min(self._stall, 300) / 1000
         self.attempt = Attempt.from_node(tree, node, patience, curiosity, self.chapters.danger)
         self.attempt.heeds_omens = self.rng.random() < _OMEN_ODDS
         self._gathered = float(tree.goal[node])
-        return Verdict(int(tree.moment[node]), paid, self._warming_up or not self.attempt.in_play)
+        waiting = not self.attempt.in_play if self.senses.pulse.telling else was_frozen
+        return Verdict(int(tree.moment[node]), paid, self._warming_up or waiting)
 
     def best(self) -> int:
         if self._guide.active:

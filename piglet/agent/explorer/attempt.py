@@ -19,7 +19,7 @@ _SURE_LOSS = 0.5
 _SETBACK = 3  # Feats lost at once.
 _SETTLING_STEPS = 2  # Deaths leave their marks on RAM for a while after the pulse is back.
 _LONGEST_TRY, _LONGEST_WAIT = 64, 250
-_PRESS_START_AFTER = 16
+_PRESS_START_AFTER, _FROZEN_STEPS = 16, 12
 
 
 class Outcome(Enum):
@@ -54,6 +54,7 @@ class Attempt(Learner):
     since_gain: int = 100
     since_lull: int = 100
     since_alive: int = 0
+    since_move: int = 0
     lull: int = 0
     revived: int = 0
     # Evidence about the present stop, if there is one.
@@ -103,6 +104,11 @@ class Attempt(Learner):
         return self.chapter, self.column, self.row
 
     @property
+    def frozen(self) -> bool:
+        """The player has not moved for a while, as in a pause."""
+        return self.since_move >= min(self.steps, _FROZEN_STEPS)
+
+    @property
     def in_play(self) -> bool:
         return self.pulse > _SOLID
 
@@ -127,6 +133,7 @@ class Attempt(Learner):
         spot = senses.position.locate(step.now, self.place)
         self.moved = spot != (self.column, self.row)
         self.column, self.row = spot
+        self.since_move = 0 if self.moved else self.since_move + 1
         self.new_lanes += tree.tread(self.chapter, *spot) and running
         if not (running and telling):
             self.loss = max(self.loss, found.tally.loss)

@@ -41,13 +41,13 @@ class Breaks(Learner):
         stall: int,
         rng: Random,
     ) -> Break:
-        """`gained` is the feats of this chapter, and `stall` the tries since any news."""
+        """`gained` is the feats of this level, and `stall` the tries since any news."""
         waited, playing = attempt.since_alive, attempt.revived > 0 or not pulse_tells
         bar = _FRESH + 2 * self._fresh_in_stops + 2 * waited * self._fresh_in_play
         bar /= min(1 + stall / 200, 2)
         self._fresh_in_stops += (min(attempt.fresh, bar) - self._fresh_in_stops) * 0.1
         fresh = attempt.fresh >= bar
-        numbered = attempt.stage > _STAGE and attempt.new_scene
+        numbered = attempt.stage > _STAGE and (attempt.new_scene or attempt.harmed)
         redrawn = attempt.fresh_patches >= _FRESH_PATCHES + 4 * waited * self._patches_in_play
         redrawn &= pulse_tells
         earned = gained >= _LEVEL_NEEDS  # The first game overs and menus are new too.
@@ -59,7 +59,7 @@ class Breaks(Learner):
 
 
 def feats_after(kind: Break, before: float, now: float, base: float, leader: float) -> float:
-    """`base` and `leader` are the feats at the start of the chapter, and its most."""
+    """`base` and `leader` are the feats at the start of the level, and the chapter's most."""
     if kind is Break.NEW_LEVEL:
         return max(before, leader) + _LEVEL_FEATS
     if kind is Break.SETBACK:

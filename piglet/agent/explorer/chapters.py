@@ -17,7 +17,7 @@ _FAILS_BEFORE_RETREAT = 7
 _RETREAT_STEPS = 16
 _SURVIVAL_FEATS = 12  # What the longest survival is worth beside feats.
 _OLD_LEVEL = 0.35  # The promise left to a level once a later one is known.
-_BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.12, 0.45, 0.25
+_BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.3, 0.45, 0.25
 _DIRECT, _RUN_UP = 12, 16  # The odds of no run-up, against the steps of the longest.
 _NODES = ("leader", "best", "tip", "anchor")
 
@@ -28,7 +28,7 @@ class Chapter:
     best: int  # The same, with survival counted.
     tip: int  # The end of the run that it is climbing,
     anchor: int  # and where that last gained something.
-    base: float = 0.0  # Feats at its beginning.
+    base: float = 0.0  # Feats when its level began.
     level: int = 0  # Sure changes of level before it.
     news: float = 0.3  # What its recent tries found that no try had.
     furthest: float = 0.0  # Feats and ease that a climb has reached.
@@ -37,10 +37,10 @@ class Chapter:
     dull: int = 0  # Climbs since the anchor.
     stall: int = 0  # Tries since a new leader.
 
-    def climb_from(self, tree: Tree, rng: Random) -> int:
+    def climb_from(self, tree: Tree, rng: Random, danger: float) -> int:
         """Backs away from the tip, further with each failure, since it may be doomed."""
         self.fails += 1
-        given_up = self.dull > 2 and rng.random() < _GIVE_UP_ODDS
+        given_up = self.dull > 2 and rng.random() < _GIVE_UP_ODDS * danger
         if given_up or self.fails > _FAILS_BEFORE_RETREAT:
             self.fails = 1
             self.retreats += 1
@@ -142,9 +142,9 @@ class Chapters(Learner):
         self._tree.close_chapter(weakest)
         return weakest
 
-    def open(self, node: int, level: int, news: float) -> None:
+    def open(self, node: int, base: float, level: int, news: float) -> None:
         number, feats = int(self._tree.chapter[node]), float(self._tree.feats[node])
-        self.all[number : number + 1] = [Chapter(node, node, node, node, feats, level, news, feats)]
+        self.all[number : number + 1] = [Chapter(node, node, node, node, base, level, news, feats)]
 
     def prune(self, cells: int, coarseness: int) -> list[int]:
         """Keeps the most promising cells and some ancestors. Returns the moments dropped."""

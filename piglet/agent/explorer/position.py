@@ -20,7 +20,7 @@ _PULL = np.array(
     ],
     float,
 )
-_LONGEST_STRIDE = 40
+_LONGEST_STRIDE, _NOISY_STRIDE = 40, 22
 _SIDES = (-1, 1)
 _GRAIN = 2
 
@@ -49,7 +49,8 @@ class Position(Learner):
         moves = (new - old).view(np.int8).astype(float)
         strides = np.abs(moves)
         smooth = strides <= _LONGEST_STRIDE
-        self._follows[changed] += (np.sign(moves) * smooth)[:, None] * pull
+        # By distance, so that an animation that creeps one way and snaps back counts for less.
+        self._follows[changed] += moves.clip(-_LONGEST_STRIDE, _LONGEST_STRIDE)[:, None] * pull
         self._moves[changed] += 1
         self._travel[changed] += np.minimum(strides, _LONGEST_STRIDE)
         wrapped = changed[smooth & ((moves > 0) != (new > old))]
@@ -61,8 +62,10 @@ class Position(Learner):
     def relearn(self, variety: Floats) -> None:
         """`variety` is how many values each byte has had, or 0 to leave it out."""
         evidence = self._moves[:, None] + 30
-        purity = np.abs(self._follows) / evidence
+        strides = self._travel / np.maximum(self._moves, 1)
+        purity = np.abs(self._follows) / (evidence * np.maximum(strides, 1)[:, None])
         fit = purity * evidence**0.25 * (variety[:, None] >= _LEAST_VARIETY)
+        fit[strides > _NOISY_STRIDE] = 0
         fit[self.bytes] *= 1.5  # A change of bytes makes every cell new.
         chosen: dict[int, int] = {}
         for axis, count in enumerate(_BYTES_AN_AXIS):
@@ -74,7 +77,7 @@ class Position(Learner):
         if list(chosen) != self.bytes.tolist():
             self.bytes = np.array(list(chosen), np.intp)
             self.axes = np.array(list(chosen.values()), np.intp)
-            strides = self._travel[self.bytes] / np.maximum(self._moves[self.bytes], 1)
+            strides = strides[self.bytes]
             exact = (strides < 2) | np.isin(self.bytes, list(high))
             self._grain = np.where(exact, 1, np.minimum(strides * _GRAIN, 24)).astype(np.uint8)
 

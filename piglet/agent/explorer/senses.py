@@ -51,8 +51,11 @@ class Senses(Learner):
             2 * math.log1p(seen.fresh),
         )
         sights, drawn = [seen.sights], Seen()
-        # A score that is earned again after a death is no progress.
-        if tally.feat and len(first_time := self.sights.once(tally.feat_id)):
+        # A score earned again after a death is no progress. With no pulse to mark deaths, every
+        # fall is charged in full instead.
+        if not self.pulse.telling:
+            feat += tally.feat
+        elif tally.feat and len(first_time := self.sights.once(tally.feat_id)):
             feat += tally.feat
             sights.append(first_time)
         if len(step.redrawn):
@@ -72,7 +75,8 @@ class Senses(Learner):
         self.pulse.relearn(self.eye.heeded, self.agency.share)
         if frames > self._next_position:
             self._next_position = frames * 3 // 2
-            self.position.relearn(self.sights.variety[:SIZE] * self.eye.heeded)
+            obedient = self.eye.heeded & (self.agency.share > 0.5)
+            self.position.relearn(self.sights.variety[:SIZE] * obedient)
 
     def findings(self) -> list[str]:
         position, lines = self.position, []

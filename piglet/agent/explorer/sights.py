@@ -13,6 +13,7 @@ _SLOTS = 1 << 21
 _BYTE_SIGHTS = SIZE * 256
 _SMALL = 64  # Lives, levels, keys and digits stay below this.
 _QUIET_STEPS = 50
+_FULL_AGENCY = np.ones(SIZE)  # A level's number changes after the player has let go.
 _STEP_DOWN = -0.7  # It may be an enemy's health, but it is more often the player's.
 
 
@@ -58,9 +59,10 @@ class Sights(Learner):
         self.on_run[sights[tidy]] = True
         worth = self._tidiness(where, agency)
         counts_up = (rose & (self._changes[where] <= 2 * new + 2)) * np.where(new > 1, 1, 0.5)
+        stage = self._tidiness(where, _FULL_AGENCY) * counts_up * (earlier == 0)
         fresh = worth * (earlier == 0)
         total = (worth * np.where(rose, (earlier + 1.0) ** -0.5, _STEP_DOWN)).sum()
-        return Seen(sights[tidy], total, fresh.sum(), (fresh * counts_up).max()), unusual
+        return Seen(sights[tidy], total, fresh.sum(), stage.max()), unusual
 
     def in_background(self, step: Step) -> Seen:
         slots = step.patches[step.redrawn] % _SLOTS + _BYTE_SIGHTS
