@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from piglet.errors import PigletError
-from piglet.files import MIB, read_text
+from piglet.files import MIB, explained, read_text
 
 
 def _name(default: str | None, about: str) -> Any:
@@ -70,6 +70,9 @@ class Settings:
 
 def read_settings(path: Path) -> dict[str, object]:
     """The checked contents of a TOML file, for `Settings.updated`."""
+    with explained(path, "read"):
+        if path.is_file() and not path.stat().st_size:
+            return {}
     text = read_text(path, MIB, "a settings file")
     try:
         values = tomllib.loads(text)

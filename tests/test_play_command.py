@@ -91,6 +91,11 @@ def test_a_mistake_gets_one_line_and_writes_nothing(arguments, cause, refusal):
     assert not list(Path().iterdir())
 
 
+def test_an_empty_settings_file_changes_nothing():
+    Path("a.toml").touch()
+    assert read_settings(Path("a.toml")) == {}
+
+
 @given(st.text('seed hold agent=[]"\n.-0123e', max_size=30))
 def test_any_settings_file_is_read_or_named(text):
     Path("a.toml").write_text(text)

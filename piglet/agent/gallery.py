@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from piglet.agent.listener import Listener
 from piglet.agent.loop import Play
-from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
+from piglet.gameboy.machine import BOOT_FRAMES, HEIGHT, WIDTH, Bytes
 
 _LONGEST_WAIT = 300  # Frames. Rendering doubles a frame's cost, so glances are rare.
 _BLOCK = 8
@@ -25,7 +25,7 @@ class Gallery(Listener):
         self._size = size
         self._thumbnails: list[NDArray[np.int32]] = []
         self._distances = np.zeros((0, 0))
-        self._wait = 1
+        self._wait = BOOT_FRAMES  # The boot screen is PyBoy's, not the game's.
         self._watched = 0
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
@@ -42,7 +42,7 @@ class Gallery(Listener):
     def _consider(self, frame: int, picture: Bytes) -> None:
         small = thumbnail(picture)
         distances = np.abs(np.array(self._thumbnails or [small]) - small).sum(axis=1)
-        if self.screens and (distances.min() == 0 or small.min() == small.max()):
+        if small.min() == small.max() or (self.screens and distances.min() == 0):
             return
         self.screens.append((frame, picture))
         self._thumbnails.append(small)

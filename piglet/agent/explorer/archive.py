@@ -33,7 +33,7 @@ class Archive(Backtracker):
         *Backtracker.learned,
         *("tree", "senses", "chapters", "attempt", "_guide", "_strategy", "_known_cells"),
         *("_frames", "_due", "_warming_up", "_warm_best", "_twin", "_stall"),
-        *("_breaks", "_usual_interest", "_interest"),
+        *("_breaks", "_room", "_usual_interest", "_interest"),
     )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
@@ -65,6 +65,8 @@ class Archive(Backtracker):
     def review(self, history: History, interest: float) -> Verdict | None:
         if self._guide.active:
             super().review(history, interest)
+        if self._warming_up:
+            self._warm_best = len(history.timeline)
         self._frames += 1
         self._interest += interest
         self._due -= 1
@@ -111,7 +113,6 @@ class Archive(Backtracker):
         if self.attempt.steps < _LONG_PATIENCE:
             return None
         node = self._keep(history)
-        self._warm_best = history.timeline.now
         return self._next_warm_up(history, self.attempt.start if self._repeats() else node)
 
     def _next_warm_up(self, history: History, node: int) -> Verdict:
