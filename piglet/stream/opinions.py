@@ -21,13 +21,8 @@ class Opinions(NamedTuple):
     moves: tuple[Move, ...] = ()  # Best first.
 
 
-def move_values(brain: Brain) -> dict[str, float]:
-    """Only brains that weigh whole moves have a table."""
-    return dict(getattr(brain, "move_values", dict)())
-
-
 def opinions_of(brain: Brain) -> Opinions:
-    return Opinions(_values(brain.button_values()), _moves(move_values(brain)))
+    return Opinions(_values(brain.button_values()), _moves(brain.move_values()))
 
 
 def _values(values: list[float] | None) -> list[float] | None:

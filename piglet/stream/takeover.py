@@ -11,7 +11,6 @@ from piglet.agent.history import History
 from piglet.brains import Brain, Press
 from piglet.gameboy import Machine, buttons
 from piglet.learner import Knowledge
-from piglet.stream.opinions import move_values
 
 _BUTTONS = {
     "up": buttons.UP, "down": buttons.DOWN, "left": buttons.LEFT, "right": buttons.RIGHT,
@@ -73,13 +72,14 @@ class _SharedBrain(Brain):
 
     def begin_try(self, paid: float) -> None:
         self._frames_left = 0
+        self._brain.game_is_waiting = self.game_is_waiting
         self._brain.begin_try(paid)
 
     def button_values(self) -> list[float] | None:
         return self._brain.button_values()
 
     def move_values(self) -> dict[str, float]:
-        return move_values(self._brain)
+        return self._brain.move_values()
 
     def knowledge(self) -> Knowledge:
         return self._brain.knowledge()
