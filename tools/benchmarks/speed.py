@@ -7,6 +7,7 @@ import argparse
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import piglet
@@ -15,6 +16,7 @@ from piglet.agent.timeline import Timeline
 from piglet.bench.games import read_games
 from piglet.gameboy import Rom, power_on
 from piglet.gameboy.buttons import NAMES
+from piglet.session.recording import Recording
 
 _PORTABLE_FRAMES = 300
 
@@ -73,6 +75,29 @@ def recorded_seconds(rom: Rom, settings: piglet.Settings, frames: int) -> tuple[
         return watch.seconds, out.stat().st_size
 
 
+def recording_share(rom: Rom, settings: piglet.Settings, frames: int) -> float:
+    """The recorder's own share of the time, which is too small to show in a difference of runs."""
+    spent = 0.0
+
+    def timed(method: Callable[..., None]) -> Callable[..., None]:
+        def call(*arguments: object) -> None:
+            nonlocal spent
+            started = time.perf_counter()
+            method(*arguments)
+            spent += time.perf_counter() - started
+
+        return call
+
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Recording.begin(rom, Agent(settings), Path(folder, "speed.piglet")) as recording,
+    ):
+        for name in ("on_frame", "on_jump", "on_rest", "on_finish"):
+            setattr(recording._recorder, name, timed(getattr(recording._recorder, name)))
+        recording.run(frames)
+        return spent / recording.play.seconds
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database", type=Path)
@@ -98,7 +123,9 @@ def main() -> None:
         rows.append((args.frames / bare, bare / loop, bare / recorded, bare / portable, hourly))
         _show(game.slug, rows[-1])
     _show("median", tuple(statistics.median(column) for column in zip(*rows, strict=True)))
-    print(f"recording costs {statistics.median(row[1] / row[2] - 1 for row in rows):.1%} (median)")
+    roms = [game.load_rom(args.database) for game in read_games()]
+    shares = [recording_share(rom, settings, args.frames) for rom in roms]
+    print(f"the recorder takes {statistics.median(shares):.1%}, and at most {max(shares):.1%}")
 
 
 def _show(name: str, row: tuple[float, ...]) -> None:
