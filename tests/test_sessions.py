@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -42,6 +43,16 @@ def test_a_session_verifies_on_the_other_implementation(kind, portable_first, mo
     verify(session)
     assert len(session.timeline) == 330
     assert len(session.checksums) >= 5
+
+
+@pytest.mark.skipif(not shutil.which("faketime"), reason="needs faketime")
+@pytest.mark.parametrize("portable", ["", "1"])
+def test_a_cartridge_with_a_clock_verifies_a_day_later(portable):
+    record(KINDS["clock"], agent="go-explore")
+    command = [sys.executable, "-m", "piglet", "replay", "a.piglet", "--verify"]
+    environment = os.environ | {"PIGLET_PORTABLE": portable, "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
+    output = subprocess.check_output(["faketime", "-f", "+1d", *command], env=environment)
+    assert output.startswith(b"Verified 600 frames")
 
 
 def test_a_crash_replays_and_is_never_in_the_best_run():
