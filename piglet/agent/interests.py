@@ -3,10 +3,12 @@
 from abc import ABC, abstractmethod
 
 import numpy as np
+from numpy.typing import NDArray
 
 from piglet.agent import kernels
 from piglet.errors import PigletError
 from piglet.gameboy import Machine, addresses
+from piglet.gameboy.machine import Bytes
 from piglet.goals import parse
 from piglet.learner import Learner
 from piglet.settings import Settings
@@ -29,55 +31,57 @@ class Interest(Learner, ABC):
         """Called at the start and after each restore, which is not a change."""
 
 
-class Changes(Interest):
-    """The number of bytes that changed."""
+class _Watching(Interest):
+    """An interest that compares regions of memory with the frame before."""
 
-    def __init__(self, settings: Settings) -> None:
-        super().__init__(settings)
-        regions = (
-            [slice(0, addresses.SIZE)] if settings.literal_memory else [_BEFORE_ECHO, _AFTER_ECHO]
-        )
-        self._regions = np.array([(region.start, region.stop) for region in regions], np.int32)
-        self._watcher: kernels.Watcher | None = None
+    _watcher: kernels.Watcher | None = None
+
+    @abstractmethod
+    def _watch(self, memory: Bytes) -> kernels.Watcher:
+        """Called once, at the first moment."""
 
     def rebase(self, machine: Machine) -> None:
-        self._watcher = self._watcher or kernels.Watcher(machine.memory, self._regions)
+        self._refreshed(machine).count_changes()
+
+    def _refreshed(self, machine: Machine) -> kernels.Watcher:
         machine.look()
-        self._watcher.count_changes()
+        if self._watcher is None:
+            self._watcher = self._watch(machine.memory)
+        return self._watcher
+
+
+def _bounds(*regions: slice) -> NDArray[np.int32]:
+    return np.array([(region.start, region.stop) for region in regions], np.int32)
+
+
+class Changes(_Watching):
+    """The number of bytes that changed."""
+
+    def _watch(self, memory: Bytes) -> kernels.Watcher:
+        if self.settings.literal_memory:
+            return kernels.Watcher(memory, _bounds(slice(0, addresses.SIZE)))
+        return kernels.Watcher(memory, _bounds(_BEFORE_ECHO, _AFTER_ECHO))
 
     def score(self, machine: Machine) -> float:
-        assert self._watcher is not None
-        machine.look()
-        return self._watcher.count_changes()
+        return self._refreshed(machine).count_changes()
 
 
-class Novelty(Interest):
+class Novelty(_Watching):
     """The number of bytes of RAM that took a value that they never had."""
 
     learned = ("_seen",)
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        regions = [
-            slice(addresses.CARTRIDGE_RAM.start, addresses.WORK_RAM.stop),
-            addresses.HIGH_RAM,
-        ]
-        self._regions = np.array([(region.start, region.stop) for region in regions], np.int32)
         self._seen = np.zeros((addresses.SIZE, 32), np.uint8)  # A bit for each value.
-        self._watcher: kernels.Watcher | None = None
 
-    def rebase(self, machine: Machine) -> None:
-        if self._watcher is None:
-            memory = machine.memory
-            self._seen[np.arange(addresses.SIZE), memory >> 3] |= 1 << (memory & 7)
-            self._watcher = kernels.Watcher(memory, self._regions, self._seen)
-        machine.look()
-        self._watcher.count_changes()
+    def _watch(self, memory: Bytes) -> kernels.Watcher:
+        self._seen[np.arange(addresses.SIZE), memory >> 3] |= 1 << (memory & 7)
+        ram = slice(addresses.CARTRIDGE_RAM.start, addresses.WORK_RAM.stop)
+        return kernels.Watcher(memory, _bounds(ram, addresses.HIGH_RAM), self._seen)
 
     def score(self, machine: Machine) -> float:
-        assert self._watcher is not None
-        machine.look()
-        return self._watcher.count_new_values()
+        return self._refreshed(machine).count_new_values()
 
 
 class GoalGain(Interest):
