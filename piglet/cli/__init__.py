@@ -19,6 +19,7 @@ COMMANDS = (
     "bench",
     "evolve",
     "brains",
+    "lab",
     "check",
     "roms",
 )

@@ -1,0 +1,102 @@
+"""What the experiments of `piglet lab` share: options, progress, and showing a report."""
+
+import itertools
+import re
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from piglet.cli.terminal import progress_bar, show_json
+from piglet.errors import PigletError, printable
+from piglet.files import explained, replacing
+from piglet.lab.report import Progress, Report, Table
+from piglet.pictures.style import save_png
+from piglet.settings import Settings
+
+Out = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="The picture, a PNG. Default: a new file in this folder."),
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file at --out.")]
+
+
+def run_experiment(
+    name: str,
+    experiment: Callable[[int, Progress], Report],
+    *,
+    seed: int | None,
+    out: Path | None,
+    overwrite: bool,
+    as_json: bool,
+) -> None:
+    """The experiment is given the seed, and where to tell of its progress."""
+    seed = choose_seed(seed)
+    path = out or _new_name(name, overwrite)
+    check_out(path, ".png", overwrite)
+    with staged_progress() as progress:
+        report = experiment(seed, progress)
+    if as_json:
+        show_json({"experiment": name, "seed": seed, **report.figures, "picture": path})
+    else:
+        print(f"{report.title}, seed {seed}")
+        for part in report.parts:
+            print(f"\n{_table(part) if isinstance(part, Table) else part}")
+    save_png(report.picture, path)
+    if not as_json:
+        print(f"\nWrote {printable(path)}")
+
+
+def choose_seed(seed: int | None) -> int:
+    return Settings().updated({"seed": secrets.randbelow(1_000_000) if seed is None else seed}).seed
+
+
+def check_out(path: Path, suffix: str, overwrite: bool) -> None:
+    """Refuses a file that could not be written, before any work is done."""
+    with explained(path, "write"):
+        if path.is_dir():
+            raise PigletError(f"{path} is a folder; give a file that ends in {suffix}")
+        if path.suffix.lower() != suffix:
+            raise PigletError(f"the file's name must end in {suffix}, and {path} does not")
+        if path.exists() and not overwrite:
+            raise PigletError(f"{path} exists; name another file, or give --overwrite")
+    with suppress(_Writable), replacing(path):
+        raise _Writable
+
+
+class _Writable(Exception):
+    """Leaves `replacing` before it replaces anything."""
+
+
+@contextmanager
+def staged_progress() -> Iterator[Progress]:
+    """A new bar for each stage."""
+    with ExitStack() as stack:
+        bars: dict[str, Callable[[int, int], None]] = {}
+
+        def progress(stage: str, done: int, total: int) -> None:
+            if stage not in bars:
+                stack.close()
+                bars.clear()
+                bars[stage] = stack.enter_context(progress_bar(stage))
+            bars[stage](done, total)
+
+        yield progress
+
+
+def _new_name(name: str, overwrite: bool) -> Path:
+    paths = (Path(f"{name}-{n}.png" if n > 1 else f"{name}.png") for n in itertools.count(1))
+    return next(path for path in paths if overwrite or not path.exists())
+
+
+def _table(table: Table) -> str:
+    """Columns of numbers are aligned to the right."""
+    columns = []
+    for heading, *cells in zip(table.columns, *table.rows, strict=True):
+        numeric = all(re.match(r"[-+]?\d|-?$", cell) for cell in cells)
+        width = max(map(len, (heading, *cells)))
+        columns.append([f"{cell:{'>' if numeric else '<'}{width}}" for cell in (heading, *cells)])
+    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))

@@ -1,0 +1,1 @@
+"""The classic experiments behind the brains. Only this package knows the games that they use."""
