@@ -14,6 +14,7 @@ from piglet.pictures.sheet import SCREENS, contact_sheet
 from piglet.pictures.style import save_png
 from piglet.session.beginning import read_beginning
 from piglet.session.recording import Recording
+from piglet.session.team import check_workers
 from piglet.settings import Settings
 
 DEFAULT_FRAMES = 216_000  # A game-hour.
@@ -51,15 +52,20 @@ def play(
     symbols: str | Path | None = None,
     brain: type[Brain] | None = None,
     listeners: Iterable[Listener] = (),
+    workers: int = 1,
 ) -> Summary:
-    """Plays and records until either limit, or until a listener calls `stop`."""
+    """Plays and records until either limit, or until a listener calls `stop`.
+
+    With several `workers`, listeners see the frames of the first alone.
+    """
     rom = rom if isinstance(rom, Rom) else load_rom(rom)
     agent = Agent(with_addresses(settings or Settings(), rom, _path(symbols)), brain)
+    check_workers(agent, workers)
     start, lead_in = read_beginning(rom, model, _path(start_from), _path(save))
     with Recording.begin(
         rom, agent, _path(out), overwrite=overwrite, start=start, lead_in=lead_in
     ) as recording:
-        return _run(recording, frames, seconds, listeners)
+        return _run(recording, frames, seconds, listeners, workers)
 
 
 def resume(
@@ -70,10 +76,11 @@ def resume(
     rom: str | Path | None = None,
     brain: str | type[Brain] | None = None,
     listeners: Iterable[Listener] = (),
+    workers: int = 1,
 ) -> Summary:
     """Adds to a session, with what its agent had learned."""
     with Recording.resume(Path(session), rom, brain) as recording:
-        return _run(recording, frames, seconds, listeners)
+        return _run(recording, frames, seconds, listeners, workers)
 
 
 def with_addresses(settings: Settings, rom: Rom, symbols: Path | None = None) -> Settings:
@@ -90,14 +97,18 @@ def _path(name: str | Path | None) -> Path | None:
 
 
 def _run(
-    recording: Recording, frames: int | None, seconds: float | None, listeners: Iterable[Listener]
+    recording: Recording,
+    frames: int | None,
+    seconds: float | None,
+    listeners: Iterable[Listener],
+    workers: int,
 ) -> Summary:
     game, gallery, listeners = recording.play, Gallery(SCREENS), list(listeners)
     for notice in recording.notices:
         for listener in listeners:
             listener.on_notice(notice)
     frames_before, backtracks_before, crashes_before = game.frames, game.backtracks, game.crashes
-    recording.run(frames, seconds, [gallery, *listeners])
+    recording.run(frames, seconds, [gallery, *listeners], workers)
     title = game.machine.rom.title
     sheet = recording.path.with_name(f"{recording.path.stem}.sheet.png")
     save_png(contact_sheet(f"{title}: what Piglet saw", gallery.screens), sheet)

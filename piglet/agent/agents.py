@@ -45,7 +45,7 @@ class Agent(Learner):
     learned = ("interest", "brain", "backtracker", "_rng_state")
 
     def __init__(self, settings: Settings, brain: type[Brain] | None = None) -> None:
-        self.settings = settings
+        self.settings, self.given_brain = settings, brain
         named = _find("agent", settings.agent, AGENTS)
         self.recipe = Recipe(
             settings.interest or ("goal" if settings.goal else named.interest),

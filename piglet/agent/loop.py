@@ -2,9 +2,12 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from piglet.agent.agents import Agent
+from piglet.agent.backtracker import Verdict
 from piglet.agent.history import History
 from piglet.agent.listener import Listener
 from piglet.agent.timeline import Timeline
@@ -20,7 +23,7 @@ class Play(Learner):
 
     learned = (
         *("agent", "history", "origin", "backtracks", "crashes"),
-        *("_begun", "_buttons", "_held_for", "_trial", "_before_trial"),
+        *("_begun", "_buttons", "_held_for", "_trial", "_before_trial", "_script"),
     )
 
     def __init__(
@@ -42,6 +45,8 @@ class Play(Learner):
         self.rendered = False  # Whether `machine.picture()` shows the frame just played.
         self._sound_next = self._stopping = self._begun = False
         self._buttons = self._held_for = self._trial = self._before_trial = 0
+        self._script: deque[int] = deque()
+        self._started = 0.0  # By the clock, as if all its seconds were unbroken.
 
     @property
     def origin(self) -> int:
@@ -83,6 +88,12 @@ class Play(Learner):
 
     def run(self, frames: int | None = None, seconds: float | None = None) -> None:
         """Plays until either limit, or `stop`. It may be called again to go on."""
+        with self.running():
+            self.advance(frames, math.inf if seconds is None else time.perf_counter() + seconds)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """One `run`, for a caller that has work to do between calls of `advance`."""
         if not self._begun:
             self.agent.interest.rebase(self.machine)
             self.agent.backtracker.begin(self.history)
@@ -90,17 +101,22 @@ class Play(Learner):
             self._begun = True
         for listener in self.listeners:
             listener.on_start(self)
-        last = math.inf if frames is None else len(self.timeline) + frames
-        started, before = time.perf_counter(), self.seconds
-        deadline = math.inf if seconds is None else started + seconds
-        while len(self.timeline) < last and not self._stopping:
-            self._play(int(min(_REST_FRAMES, last - len(self.timeline))), deadline)
-            self.seconds = before + time.perf_counter() - started
-            for listener in self.listeners:
-                listener.on_rest(self)
+        self._started = time.perf_counter() - self.seconds
+        yield
+        self.seconds = time.perf_counter() - self._started
         self._stopping = False
         for listener in self.listeners:
             listener.on_finish(self)
+
+    def advance(self, frames: int | None, deadline: float = math.inf) -> bool:
+        """False if it was stopped, or `time.perf_counter` reached the deadline."""
+        last = math.inf if frames is None else len(self.timeline) + frames
+        while len(self.timeline) < last and not self._stopping:
+            self._play(int(min(_REST_FRAMES, last - len(self.timeline))), deadline)
+            self.seconds = time.perf_counter() - self._started
+            for listener in self.listeners:
+                listener.on_rest(self)
+        return not self._stopping
 
     def _play(self, frames: int, deadline: float) -> None:
         # Bound once, since this runs twenty thousand times a second.
@@ -117,7 +133,9 @@ class Play(Learner):
                 if time.perf_counter() >= deadline:
                     self._stopping = True
                     return
-                self._buttons, self._held_for, trial = agent.brain.choose(machine)
+                self._buttons, self._held_for, trial = (
+                    (self._script.popleft(), 1, 0) if self._script else agent.brain.choose(machine)
+                )
                 if trial != self._trial:
                     self._change_trial(trial)
             buttons, sound = self._buttons, self._sound_next
@@ -138,7 +156,7 @@ class Play(Learner):
                 if agent.avoid is not None and agent.avoid(machine.memory):
                     self._escape()
                 elif not self._trial and (verdict := review(history, interest)) is not None:
-                    self._act(*verdict)
+                    self.obey(verdict)
             if self._stopping:
                 return
 
@@ -150,10 +168,11 @@ class Play(Learner):
         self._escape()
 
     def _escape(self) -> None:
+        self._script.clear()
         if self._trial:
-            self._act(self._before_trial, 0.0)
+            self.obey(Verdict(self._before_trial))
         else:
-            self._act(*self.agent.backtracker.escape(self.history))
+            self.obey(self.agent.backtracker.escape(self.history))
 
     def _change_trial(self, trial: int) -> None:
         """The backtracker sees nothing of a brain's trials."""
@@ -165,12 +184,14 @@ class Play(Learner):
             self.history.drop(self._before_trial)
         self._trial = trial
 
-    def _act(self, moment: int, paid: float, waiting: bool = False) -> None:
-        if moment != self.timeline.now:
-            self.go_back(moment)
+    def obey(self, verdict: Verdict) -> None:
+        if verdict.moment != self.timeline.now:
+            self.go_back(verdict.moment)
+        if verdict.inputs:
+            self._script, self._trial = deque(verdict.inputs), 0
         self._held_for = 0
-        self.agent.brain.game_is_waiting = waiting
-        self.agent.brain.begin_try(paid)
+        self.agent.brain.game_is_waiting = verdict.waiting
+        self.agent.brain.begin_try(verdict.paid)
         if not self._trial:
             self.agent.backtracker.land(self.history)
 

@@ -6,7 +6,7 @@ power-on. Each moment follows the one before it, unless a jump says that it foll
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 
 class Timeline:
@@ -35,6 +35,16 @@ class Timeline:
         self._depths.append(self.depth(moment))
         self._starts.append(len(self.buttons))
         self._parents.append(moment)
+
+    def extend(self, buttons: bytes, jumps: Iterable[tuple[int, int]]) -> None:
+        """Adds frames, with the jumps among them as `jumps` gives them."""
+        first = len(self)
+        for after, to in jumps:
+            if not len(self) <= after <= first + len(buttons) or to > after:
+                raise ValueError("a jump is out of place")
+            self.buttons += buttons[len(self) - first : after - first]
+            self.jump(to)
+        self.buttons += buttons[len(self) - first :]
 
     @property
     def jump_count(self) -> int:

@@ -1,8 +1,6 @@
 """Runs agents over games and seeds on every core, and sums the results up."""
 
-import multiprocessing
 import re
-import signal
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +10,7 @@ from piglet.agent import Agent, Play
 from piglet.bench.games import Game
 from piglet.bench.measure import Measure
 from piglet.gameboy import Rom, power_on
+from piglet.processes import SPAWN, every_core, follow_parent
 from piglet.session.recording import Recording
 from piglet.settings import Settings
 
@@ -67,13 +66,11 @@ def run_trial(trial: Trial) -> Result:
 
 def run_trials(trials: Sequence[Trial], workers: int | None = None) -> Iterator[Result]:
     """Results as they finish."""
-    count = min(workers or multiprocessing.cpu_count(), len(trials))
+    count = min(workers or every_core(), len(trials))
     if count == 1:
         yield from map(run_trial, trials)
         return
-    # Spawned, since machines run threads. Ctrl-C is left to this process, which ends the pool.
-    context = multiprocessing.get_context("spawn")
-    with context.Pool(count, signal.signal, (signal.SIGINT, signal.SIG_IGN), 1) as pool:
+    with SPAWN.Pool(count, follow_parent, maxtasksperchild=1) as pool:
         yield from pool.imap_unordered(run_trial, trials)
 
 

@@ -1,9 +1,7 @@
 """Checks many ROMs on every core. No ROM can stop the others, even by killing its process."""
 
-import multiprocessing
 import os
 import re
-import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -12,6 +10,7 @@ from pathlib import Path
 from piglet.check.checker import check
 from piglet.check.plan import Plan
 from piglet.check.results import Result
+from piglet.processes import SPAWN, every_core, follow_parent
 
 _ROM_NAME = re.compile(r"(?is)[^.].*\.((gb|gbc|cgb|sgb|dmg)(\.gz)?|zip)")
 
@@ -37,14 +36,14 @@ def check_all(
     roms: Sequence[str],
     plan: Plan,
     out: Path,
-    jobs: int | None = None,
+    count: int | None = None,
     progress: Callable[[float], None] = lambda share: None,
 ) -> list[Result]:
     """Results in the order given. Each ROM's evidence goes into a folder of its own in `out`."""
     waiting = list(enumerate(zip(roms, [plan] * len(roms), _folders(roms, out), strict=True)))[::-1]
     results: dict[int, Result] = {}
     shares = [0.0] * len(roms)
-    workers = [_Worker() for _ in range(min(jobs or _cores(), len(roms)))]
+    workers = [_Worker() for _ in range(min(count or every_core(), len(roms)))]
     try:
         while len(results) < len(roms):
             for worker in workers:
@@ -61,10 +60,6 @@ def check_all(
         for worker in workers:
             worker.end()
     return [results[number] for number in range(len(roms))]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _folders(roms: Sequence[str], out: Path) -> Iterator[Path]:
@@ -86,9 +81,8 @@ class _Worker:
         self._begin()
 
     def _begin(self) -> None:
-        context = multiprocessing.get_context("spawn")  # Not forked, since machines run threads.
-        self.pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self.pipe, theirs = SPAWN.Pipe()
+        self._process = SPAWN.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
         theirs.close()
 
@@ -117,7 +111,7 @@ class _Worker:
 
 
 def _serve(pipe: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends this.
+    follow_parent()
     with suppress(EOFError, ConnectionError):
         while True:
             rom, plan, folder = pipe.recv()

@@ -35,7 +35,7 @@ def command(
     guided: Annotated[
         bool, Option("--guided", help="Give each game's measure to the agent as its --goal.")
     ] = False,
-    workers: Annotated[int | None, Option(min=1, metavar="N", help="Default: every core.")] = None,
+    workers: options.Workers = None,
     plot: Annotated[Path, Option(metavar="FILE", help="The plot, a PNG.")] = Path("bench.png"),
     sessions: Annotated[
         Path | None, Option(metavar="FOLDER", help="Keep each trial's session here.")

@@ -46,9 +46,7 @@ def command(
     ] = Path("piglet-check"),
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML too.")] = None,
     seed: Annotated[int, Option(metavar="N", help="Another seed plays another way.")] = 0,
-    jobs: Annotated[
-        int | None, Option(min=1, metavar="N", help="ROMs at once. Default: one for each core.")
-    ] = None,
+    workers: options.Workers = None,
     symbols: options.Symbols = None,
     model: options.ModelName = None,
     as_json: options.Json = False,
@@ -71,7 +69,7 @@ def command(
         _prepare(path)
     options.warn_if_slow()
     with progress_bar("checking") as progress:
-        results = check_all(roms, plan, out, jobs, lambda share: progress(int(share * 1000), 1000))
+        results = check_all(roms, plan, out, workers, lambda done: progress(int(done * 1000), 1000))
     if as_json:
         show_json({"roms": [result.describe() for result in results], "report": page})
     else:

@@ -70,12 +70,7 @@ def command(
     ] = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Start with a battery save.")] = None,
     model: options.ModelName = None,
-    worker_count: Annotated[
-        int | None,
-        Option(
-            "--workers", min=1, max=workers.MAX_WORKERS, metavar="N", help="Default: every core."
-        ),
-    ] = None,
+    worker_count: options.Workers = None,
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Play on the workers of a Dask scheduler.")
     ] = None,

@@ -16,6 +16,7 @@ from piglet.errors import PigletError
 from piglet.gameboy import Model, Rom, has_fast_path, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.hub.shelf import locate
+from piglet.processes import MAX_WORKERS
 from piglet.settings import Settings, read_settings
 
 RomArgument = Annotated[
@@ -66,6 +67,10 @@ Symbols = Annotated[
 ]
 Memory = Annotated[
     str | None, Option("--memory", metavar="SIZE", help="For the archive. Default: 1GB.")
+]
+Workers = Annotated[
+    int | None,
+    Option("--workers", min=1, max=MAX_WORKERS, metavar="N", help="Default: every core."),
 ]
 SettingsFile = Annotated[
     Path | None, Option("--settings", metavar="FILE", help="Settings from a TOML file.")

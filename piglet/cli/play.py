@@ -17,6 +17,7 @@ from piglet.cli.reporter import Reporter
 from piglet.cli.terminal import frames_and_time, show_facts, show_json, tell
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE
+from piglet.processes import MAX_WORKERS
 
 
 def command(
@@ -55,6 +56,9 @@ def command(
     memory: options.Memory = None,
     settings_file: options.SettingsFile = None,
     assignments: options.Assignments = None,
+    workers: Annotated[
+        int, Option(min=1, max=MAX_WORKERS, metavar="N", help="Cores for the explorer's search.")
+    ] = 1,
     window: Annotated[
         bool, Option("--window", help="Watch in real time, with sound. Tab takes the controls.")
     ] = False,
@@ -64,6 +68,8 @@ def command(
     seconds = None if time is None else options.parse_time(time)
     if forever and (frames or seconds):
         raise PigletError("--forever cannot go with --frames or --time")
+    if window and workers > 1:
+        raise PigletError("--window cannot go with --workers; try piglet stream --window")
     if not (frames or seconds or forever):
         frames = api.DEFAULT_FRAMES
     rom = moved_rom if rom is None else rom
@@ -96,7 +102,7 @@ def command(
     with ExitStack() as exits:
         listeners = [exits.enter_context(_in_a_window())] if window else []
         listeners.append(exits.enter_context(_reporter(frames, seconds, as_json)))
-        summary = run(frames=frames, seconds=seconds, listeners=listeners)
+        summary = run(frames=frames, seconds=seconds, listeners=listeners, workers=workers)
     if as_json:
         show_json(asdict(summary))
     else:

@@ -1,10 +1,7 @@
 """Plays episodes here, on every core, or on a cluster. The outcomes are the same anywhere."""
 
 import atexit
-import multiprocessing
-import os
 import re
-import signal
 import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +11,6 @@ from concurrent.futures import (
     CancelledError,
     Executor,
     Future,
-    ProcessPoolExecutor,
     wait,
 )
 from contextlib import contextmanager
@@ -22,8 +18,7 @@ from importlib import import_module
 
 from piglet.errors import PigletError
 from piglet.evolution.arena import Arena, Course, Episode, Outcome
-
-MAX_WORKERS = 256
+from piglet.processes import every_core, pool
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.2
@@ -78,11 +73,6 @@ def play_all(
     return [outcomes[index] for index in range(len(episodes))]
 
 
-def every_core() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, MAX_WORKERS)
-
-
 @contextmanager
 def processes(count: int | None = None) -> Iterator[Executor | None]:
     """Worker processes, one a core by default. A single worker needs none."""
@@ -90,22 +80,8 @@ def processes(count: int | None = None) -> Iterator[Executor | None]:
     if count == 1:
         yield None
         return
-    # Spawned, since machines run threads.
-    with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent) as pool:
-        yield pool
-
-
-def _follow_parent() -> None:
-    """Ctrl-C is the parent's to handle, and a parent that is killed leaves no workers behind."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def wait_and_exit() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=wait_and_exit, daemon=True).start()
+    with pool(count) as executor:
+        yield executor
 
 
 @contextmanager

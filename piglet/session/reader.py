@@ -113,12 +113,9 @@ class Session:
         if ((marks < first) | (marks > last)).any() or not _rises(stretch.checksums["moment"]):
             raise ValueError("a checksum or crash is out of place")
         self.crashes |= {moment: (code, at) for moment, code, at in stretch.crashes.tolist()}
-        for after, to in stretch.jumps.tolist():
-            if not (to <= after <= last and after >= len(timeline)) or to in self.crashes:
-                raise ValueError("a jump is out of place")
-            timeline.buttons += stretch.buttons[len(timeline) - first : after - first]
-            timeline.jump(to)
-        timeline.buttons += stretch.buttons[len(timeline) - first :]
+        if not self.crashes.keys().isdisjoint(stretch.jumps["to"].tolist()):
+            raise ValueError("a jump is out of place")
+        timeline.extend(stretch.buttons, stretch.jumps.tolist())
         if stretch.best > last or stretch.best in self.crashes:
             raise ValueError("the best run is out of place")
         self.best = stretch.best

@@ -20,6 +20,7 @@ from piglet.session import payloads
 from piglet.session.reader import open_session
 from piglet.session.recorder import Recorder
 from piglet.session.revival import revive
+from piglet.session.team import run_together
 from piglet.session.writer import Writer
 from piglet.settings import Settings
 
@@ -29,11 +30,13 @@ DEFAULT_FOLDER = Path("savestates")
 class Recording:
     """Use it in a `with` block: it holds a machine and the file's lock."""
 
-    def __init__(self, play: Play, writer: Writer, recorder: Recorder, notices: list[str]) -> None:
+    def __init__(
+        self, play: Play, start: Start, writer: Writer, recorder: Recorder, notices: list[str]
+    ) -> None:
         self.play = play
         self.path = writer.path
         self.notices = notices
-        self._writer, self._recorder = writer, recorder
+        self._start, self._writer, self._recorder = start, writer, recorder
 
     @classmethod
     def begin(
@@ -61,7 +64,7 @@ class Recording:
                 if data is not None:
                     writer.append(kind, data)
             undo.pop_all()
-        return cls(play, writer, Recorder(writer), [])
+        return cls(play, start, writer, Recorder(writer), [])
 
     @classmethod
     def resume(
@@ -81,7 +84,7 @@ class Recording:
             if aside := writer.continue_from(session.end):
                 session.notices.append(f"the unreadable end was moved to {aside}")
             undo.pop_all()
-        return cls(play, writer, Recorder(writer, frames, jumps), session.notices)
+        return cls(play, session.start, writer, Recorder(writer, frames, jumps), session.notices)
 
     @property
     def size(self) -> int:
@@ -93,10 +96,14 @@ class Recording:
         frames: int | None = None,
         seconds: float | None = None,
         listeners: Iterable[Listener] = (),
+        workers: int = 1,
     ) -> None:
         self.play.listeners = [self._recorder, *listeners]
         try:
-            self.play.run(frames, seconds)
+            if workers == 1:
+                self.play.run(frames, seconds)
+            else:
+                run_together(self.play, self._recorder, self._start, workers, frames, seconds)
         except BaseException:
             with suppress(PigletError):
                 self._recorder.salvage(self.play)

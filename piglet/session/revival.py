@@ -8,6 +8,8 @@ from piglet.learner import Knowledge
 from piglet.session import payloads
 from piglet.session.reader import Session
 
+_COMPARED_FRAMES = 10_000
+
 
 def revive(session: Session, machine: Machine, agent: Agent) -> Play:
     """Loads what the agent knew when that was last written, and plays the rest again."""
@@ -16,19 +18,21 @@ def revive(session: Session, machine: Machine, agent: Agent) -> Play:
     try:
         knowledge = _knowledge(session)
         known = session.knowledge_frames if knowledge else session.origin
-        play = _recalled(session, machine, agent, knowledge, recorded.until(known))
+        play = recalled(machine, agent, recorded.until(known), knowledge, session.origin)
         if known == len(recorded):
             return play
         settled, moment = {k: v.copy() for k, v in play.knowledge().items()}, play.timeline.now
-        play.run(len(recorded) - known)
+        played = play.timeline.buttons
+        while len(played) < len(recorded) and recorded.buttons.startswith(played):
+            play.run(min(len(recorded) - len(played), _COMPARED_FRAMES))
         if _continues(play.timeline, recorded):
             play.seconds = 0.0
             return play
-        # A person held the controls, or the agent's code has changed since.
+        # A person or other workers played too, or the agent's code has changed since.
         session.notices.append(f"she remembers the first {known:,} frames, and goes on from there")
         machine.restore(power_on)
         recorded.jump(moment)
-        return _recalled(session, machine, agent, settled, recorded)
+        return recalled(machine, agent, recorded, settled, session.origin)
     except (KeyError, ValueError, IndexError, TypeError, OverflowError) as error:
         raise PigletError(
             f"{session.path} holds knowledge that this agent cannot use ({error!r:.80})"
@@ -39,13 +43,14 @@ def _knowledge(session: Session) -> Knowledge:
     return payloads.decode_knowledge(session.knowledge.unpack()) if session.knowledge else {}
 
 
-def _recalled(
-    session: Session, machine: Machine, agent: Agent, knowledge: Knowledge, timeline: Timeline
+def recalled(
+    machine: Machine, agent: Agent, timeline: Timeline, knowledge: Knowledge, origin: int = 0
 ) -> Play:
+    """A play that stands at the end of the timeline. The machine must be at power-on."""
     play = Play(machine, agent, timeline=timeline)
     if knowledge:
         play.recall(knowledge)
-    play.origin = session.origin
+    play.origin = origin or play.origin
     play.history.visit(timeline.now)
     agent.interest.rebase(machine)
     return play

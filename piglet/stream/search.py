@@ -14,6 +14,7 @@ from piglet.agent import Listener, Play
 from piglet.agent.backtracker import Status
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE, Rom, Start
+from piglet.processes import SPAWN
 from piglet.session.recording import Recording
 from piglet.settings import Settings
 from piglet.stream.opinions import Opinions, opinions_of
@@ -46,10 +47,9 @@ class Search:
     def __init__(self, task: Task, tell: Tell) -> None:
         self._report = Report(task.lead_in, Status(doing="warming up"))
         self._failure: str | None = None
-        context = multiprocessing.get_context("spawn")  # A fork would copy our threads' locks.
-        self._position = context.RawValue(c_int64, 0)
-        ours, theirs = context.Pipe(duplex=False)
-        self._process = context.Process(target=_work, args=(task, self._position, theirs))
+        self._position = SPAWN.RawValue(c_int64, 0)
+        ours, theirs = SPAWN.Pipe(duplex=False)
+        self._process = SPAWN.Process(target=_work, args=(task, self._position, theirs))
         self._process.start()
         theirs.close()
         self._listener = threading.Thread(target=self._listen, args=(ours, tell), daemon=True)

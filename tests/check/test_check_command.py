@@ -126,6 +126,6 @@ class Fatal(Brain):
 
 def test_a_process_that_dies_costs_one_rom():
     roms = [write(Path("game.gb"), FOR_EVER), write(Path("t.gb"), sending(b"Passed") + FOR_EVER)]
-    died, passed = check_all(list(map(str, roms)), Plan(brain=Fatal), Path("out"), jobs=1)
+    died, passed = check_all(list(map(str, roms)), Plan(brain=Fatal), Path("out"), count=1)
     assert (died.verdict, passed.verdict) == ("error", "passed")
     assert "status 9" in died.text

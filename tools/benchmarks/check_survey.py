@@ -70,13 +70,13 @@ def main() -> None:
     parser.add_argument("--games", type=int, default=300)
     parser.add_argument("--frames", type=int, default=10_000)
     parser.add_argument("--shrink-frames", type=int, default=10_000)
-    parser.add_argument("--jobs", type=int)
+    parser.add_argument("--workers", type=int)
     options = parser.parse_args()
     plan = replace(
         PLAYERS[options.player], frames=options.frames, shrink_frames=options.shrink_frames
     )
     started, roms = time.monotonic(), list(islice(games(options.clone), options.games))
-    results = check_all(roms, plan, options.out, options.jobs, show_progress)
+    results = check_all(roms, plan, options.out, options.workers, show_progress)
     write_page(results, options.out / "report.html", plan.settings.seed)
     described = [result.describe() for result in results]
     (options.out / "results.json").write_text(json.dumps(described, default=str, indent=1))

@@ -3,37 +3,33 @@
 import math
 from random import Random
 
-import numpy as np
-
 from piglet.agent.backtracker import Backtracker, Status, Verdict
 from piglet.agent.explorer.attempt import Attempt, Outcome
 from piglet.agent.explorer.breaks import Break, Breaks, feats_after
-from piglet.agent.explorer.chapters import Chapter, Chapters
+from piglet.agent.explorer.chapters import Chapters
 from piglet.agent.explorer.eye import NOTHING, STEP
+from piglet.agent.explorer.filing import Filing
 from piglet.agent.explorer.guide import Guide
+from piglet.agent.explorer.leads import Lead, Leads
 from piglet.agent.explorer.senses import Senses
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.agent.history import History
 from piglet.brains.bandit import Bandit
-from piglet.files import MIB
 from piglet.settings import Settings
 
 _WARM_UP_FRAMES = 12_000
+_EARLY_FRAMES = 18_000  # Until then, the warm-up's own run is the furthest.
 _LONG_PATIENCE, _SHORT_PATIENCE = 24, 6  # Steps.
-_NODE_STEPS = 3
-_MOST_NODES = 12_000
-_NODE_BYTES = 80_000  # A snapshot of a Game Boy Color, and some to spare.
 _TWIN_ODDS, _OMEN_ODDS = 0.3, 0.85
 _CLIMB, _EXPLORE = range(2)
-_KNOWN_CELLS = 1 << 20
 
 
 class Archive(Backtracker):
     learned = (
         *Backtracker.learned,
-        *("tree", "senses", "chapters", "attempt", "_guide", "_strategy", "_known_cells"),
+        *("tree", "senses", "chapters", "attempt", "_guide", "_strategy", "_filing"),
         *("_frames", "_due", "_warming_up", "_warm_best", "_twin", "_stall"),
-        *("_breaks", "_room", "_usual_interest", "_interest"),
+        *("_breaks", "leads", "_usual_interest", "_interest"),
     )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
@@ -42,8 +38,8 @@ class Archive(Backtracker):
         self.chapters = Chapters(self.tree)
         self._guide = Guide(settings.goal is not None and settings.interest in (None, "goal"))
         self._strategy = Bandit([1, 1.5], memory=300, floor=0.4)
-        self._known_cells = np.zeros(_KNOWN_CELLS, bool)
-        self._room = min(settings.memory * MIB // _NODE_BYTES, _MOST_NODES)
+        self._filing = Filing(self.tree, self.chapters, settings.memory)
+        self.leads = Leads()
         self._frames, self._due = 0, STEP
         self._warming_up, self._warm_best = True, 0
         self._twin = False  # Whether this try repeats the start of the last.
@@ -67,6 +63,8 @@ class Archive(Backtracker):
             super().review(history, interest)
         if self._warming_up:
             self._warm_best = len(history.timeline)
+        if self.leads.frames_left:
+            self.leads.passed(len(history.timeline))
         self._frames += 1
         self._interest += interest
         self._due -= 1
@@ -96,13 +94,17 @@ class Archive(Backtracker):
             outcome = self._cross_break(history)
         elif outcome in (Outcome.PLAYING, Outcome.SPENT):
             self._breaks.watch_play(attempt)
-            self._keep_if_promising(history)
-        return None if outcome is Outcome.PLAYING else self._end_try(history, outcome)
+            if self._filing.is_promising(attempt):
+                self._keep(history)
+        if outcome is Outcome.PLAYING and (self.leads.frames_left or not attempt.led):
+            return None
+        return self._end_leg(history) if attempt.led else self._end_try(history, outcome)
 
     def escape(self, history: History) -> Verdict:
         self._frames += 1
         self._interest = 0.0
         self.attempt.since_alive += 1
+        self.leads.frames_left = 0
         if self._warming_up:
             return self._next_warm_up(history, int(self.tree.parent[self.attempt.start]))
         return self._end_try(history, Outcome.STOPPED)
@@ -147,27 +149,6 @@ class Archive(Backtracker):
             attempt.trail.append(node)
         return self.tree.here
 
-    def _keep_if_promising(self, history: History) -> None:
-        attempt, tree = self.attempt, self.tree
-        wins_cell = False
-        if attempt.moved:
-            holder = tree.holder(attempt.cell)
-            depth = tree.depth[tree.here] + attempt.since_node
-            wins_cell = holder is None or self._beats(attempt.feats, depth, holder)
-            if holder is None or attempt.feats > tree.feats[holder] + 1:
-                attempt.idle = min(attempt.idle, 2)
-            elif attempt.feats > tree.feats[holder] - 1:
-                tree.visits[holder] += 0.3
-        leader = self.chapters.all[attempt.chapter].leader
-        leads = attempt.feats > max(tree.feats[leader], tree.feats[tree.here]) + 0.1
-        if wins_cell or leads or attempt.since_node >= _NODE_STEPS:
-            self._keep(history)
-
-    def _beats(self, feats: float, depth: int, holder: int) -> bool:
-        """A cell goes to the run with more feats, or to the shorter of two alike."""
-        lead = feats - self.tree.feats[holder]
-        return bool(lead > 0.5 or (lead > -0.1 and depth < self.tree.depth[holder]))
-
     def _cross_break(self, history: History) -> Outcome:
         attempt, tree = self.attempt, self.tree
         last = attempt.trail[-1] if attempt.trail else attempt.start
@@ -183,7 +164,9 @@ class Archive(Backtracker):
             self.rng,
         )
         if kind is Break.DEATH:
-            return Outcome.STOPPED
+            if not attempt.led:
+                return Outcome.STOPPED
+            kind = Break.PASSAGE
         attempt.feats = feats_after(kind, before, attempt.feats, left.base, tree.feats[left.leader])
         attempt.ease, attempt.pulse = 0.0, attempt.strength if attempt.revived else 0.0
         if kind is Break.PASSAGE:
@@ -217,9 +200,10 @@ class Archive(Backtracker):
             safe = tree.depth[attempt.start] + last_alive - 2
             attempt.trail = [node for node in attempt.trail if tree.depth[node] <= safe]
             tree.visits[attempt.trail[-1:]] += 1
-        rise = sum(self._file(node) for node in attempt.trail)
+        climbing = self._strategy.choice == _CLIMB
+        rise = self._filing.file(attempt, may_move_climb=not climbing)
         paid = min(rise / 2 + attempt.records + attempt.new_lanes / 10, 1.0)
-        if self._strategy.choice == _CLIMB and self._climbed(chapter, outcome is Outcome.SPENT):
+        if climbing and self._filing.extend_climb(attempt, alive=outcome is Outcome.SPENT):
             paid = max(paid, 0.15 * self.chapters.danger)
         effort = attempt.steps / 12
         self._strategy.reward(math.log1p(rise + attempt.records), effort)
@@ -227,9 +211,8 @@ class Archive(Backtracker):
         chapter.news += (math.log1p(attempt.news) / max(effort, 1) - chapter.news) * 0.05
         self._stall = 0 if attempt.news > 0.5 else self._stall + 1
         self.senses.relearn(self._frames)
-        if tree.count > self._room:
-            self._prune(history)
-        elif not paid and outcome is not Outcome.OVER_THE_BREAK and self._repeats():
+        renumbered = self._make_room(history)
+        if not (renumbered or paid) and outcome is not Outcome.OVER_THE_BREAK and self._repeats():
             return self._begin_try(attempt.start, paid)
         self._twin = False
         chapter = self.chapters.choose(self.rng)
@@ -237,50 +220,53 @@ class Archive(Backtracker):
             return self._begin_try(chapter.climb_from(tree, self.rng, self.chapters.danger), paid)
         return self._begin_try(chapter.explore_from(tree, self.rng), paid)
 
+    def _make_room(self, history: History) -> bool:
+        if full := self._filing.is_full:
+            for moment in self._filing.prune():
+                history.drop(moment)
+        return full
+
+    def lead(self, history: History) -> Lead:
+        """Her best run, for other workers."""
+        return Lead(history.timeline.inputs(self.best()), *self._standing())
+
+    def _standing(self) -> tuple[float, float]:
+        if self._guide.active:
+            return self._guide.worth(self._record), 0.0
+        node = self.chapters.best
+        return float(self.tree.feats[node]), float(self.tree.peak_ease[node])
+
+    def follow(self, history: History, lead: Lead) -> Verdict | None:
+        """Drops the present try for another worker's run, if that promises more than her own."""
+        if self._frames < _EARLY_FRAMES or self.attempt.led:
+            return None
+        promise = self.chapters.advantage((lead.feats, lead.ease), self._standing())
+        node = self.leads.take_up(
+            lead.inputs, promise, self._frames, self.tree, history.timeline, self.best()
+        )
+        if node is None:
+            return None
+        self.senses.omens.end_try(0, 0, died=False, went_on=False)
+        verdict = self._begin_try(node, paid=0.0)
+        return verdict._replace(inputs=lead.inputs[-self.leads.frames_left :])
+
+    def _end_leg(self, history: History) -> Verdict:
+        """A lead is played as one try after another, each from where the last ended."""
+        attempt, tree = self.attempt, self.tree
+        node = self._keep(history)
+        self.senses.omens.end_try(attempt.steps, 0, died=False, went_on=False)
+        self._filing.file(attempt, may_move_climb=False)
+        chapter = self.chapters.all[attempt.chapter]
+        chapter.news += (math.log1p(attempt.news) - chapter.news) * 0.05
+        if tree.feats[node] + tree.ease[node] > chapter.furthest:
+            chapter.restart_climb(tree, node)
+        self._make_room(history)
+        return self._begin_try(tree.here, paid=0.0)
+
     def _repeats(self) -> bool:
         """Now and then a try has a twin from the same node, to show what the buttons change."""
         self._twin = not self._twin and self.rng.random() < _TWIN_ODDS
         return self._twin
-
-    def _file(self, node: int) -> float:
-        """Gives a node its place among the others, and returns what that is worth."""
-        tree = self.tree
-        chapter, cell = self.chapters.all[tree.chapter[node]], tree.cell(node)
-        lead, rise = float(tree.feats[node] - tree.feats[chapter.leader]), 0.0
-        if lead > 0.1:
-            chapter.leader, rise = node, lead
-            outranks = self.chapters.rank(node) > self.chapters.rank(chapter.tip)
-            if self._strategy.choice == _EXPLORE and lead > 0.3 and outranks:
-                chapter.restart_climb(tree, node)
-        self.chapters.consider(node, chapter)
-        if not self._known_cells[spot := (cell[1] + 31 * cell[2]) % _KNOWN_CELLS]:
-            self._known_cells[spot] = True
-            self.attempt.news += 0.01
-        holder = tree.holder(cell)
-        if holder is None:
-            tree.give_cell(node)
-            rise += 0.01 * (lead > -2)
-        elif self._beats(tree.feats[node], tree.depth[node], holder):
-            tree.give_cell(node)
-            better = max(tree.feats[node] - tree.feats[holder], 0)
-            tree.visits[node] = (tree.visits[holder] + 0.3) * math.exp(-better / 2)
-        return rise
-
-    def _climbed(self, chapter: Chapter, alive: bool) -> bool:
-        attempt, tree = self.attempt, self.tree
-        own = [node for node in attempt.trail if tree.chapter[node] == tree.chapter[attempt.start]]
-        paused = attempt.pressed_menu and attempt.frozen and attempt.since_move < attempt.steps
-        if paused or not own or tree.feats[own[-1]] < tree.feats[attempt.start] - 3:
-            return False
-        return chapter.advance(tree, own[-1], alive, gained=attempt.since_gain < 12)
-
-    def _prune(self, history: History) -> None:
-        coarseness = 1
-        while self.tree.count > 0.8 * self._room and coarseness < 1 << 16:
-            for moment in self.chapters.prune(self._room // 3 // coarseness + 1, coarseness):
-                history.drop(moment)
-            coarseness *= 2
-        self._room = max(self._room, self.tree.count + 20)
 
     def _begin_try(self, node: int, paid: float) -> Verdict:
         tree = self.tree
@@ -294,6 +280,8 @@ class Archive(Backtracker):
         curiosity = 0.05 + min(self._stall, 300) / 1000
         self.attempt = Attempt.from_node(tree, node, patience, curiosity, self.chapters.danger)
         self.attempt.heeds_omens = self.rng.random() < _OMEN_ODDS
+        if self.leads.frames_left:
+            self.attempt.be_led()
         self._gathered = float(tree.goal[node])
         waiting = not self.attempt.in_play if self.senses.pulse.telling else was_frozen
         return Verdict(int(tree.moment[node]), paid, self._warming_up or waiting)
@@ -302,9 +290,7 @@ class Archive(Backtracker):
         if self._guide.active:
             return super().best()
         node = self.chapters.best
-        # Just after the warm-up, its own run is still the furthest.
-        early = self._frames < 1.5 * _WARM_UP_FRAMES
-        return self._warm_best if early else int(self.tree.moment[node])
+        return self._warm_best if self._frames < _EARLY_FRAMES else int(self.tree.moment[node])
 
     def holds(self, moment: int) -> bool:
         moments = self.tree.moment[: self.tree.count]
@@ -314,6 +300,8 @@ class Archive(Backtracker):
     def status(self) -> Status:
         if self._warming_up:
             doing = "learning what is ordinary here"
+        elif self.attempt.led:
+            doing = "following a run that another worker found"
         elif self.attempt.waiting:
             doing = "waiting to see what follows"
         elif self._strategy.choice == _CLIMB:

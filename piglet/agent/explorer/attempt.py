@@ -40,6 +40,7 @@ class Attempt(Learner):
     curiosity: float = 0.0  # The chance of waiting out a stop that seems ordinary.
     danger: float = 0.0  # The share of recent tries that were stopped.
     heeds_omens: bool = False  # Some tries do not, so that a false omen is found out.
+    led: bool = False  # Whether it plays a run that another worker found.
     # The run so far, as a node would hold it.
     feats: float = 0.0
     ease: float = 0.0
@@ -98,6 +99,11 @@ class Attempt(Learner):
             column=int(tree.column[node]),
             row=int(tree.row[node]),
         )
+
+    def be_led(self) -> None:
+        """It is known to go on, so it waits out every stop."""
+        self.led, self.heeds_omens = True, False
+        self.curiosity, self.patience = 1.0, _LONGEST_TRY
 
     @property
     def cell(self) -> Cell:

@@ -109,6 +109,11 @@ class Chapters(Learner):
         survival = self._tree.peak_ease[node] / (self._most_ease + 3)
         return float(self._tree.feats[node] + _SURVIVAL_FEATS * survival)
 
+    def advantage(self, theirs: tuple[float, float], ours: tuple[float, float]) -> float:
+        """How far one run outranks another, each given as feats and ease."""
+        survival = (theirs[1] - ours[1]) / (max(theirs[1], self._most_ease) + 3)
+        return theirs[0] - ours[0] + _SURVIVAL_FEATS * survival
+
     def consider(self, node: int, chapter: Chapter) -> None:
         self._most_ease = max(self._most_ease, float(self._tree.peak_ease[node]))
         rank = self.rank(node)
