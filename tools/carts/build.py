@@ -1,7 +1,7 @@
 """Builds the bundled cartridges into piglet/carts, or checks that they match their sources.
 
 A cartridge is a folder here with C in `src/`, and an `assets.py` whose `generate()` returns
-more C. Its name gives the ROM's file name and title.
+more C. Its name, or a `NAME` in `assets.py`, gives the ROM's file name and title.
 """
 
 import argparse
@@ -17,10 +17,12 @@ OUTPUT = CARTS.parent.parent / "piglet" / "carts"
 
 
 def build(folder: Path) -> dict[Path, bytes]:
-    assets: CSource = importlib.import_module(f"{folder.name}.assets").generate()
-    title = folder.name.replace("_", " ").upper()
+    module = importlib.import_module(f"{folder.name}.assets")
+    assets: CSource = module.generate()
+    name: str = getattr(module, "NAME", folder.name)
+    title = name.replace("_", " ").upper()
     rom, symbols = compile_cartridge(folder / "src", assets, title)
-    stem = folder.name.replace("_", "-")
+    stem = name.replace("_", "-")
     return {OUTPUT / f"{stem}.gb": rom, OUTPUT / f"{stem}.sym": symbols.encode()}
 
 
