@@ -1,0 +1,1 @@
+"""Apple Snake, the cartridge of `piglet lab snake`."""
