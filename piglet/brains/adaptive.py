@@ -113,57 +113,72 @@ _SIMPLE = (NONE, UP, DOWN, LEFT, RIGHT, A, B, START, SELECT, LEFT | A, RIGHT | A
 # The reactive commands follow the simple ones.
 _BEST, _OPPOSITE_OF_BEST, _AGAIN, _OPPOSITE_OF_LAST = range(len(_SIMPLE), len(_SIMPLE) + 4)
 _POOL = 6
-_ROUNDS = 16  # In a set.
+ROUNDS = 16  # In a set.
 _ROUND_FRAMES = 8
 _MARGIN = 0.1  # How far a set must lie from the usual interest to be other than neutral.
 _FORGETTING = 0.2
 
 
 class AdaptiveBrain(Brain):
-    """Lists of simple and reactive commands, which mutate by how interesting they were."""
+    """Lists of simple and reactive commands, which mutate by how interesting they were.
+
+    For another game's commands, override `vocabulary`, `obey` and `judge`.
+    """
 
     learned = (
         *("_pool", "_playing", "_round", "_usual", "_in_set", "_in_round"),
         *("_last", "_best", "_leader", "_lead"),
     )
 
+    vocabulary = _OPPOSITE_OF_LAST + 1  # How many commands there are.
+
     def __init__(self, settings: Settings, rng: Random) -> None:
         super().__init__(settings, rng)
-        self._pool = Strategies(_POOL, _OPPOSITE_OF_LAST + 1, rng)
+        self._pool = Strategies(_POOL, self.vocabulary, rng)
         self._playing = self._round = 0
         self._usual = self._in_set = self._in_round = self._lead = 0.0
         self._last = NONE
         self._best = self._leader = NONE  # The most interesting press of the last set, and this.
 
+    @property
+    def commands(self) -> list[int]:
+        """The list in play."""
+        return self._pool.members[self._playing % _POOL].commands
+
     def learn(self, buttons: int, interest: float) -> None:
         self._in_round += interest
 
     def choose(self, machine: Machine) -> Press:
+        return Press(self.next_round(), _ROUND_FRAMES)
+
+    def next_round(self) -> int:
+        """The buttons for one round."""
         if self._in_round > self._lead:
             self._leader, self._lead = self._last, self._in_round
         self._in_set += self._in_round
         self._in_round = 0.0
-        if self._round >= _ROUNDS:
+        if self._round >= ROUNDS:
             self._end_set()
         command = self._pool.members[self._playing % _POOL].command(self._round)
         self._round += 1
-        self._last = self._obey(command)
-        return Press(self._last, _ROUND_FRAMES)
+        self._last = self.obey(command)
+        return self._last
 
-    def _obey(self, command: int) -> int:
+    def obey(self, command: int) -> int:
         if command < len(_SIMPLE):
             return _SIMPLE[command]
         buttons = self._best if command in (_BEST, _OPPOSITE_OF_BEST) else self._last
         return buttons if command in (_BEST, _AGAIN) else opposite(buttons)
 
-    def _end_set(self) -> None:
+    def judge(self, interest: float) -> Judgement:
+        """Of a whole set."""
         margin = _MARGIN * abs(self._usual)
-        if self._in_set <= 0 or self._in_set < self._usual - margin:
-            judgement = Judgement.NEGATIVE
-        elif self._in_set > self._usual + margin:
-            judgement = Judgement.POSITIVE
-        else:
-            judgement = Judgement.NEUTRAL
+        if interest <= 0 or interest < self._usual - margin:
+            return Judgement.NEGATIVE
+        return Judgement.POSITIVE if interest > self._usual + margin else Judgement.NEUTRAL
+
+    def _end_set(self) -> None:
+        judgement = self.judge(self._in_set)
         self._pool.judge(self._playing % _POOL, judgement)
         self._playing += judgement != Judgement.POSITIVE  # A winner stays on.
         self._usual += _FORGETTING * (self._in_set - self._usual)

@@ -1,0 +1,1 @@
+"""Tic-tac-toe: its rules, its players, its cartridge, and three experiments."""

@@ -1,0 +1,1 @@
+"""Pig Tac Toe, the cartridge of `piglet lab versus`."""
