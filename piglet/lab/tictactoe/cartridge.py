@@ -95,7 +95,7 @@ def _searching(name: str, search: Search) -> Mind:
         move, values = search(position, rng, PLAYOUTS)
         return Thought(position, move, valued(values))
 
-    return Mind(name, f"The mean of {PLAYOUTS:,} playouts:\n+1 a win, and -1 a loss.", think)
+    return Mind(name, f"Mean outcomes of {PLAYOUTS:,} playouts:\n+1 a win, and -1 a loss.", think)
 
 
 def _evolved(program: Tree) -> Mind:
@@ -121,10 +121,12 @@ class Rival(Brain):
     def choose(self, machine: Machine) -> Press:
         game = read_game(machine)
         if not game.awaits(self.mark):
-            self._decided = self._tapping = False
+            self._decided = False
             return Press(NONE)
-        if not (self._decided and self.thought):
+        # A quick person can move between two of its presses, so the position is compared too.
+        if not (self._decided and self.thought and self.thought.position == game.position):
             self.thought, self._decided = self.mind.think(game.position, self.rng), True
+            self._tapping = False
             return Press(NONE, _PONDERING)
         self._tapping = not self._tapping
         if self._tapping:

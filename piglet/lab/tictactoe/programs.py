@@ -6,7 +6,6 @@ of positions is the bits of one integer, and a value from 0 to 3 is two such set
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,10 +36,11 @@ class _Turn:
         self.moved = [0] * len(SQUARES)
 
 
-class _Number(NamedTuple):
-    number: int
+class _Number:
+    def __init__(self, number: int) -> None:
+        self.number = number
 
-    def __call__(self, turn: _Turn) -> _Value:
+    def __call__(self, turn: _Turn, /) -> _Value:
         return _ALL if self.number & 1 else 0, _ALL if self.number & 2 else 0
 
 
