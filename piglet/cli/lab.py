@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Context, Option, Typer
 
-from piglet.cli import lab_versus, options
+from piglet.cli import lab_snake, lab_versus, options
 from piglet.cli.lab_runner import Out, Overwrite, check_out, run_experiment
 from piglet.cli.terminal import tell
 
@@ -137,4 +137,5 @@ def elements(
     run_experiment("elements", experiment, seed=seed, out=out, overwrite=overwrite, as_json=as_json)
 
 
+command.command("snake")(lab_snake.command)
 command.command("versus")(lab_versus.command)

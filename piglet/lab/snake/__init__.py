@@ -1,0 +1,1 @@
+"""Seven brains play Snake. docs/snake.md describes the experiment and its cartridge."""
