@@ -26,7 +26,7 @@ def command(
     seed: options.Seed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play tic-tac-toe against Piglet in a window, and watch her values.
+    """Play tic-tac-toe against her, and watch her values.
 
     Click a square, or move with the arrows and mark with X. Enter starts a game, M mutes, F fills
     the screen, and Escape quits.

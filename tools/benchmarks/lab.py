@@ -57,6 +57,12 @@ FIGURES: dict[str, dict[str, str]] = {
         },
         **{f"against/{crowd}/score": "> 0" for crowd in _CROWDS[:3]},
     },
+    "snake": {
+        **{f"brains/{name}/filled": "= 20" for name in ("cycle", "shortcuts")},
+        "shortcut_share": "< 0.6",
+        **{f"brains/{name}/mean_apples": "> 15" for name in ("network", "dqn", "tree")},
+        **{f"brains/{name}/mean_apples": "" for name in ("a_star", "explorer")},
+    },
 }
 
 
