@@ -1,16 +1,16 @@
 """Plays games of Snake on the cartridge, in the one loop, and keeps the score."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from piglet.agent import Agent, Listener, Play
 from piglet.brains import Brain
 from piglet.brains.bred import PolicyBrain
 from piglet.brains.policy import Policy
-from piglet.gameboy import Machine, power_on
+from piglet.gameboy import Machine
 from piglet.gameboy.buttons import NONE
 from piglet.gameboy.machine import Bytes
-from piglet.lab.snake.cartridge import ADDRESSES, ROM, Speed, State, deal, read
+from piglet.lab.snake.cartridge import ADDRESSES, Speed, State, deal, read
 from piglet.lab.snake.rules import MOST_APPLES, PATIENCE
 from piglet.settings import Settings
 
@@ -26,47 +26,50 @@ class Result:
     screen: Bytes
 
 
-def examine(player: type[Brain] | Policy, seeds: Sequence[int]) -> Iterator[Result]:
-    """One life in each game, with no going back."""
+class Exam:
+    """The same games for every player. The machine must stand at power-on."""
 
-    def play_one(machine: Machine, seed: int) -> Result:
-        # The goal only spares the loop a costlier interest. None of these brains heeds it.
-        settings = Settings(agent="random", goal=f"[{_APPLES}]", seed=seed)
-        if isinstance(player, Policy):
-            agent = Agent(settings)
-            agent.brain = PolicyBrain(settings, agent.rng, player)
-        else:
-            agent = Agent(settings, player)
-        scorer = _Scorer(machine)
-        Play(machine, agent, [scorer, _Referee()]).run()
-        bumped = read(machine, "wState") == State.BUMPED
-        return scorer.result(machine, "bumped" if bumped else "starved")
+    def __init__(self, machine: Machine, seeds: Sequence[int]) -> None:
+        self._machine, self._seeds = machine, seeds
+        self._power_on = machine.snapshot()
+        self._starts: dict[Speed, list[bytes]] = {}
 
-    return _each_game(Speed.TURBO, seeds, play_one)
+    def play(self, player: type[Brain] | Policy) -> Iterator[Result]:
+        """One life in each game, with no going back."""
+        machine = self._machine
+        for seed in self._each_game(Speed.TURBO):
+            # The goal only spares the loop a costlier interest. None of these brains heeds it.
+            settings = Settings(agent="random", goal=f"[{_APPLES}]", seed=seed)
+            if isinstance(player, Policy):
+                agent = Agent(settings)
+                agent.brain = PolicyBrain(settings, agent.rng, player)
+            else:
+                agent = Agent(settings, player)
+            scorer = _Scorer(machine)
+            Play(machine, agent, [scorer, _Referee()]).run()
+            bumped = read(machine, "wState") == State.BUMPED
+            yield scorer.result(machine, "bumped" if bumped else "starved")
 
+    def explore(self, frames: int) -> Iterator[Result]:
+        """The default agent, as `piglet play` runs her: told nothing, and free to go back.
 
-def examine_explorer(frames: int, seeds: Sequence[int]) -> Iterator[Result]:
-    """The default agent, as `piglet play` runs her: told nothing, and free to go back.
+        Her result is the most apples that any of her tries reached.
+        """
+        machine = self._machine
+        for seed in self._each_game(Speed.EASY):
+            scorer = _Scorer(machine)
+            Play(machine, Agent(Settings(seed=seed)), [scorer]).run(frames)
+            machine.restore(scorer.at_record)
+            yield scorer.result(machine, "stopped")
 
-    Her result is the most apples that any of her tries reached.
-    """
-
-    def play_one(machine: Machine, seed: int) -> Result:
-        scorer = _Scorer(machine)
-        Play(machine, Agent(Settings(seed=seed)), [scorer]).run(frames)
-        machine.restore(scorer.at_record)
-        return scorer.result(machine, "stopped")
-
-    return _each_game(Speed.EASY, seeds, play_one)
-
-
-def _each_game(
-    speed: Speed, seeds: Sequence[int], play_one: Callable[[Machine, int], Result]
-) -> Iterator[Result]:
-    with power_on(ROM) as machine:
-        for seed, start in zip(seeds, deal(machine, speed, seeds), strict=True):
-            machine.restore(start)
-            yield play_one(machine, seed)
+    def _each_game(self, speed: Speed) -> Iterator[int]:
+        """Puts the machine at the start of each game in turn, and gives its seed."""
+        if speed not in self._starts:
+            self._machine.restore(self._power_on)
+            self._starts[speed] = deal(self._machine, speed, self._seeds)
+        for seed, start in zip(self._seeds, self._starts[speed], strict=True):
+            self._machine.restore(start)
+            yield seed
 
 
 class _Scorer(Listener):

@@ -1,26 +1,29 @@
 """Trains the learners, and then sets all seven brains the same games."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 from statistics import fmean
 from typing import Any
 
+from piglet.brains import Brain
 from piglet.brains.network import WiredNetwork
 from piglet.brains.policy import Policy, read_policy, write_policy
 from piglet.brains.senses import LANGUAGE
+from piglet.gameboy import power_on
 from piglet.lab.report import Progress, Report, Table, quiet
 from piglet.lab.snake import breeding, dqn, picture
 from piglet.lab.snake.cartridge import EXAM_SEEDS, ROM, SENSE_NAMES, SENSES
-from piglet.lab.snake.exam import Result, examine, examine_explorer
+from piglet.lab.snake.exam import Exam, Result
 from piglet.lab.snake.planners import AStar, Cycle, Shortcuts
 from piglet.lab.snake.rules import COLUMNS, MOST_APPLES, ROWS
 from piglet.trees import write_tree
 
 LEARNERS = ("dqn", "network", "tree")
 
+_PLANNERS: dict[str, type[Brain]] = {"cycle": Cycle, "shortcuts": Shortcuts, "a_star": AStar}
 # Each brain's name in the table, and what it sees.
 _BRAINS = {
     "cycle": ("Hamiltonian cycle", "the board"),
@@ -39,7 +42,7 @@ class Plan:
     explorer_frames: int = 15_000  # In each game, undone ones included.
     train: tuple[str, ...] = ("network", "tree")  # The other learners play as shipped.
     save: Path | None = None  # A folder for the policies that are trained.
-    network: breeding.Budget = breeding.Budget(population=80, generations=20)  # noqa: RUF009
+    network: breeding.Budget = breeding.Budget(population=120, generations=30)  # noqa: RUF009
     tree: breeding.Budget = breeding.Budget(population=200, generations=20)  # noqa: RUF009
     dqn_steps: int = dqn.STEPS
 
@@ -51,19 +54,15 @@ def policy_path(folder: Path, learner: str) -> Path:
 def run(seed: int, plan: Plan, progress: Progress = quiet) -> Report:
     policies = {learner: _policy(learner, seed, plan, progress) for learner in LEARNERS}
     games = sorted(Random(f"snake games {seed}").sample(EXAM_SEEDS, plan.games))
-    exams: dict[str, Iterator[Result]] = {
-        "cycle": examine(Cycle, games),
-        "shortcuts": examine(Shortcuts, games),
-        "a_star": examine(AStar, games),
-        **{learner: examine(policy, games) for learner, policy in policies.items()},
-        "explorer": examine_explorer(plan.explorer_frames, games),
-    }
-    results: dict[str, list[Result]] = {}
-    for brain, (name, _) in _BRAINS.items():
-        results[brain] = []
-        for result in exams[brain]:
-            results[brain].append(result)
-            progress(f"playing: {name}", len(results[brain]), plan.games)
+    players: dict[str, type[Brain] | Policy] = {**_PLANNERS, **policies}
+    results: dict[str, list[Result]] = {brain: [] for brain in _BRAINS}
+    with power_on(ROM) as machine:
+        exam = Exam(machine, games)
+        for brain, played in results.items():
+            player = players.get(brain)
+            for result in exam.play(player) if player else exam.explore(plan.explorer_frames):
+                played.append(result)
+                progress(f"playing: {_BRAINS[brain][0]}", len(played), plan.games)
     return _report(plan, games, results, policies["tree"])
 
 

@@ -1,4 +1,4 @@
-"""The experiment's picture: each brain's middling game, and how all its games went."""
+"""The experiment's picture: each brain's median game, and how all its games went."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -20,9 +20,7 @@ def draw(title: str, results: Mapping[str, Sequence[Result]]) -> Image.Image:
     width, plots_top = len(results) * (WIDTH + _GAP) + _GAP, _TOP + HEIGHT + 36
     image = Image.new("RGB", (width, plots_top + _PLOTS), style.PAPER)
     pen = ImageDraw.Draw(image)
-    pen.text(
-        (_GAP, 14), f"{title}: the end of each brain's middling game", style.INK, style.font(18)
-    )
+    pen.text((_GAP, 14), f"{title}: the end of each brain's median game", style.INK, style.font(18))
     curves = {}
     for column, (name, games) in enumerate(results.items()):
         game = sorted(games, key=lambda game: (game.apples, game.moves))[len(games) // 2]
