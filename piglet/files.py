@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from piglet.errors import PigletError
 
@@ -63,3 +64,12 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.replace(path)
         finally:
             scratch.unlink(missing_ok=True)
+
+
+def check_writable(path: Path) -> None:
+    """Refuses now a place that would fail only after a long run."""
+    with explained(path, "write"):
+        if path.is_dir():
+            raise PigletError(f"{path} is a folder; name a file")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=path.parent).close()

@@ -3,6 +3,7 @@
 import json
 from itertools import pairwise
 from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -13,9 +14,12 @@ from hypothesis import strategies as st
 import piglet
 from piglet import Listener, Play, Settings
 from piglet.agent import Agent
+from piglet.agent.explorer.breaks import Break
+from piglet.agent.explorer.chapters import Chapter, Chapters
 from piglet.agent.explorer.counters import Counters
 from piglet.agent.explorer.eye import NOTHING, SIZE, Step
 from piglet.agent.explorer.omens import Omens
+from piglet.agent.explorer.peril import Peril
 from piglet.agent.explorer.tree import Tree
 from piglet.gameboy import load_rom, power_on
 from piglet.goals import parse, symbols_for
@@ -116,7 +120,7 @@ def test_a_score_is_told_from_an_animation_and_from_noise(high_first):
     series = [[*score, 0, 0, n % 5, 0, 0, rng.integers(256)] for n, score in enumerate(scores)]
     for step in steps(series):
         counters.judge(step, running=True)
-    counters.relearn(np.ones(SIZE))
+    counters.relearn(np.ones(SIZE), np.ones(SIZE), deaths_known=True)
     assert counters.scores(3) == [[11, 10] if high_first else [10, 11]]
 
 
@@ -130,6 +134,53 @@ def test_an_omen_needs_deaths_in_many_places(places, foretold):
         omens.read(dying, 20, variety)
         omens.end_try(25, depth, died=True, went_on=False)
     assert omens.read(dying, 20, variety) is foretold
+
+
+def test_a_hidden_clock_earns_ease_only_where_doing_nothing_is_fatal():
+    eases = []
+    for fatal in (True, False):
+        peril, counters = Peril(), Counters()
+        for _ in range(10):
+            for number, step in enumerate(steps([[n] for n in range(12)]), 1):
+                peril.watch_trial(step, number)
+            peril.end_trial(11, fatal)
+        lessons = list(steps([[n // 2] for n in range(201)]))
+        for step in lessons:
+            counters.judge(step, running=True)
+        counters.relearn(np.ones(SIZE), peril.hard_won(), deaths_known=True)
+        eases.append(counters.judge(lessons[-1], running=True).ease)
+    assert eases[0] > 0.05 > eases[1] == 0
+
+
+def test_feats_that_come_at_once_rank_below_as_many_that_took_work():
+    tree = Tree()
+    chapters = Chapters(tree)
+    tree.grow(0, 0)
+    ends = []
+    for number, tries_before in ((1, 0), (2, 100)):
+        first = tree.grow(2 * number, 1, chapter=number)
+        chapters.open(first, Break.DETOUR, chapters.all[0], before=0, news=0)
+        chapter = chapters.all[number]
+        for _ in range(tries_before):
+            chapters.note_try(chapter)
+        chapter.leader = tree.grow(2 * number + 1, 1, chapter=number, feats=22 - number)
+        chapters.consider(chapter.leader, chapter)
+        chapters.note_try(chapter)
+        ends.append(chapter.leader)
+    assert chapters.best == ends[1]
+
+
+def test_a_climb_that_strays_comes_back_to_its_summit():
+    tree = Tree()
+    chapter = Chapter.at(tree.grow(0, 0))
+    for moment in range(1, 101):
+        chapter.advance(tree, tree.grow(moment, 3, ease=moment), alive=True, gained=True)
+    summit, tree.here = chapter.tip, 0
+    chapter.advance(tree, tree.grow(101, 1000), alive=True, gained=True)
+    assert chapter.tip != summit
+    for _ in range(8):
+        chapter.climb_from(tree, Random(0), danger=0)
+    assert summit - 10 < chapter.tip < summit
 
 
 @given(parents=st.lists(st.floats(0, 1), min_size=1, max_size=40), data=st.data())
@@ -167,6 +218,13 @@ def test_the_bench_scores_the_best_run_as_a_replay_does(piglet_command):
         index = report["agents"][trial["agent"]]["index"]
         assert index == pytest.approx((trial["best_run"] + 50) / 150)
     assert Path("bench.png").exists()
+
+
+def test_the_bench_compares_brains_on_the_bundled_game_by_default(piglet_command):
+    flags = ["--brain", "random", "--seeds", "0", "--frames", 300, "--workers", 1, "--json"]
+    report = json.loads(piglet_command("bench", *flags)[1])
+    assert list(report["agents"]) == ["explorer", "explorer with random"]
+    assert {trial["game"] for trial in report["trials"]} == {"truffle-trot"}
 
 
 @pytest.mark.parametrize(

@@ -168,7 +168,6 @@ class Play(Learner):
         self._escape()
 
     def _escape(self) -> None:
-        self._script.clear()
         if self._trial:
             self.obey(Verdict(self._before_trial))
         else:
@@ -187,6 +186,7 @@ class Play(Learner):
     def obey(self, verdict: Verdict) -> None:
         if verdict.moment != self.timeline.now:
             self.go_back(verdict.moment)
+            self._script.clear()
         if verdict.inputs:
             self._script, self._trial = deque(verdict.inputs), 0
         self._held_for = 0

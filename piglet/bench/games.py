@@ -14,6 +14,7 @@ from piglet.gameboy.rom import rom_from_bytes
 from piglet.gameboy.unpack import MAX_ROM
 
 STANDARD_GAMES = Path(__file__).with_name("games.json")
+BUNDLED_GAMES = Path(__file__).with_name("bundled.json")
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,10 @@ from piglet.settings import Settings
 STANDARD_FRAMES = 432_000
 
 
+def contestant(settings: Settings) -> str:
+    return f"{settings.agent} with {settings.brain}" if settings.brain else settings.agent
+
+
 @dataclass(frozen=True)
 class Trial:
     game: Game
@@ -41,19 +45,19 @@ class Result:
 
 def run_trial(trial: Trial) -> Result:
     measure, agent = Measure(trial.game), Agent(trial.settings)
-    settings = trial.settings
+    settings, who = trial.settings, contestant(trial.settings)
     if trial.sessions is None:
         with power_on(trial.rom) as machine:
             play = Play(machine, agent, [measure])
             play.run(trial.frames)
     else:
-        name = re.sub(r"[^\w-]", "_", f"{trial.game.slug}-{settings.agent}-{settings.seed}")
+        name = re.sub(r"[^\w-]", "_", f"{trial.game.slug}-{who}-{settings.seed}")
         with Recording.begin(trial.rom, agent, trial.sessions / f"{name}.piglet") as recording:
             play = recording.play
             recording.run(trial.frames, listeners=[measure])
     return Result(
         game=trial.game.slug,
-        agent=settings.agent,
+        agent=who,
         seed=settings.seed,
         anywhere=measure.anywhere,
         best_run=measure.along(play.timeline.run(play.best)),

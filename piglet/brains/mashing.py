@@ -12,7 +12,7 @@ DIAGONAL = (UP | LEFT, UP | RIGHT, DOWN | LEFT, DOWN | RIGHT)
 _PADS = (NONE, *STRAIGHT, *STRAIGHT, *DIAGONAL)
 _ODDS = ((START, 0.03), (SELECT, 0.01), (B, 0.25), (A, 0.35))
 _RELEASE_ODDS = 0.15  # Games wait for every button to be let go, as they wait for Start.
-_FRAMES = 8
+FRAMES = 8
 
 
 def random_buttons(rng: Random) -> int:
@@ -29,4 +29,4 @@ class MashingBrain(Brain):
     """Plausible random presses of eight frames."""
 
     def choose(self, machine: Machine) -> Press:
-        return Press(random_buttons(self.rng), _FRAMES)
+        return Press(random_buttons(self.rng), FRAMES)

@@ -7,7 +7,7 @@ from random import Random
 
 from piglet.brains.bandit import Bandit
 from piglet.brains.brain import Brain, Press
-from piglet.brains.mashing import DIAGONAL, STRAIGHT
+from piglet.brains.mashing import DIAGONAL, FRAMES, STRAIGHT, random_buttons
 from piglet.gameboy import Machine
 from piglet.gameboy.buttons import NONE, SELECT, START, A, B
 from piglet.settings import Settings
@@ -26,7 +26,7 @@ class StickyBrain(Brain):
     """Random presses in a manner that holds for a whole try, and is learned."""
 
     learned = (
-        *("_pace", "_heading", "_a", "_b", "_start", "_select"),
+        *("_pace", "_heading", "_a", "_b", "_start", "_select", "_mashes"),
         *("_pad", "_frames", "_eager", "game_is_waiting"),
     )
 
@@ -38,6 +38,7 @@ class StickyBrain(Brain):
         self._b = Bandit([1, 1, 1, 0.7], _MEMORY)
         self._start = Bandit([1, 0.04], _MEMORY)
         self._select = Bandit([1, 0.03], _MEMORY)
+        self._mashes = Bandit([1, 0.6], _MEMORY)  # Mazes and puzzles want no habits at all.
         self._eager = False  # To press Start, whatever the habit.
         self._pad = NONE
         self._frames = _LONGEST_MANNER
@@ -47,7 +48,7 @@ class StickyBrain(Brain):
         return self._pace, self._heading, self._a, self._b, self._start, self._select
 
     def begin_try(self, paid: float) -> None:
-        for bandit in self._manner:
+        for bandit in (self._mashes, *(() if self._mashes.choice else self._manner)):
             bandit.reward(paid)
         self._frames = _LONGEST_MANNER
 
@@ -55,10 +56,13 @@ class StickyBrain(Brain):
         rng, random = self.rng, self.rng.random
         if self._frames >= _LONGEST_MANNER:
             self._frames = 0
-            for bandit in self._manner:
+            for bandit in (self._mashes, *self._manner):
                 bandit.choose(rng)
             self._pad = rng.choice(_PADS)
             self._eager = self.game_is_waiting and random() < 0.6
+        if self._mashes.choice and not self._eager:
+            self._frames += FRAMES
+            return Press(random_buttons(rng) & ~(START | SELECT), FRAMES)
         frames = 2 + int(random() * 2 * (_PACES[self._pace.choice] - 2))
         self._frames += frames
         if random() < _RELEASE:

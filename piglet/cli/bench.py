@@ -9,18 +9,23 @@ from typer import Argument, Option
 
 from piglet.agent import Agent
 from piglet.bench import trials
-from piglet.bench.games import STANDARD_GAMES, Game, read_games
+from piglet.bench.games import BUNDLED_GAMES, STANDARD_GAMES, Game, read_games
 from piglet.bench.plot import progress_plot
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json, tell
 from piglet.errors import PigletError, printable
+from piglet.files import check_writable
 from piglet.pictures.style import save_png
 from piglet.settings import unknown
 
 
 def command(
     database: Annotated[
-        Path | None, Argument(metavar="[DATABASE]", help="A clone of gbdev/database, bare or not.")
+        Path | None,
+        Argument(
+            metavar="[DATABASE]",
+            help="A clone of gbdev/database, bare or not. Without one, the bundled game is played.",
+        ),
     ] = None,
     games_files: Annotated[
         list[Path] | None,
@@ -29,6 +34,10 @@ def command(
     only: Annotated[str | None, Option(metavar="SLUGS", help="Only these, with commas.")] = None,
     agents: Annotated[
         list[str] | None, Option("--agent", metavar="NAME", help="May be repeated.")
+    ] = None,
+    brains: Annotated[
+        list[str] | None,
+        Option("--brain", metavar="NAME", help="Each agent with this brain too; may be repeated."),
     ] = None,
     seeds: Annotated[str, Option(metavar="LIST", help="Seeds, with commas.")] = "0,1,2",
     frames: Annotated[int, Option(min=1, metavar="N")] = trials.STANDARD_FRAMES,
@@ -44,27 +53,31 @@ def command(
     assignments: options.Assignments = None,
     as_json: options.Json = False,
 ) -> None:
-    """Measure how far agents get in games whose progress they cannot see."""
-    games = _choose(games_files or [STANDARD_GAMES], only)
+    """Measure how far agents get in games whose progress they cannot see.
+
+    Example: piglet bench database --agent explorer --agent random --seeds 0
+    """
+    games = _choose(games_files or [STANDARD_GAMES if database else BUNDLED_GAMES], only)
     if not re.fullmatch(r"(?a)\d{1,18}(,\d{1,18})*", seeds):
         raise PigletError(f"--seeds must be numbers with commas, such as 0,1,2, not {seeds!r}")
     base = options.gather_settings(settings_file, assignments, {})
-    names = list(dict.fromkeys(",".join(agents or [base.agent]).split(",")))
-    for name in names:
-        Agent(base.updated({"agent": name}))  # Refuses a wrong name before any trial.
+    contestants = {
+        trials.contestant(settings): settings
+        for agent in ",".join(agents or [base.agent]).split(",")
+        for brain in (base.brain, *(brains or ()))
+        for settings in [base.updated({"agent": agent, "brain": brain})]
+    }
+    names = list(contestants)
+    for settings in contestants.values():
+        Agent(settings)  # Refuses a wrong name before any trial.
     plan = [
-        trials.Trial(
-            game,
-            rom,
-            base.updated({"agent": name, "seed": int(seed), "goal": goal}),
-            frames,
-            sessions,
-        )
+        trials.Trial(game, rom, settings.updated({"seed": seed, "goal": goal}), frames, sessions)
         for game, rom in [(game, game.load_rom(database)) for game in games]
         for goal in [game.as_goal() if guided else base.goal]
-        for name in names
-        for seed in dict.fromkeys(seeds.split(","))
+        for settings in contestants.values()
+        for seed in dict.fromkeys(map(int, seeds.split(",")))
     ]
+    check_writable(plot)
     options.warn_if_slow()
     results = []
     with progress_bar("playing") as progress:
@@ -79,7 +92,8 @@ def command(
             name: {"index": trials.index(rows), "games": [asdict(row) for row in rows]}
             for name, rows in tables.items()
         }
-        show_json({"frames": frames, "agents": summary, "trials": [asdict(r) for r in results]})
+        details = [asdict(result) for result in results]
+        show_json({"frames": frames, "agents": summary, "trials": details, "plot": plot})
     else:
         for name, rows in tables.items():
             _show(name, games, rows)
@@ -98,7 +112,7 @@ def _choose(files: list[Path], only: str | None) -> list[Game]:
 
 def _show(agent: str, games: list[Game], rows: list[trials.Row]) -> None:
     width = max(len(agent), *(len(game.slug) for game in games), len("index"))
-    print(f"{agent:{width}} {'random':>9} {'anywhere':>9} {'best run':>9} {'ratio':>7}")
+    print(f"{printable(agent):{width}} {'random':>9} {'anywhere':>9} {'best run':>9} {'ratio':>7}")
     for game, row in zip(games, rows, strict=True):
         scores = " ".join(f"{n:9,.0f}" for n in (game.random, row.anywhere, row.best_run))
         print(f"{printable(game.slug):{width}} {scores} {row.ratio:7.2f}")

@@ -17,6 +17,7 @@ from piglet.gameboy import Model, Rom, has_fast_path, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.hub.shelf import locate
 from piglet.processes import MAX_WORKERS
+from piglet.session.reader import Session, open_session
 from piglet.settings import Settings, read_settings
 
 RomArgument = Annotated[
@@ -132,6 +133,14 @@ def open_rom(source: str | None) -> Rom:
     if rom.mends:
         tell(f"{source}: {' and '.join(rom.mends)}, in memory only")
     return rom
+
+
+def read_session(path: Path) -> Session:
+    """Opens it, and says if it is damaged."""
+    session = open_session(path)
+    for notice in session.notices:
+        tell(notice)
+    return session
 
 
 def warn_if_slow() -> None:

@@ -11,6 +11,7 @@ from piglet.agent.explorer.eye import NOTHING, STEP
 from piglet.agent.explorer.filing import Filing
 from piglet.agent.explorer.guide import Guide
 from piglet.agent.explorer.leads import Lead, Leads
+from piglet.agent.explorer.peril import TRIAL_STEPS
 from piglet.agent.explorer.senses import Senses
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.agent.history import History
@@ -20,7 +21,7 @@ from piglet.settings import Settings
 _WARM_UP_FRAMES = 12_000
 _EARLY_FRAMES = 18_000  # Until then, the warm-up's own run is the furthest.
 _LONG_PATIENCE, _SHORT_PATIENCE = 24, 6  # Steps.
-_TWIN_ODDS, _OMEN_ODDS = 0.3, 0.85
+_TWIN_ODDS, _OMEN_ODDS, _TRIAL_ODDS = 0.3, 0.85, 0.15
 _CLIMB, _EXPLORE = range(2)
 
 
@@ -83,6 +84,8 @@ class Archive(Backtracker):
         if self._warming_up:
             return self._warm_up(history)
         outcome = attempt.outcome(self.senses, self.rng)
+        if attempt.hands_off:
+            attempt.judge_trial(outcome, self.senses, _SHORT_PATIENCE)
         if attempt.waiting and (attempt.cut or attempt.revived == 1):
             attempt.entry = self._keep(history)
             attempt.trail.remove(attempt.entry)
@@ -160,6 +163,7 @@ class Archive(Backtracker):
             self.senses.pulse.telling,
             known_cell,
             before - left.base,
+            float(tree.feats[left.leader]) - left.base,
             self._stall,
             self.rng,
         )
@@ -179,9 +183,7 @@ class Archive(Backtracker):
             tree.ease[first], tree.pulse[first] = 0, attempt.pulse * (first == node)
         if node not in attempt.trail:
             attempt.trail.append(node)
-        level = left.level + (kind is Break.NEW_LEVEL)
-        base = left.base if kind is Break.DETOUR else attempt.feats
-        self.chapters.open(node, base, level, news=min(0.1 * attempt.fresh, 0.5))
+        self.chapters.open(node, kind, left, before, news=min(0.1 * attempt.fresh, 0.5))
         self._stall //= 2
         return Outcome.OVER_THE_BREAK
 
@@ -207,6 +209,7 @@ class Archive(Backtracker):
             paid = max(paid, 0.15 * self.chapters.danger)
         effort = attempt.steps / 12
         self._strategy.reward(math.log1p(rise + attempt.records), effort)
+        self.chapters.note_try(chapter)
         chapter.stall = 0 if rise > 0.3 else chapter.stall + 1
         chapter.news += (math.log1p(attempt.news) / max(effort, 1) - chapter.news) * 0.05
         self._stall = 0 if attempt.news > 0.5 else self._stall + 1
@@ -215,8 +218,16 @@ class Archive(Backtracker):
         if not (renumbered or paid) and outcome is not Outcome.OVER_THE_BREAK and self._repeats():
             return self._begin_try(attempt.start, paid)
         self._twin = False
+        climbs = self._strategy.choose(self.rng) == _CLIMB
+        if self.senses.peril.wants_trial(self._frames / STEP) and self.rng.random() < _TRIAL_ODDS:
+            # Any chapter will do, since menus teach as much as the game.
+            verdict = self._begin_try(
+                self.rng.choice(self.chapters.all).explore_from(tree, self.rng), paid
+            )
+            self.attempt.keep_hands_off()
+            return verdict._replace(inputs=bytes(TRIAL_STEPS * STEP))
         chapter = self.chapters.choose(self.rng)
-        if self._strategy.choose(self.rng) == _CLIMB:
+        if climbs:
             return self._begin_try(chapter.climb_from(tree, self.rng, self.chapters.danger), paid)
         return self._begin_try(chapter.explore_from(tree, self.rng), paid)
 
@@ -258,7 +269,7 @@ class Archive(Backtracker):
         self._filing.file(attempt, may_move_climb=False)
         chapter = self.chapters.all[attempt.chapter]
         chapter.news += (math.log1p(attempt.news) - chapter.news) * 0.05
-        if tree.feats[node] + tree.ease[node] > chapter.furthest:
+        if tree.reach(node) > chapter.furthest:
             chapter.restart_climb(tree, node)
         self._make_room(history)
         return self._begin_try(tree.here, paid=0.0)

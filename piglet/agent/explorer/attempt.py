@@ -6,6 +6,7 @@ from enum import Enum, auto
 from random import Random
 
 from piglet.agent.explorer.eye import STEP, Step
+from piglet.agent.explorer.peril import TRIAL_STEPS
 from piglet.agent.explorer.senses import SCENE_PATCHES, Senses
 from piglet.agent.explorer.tree import Cell, Tree
 from piglet.gameboy import Machine
@@ -14,6 +15,7 @@ from piglet.learner import Learner
 
 _SOLID = 0.18  # A pulse this strong is the game being played.
 _LULL = 0.65  # A fall to this share of it is the game stopping.
+_FAINT = 0.1
 _STOPPED_STEPS = 2
 _SURE_LOSS = 0.5
 _SETBACK = 3  # Feats lost at once.
@@ -40,6 +42,7 @@ class Attempt(Learner):
     curiosity: float = 0.0  # The chance of waiting out a stop that seems ordinary.
     danger: float = 0.0  # The share of recent tries that were stopped.
     heeds_omens: bool = False  # Some tries do not, so that a false omen is found out.
+    hands_off: bool = False  # Whether it is a trial of doing nothing.
     led: bool = False  # Whether it plays a run that another worker found.
     # The run so far, as a node would hold it.
     feats: float = 0.0
@@ -105,6 +108,9 @@ class Attempt(Learner):
         self.led, self.heeds_omens = True, False
         self.curiosity, self.patience = 1.0, _LONGEST_TRY
 
+    def keep_hands_off(self) -> None:
+        self.hands_off, self.heeds_omens, self.patience = True, False, TRIAL_STEPS
+
     @property
     def cell(self) -> Cell:
         return self.chapter, self.column, self.row
@@ -156,7 +162,10 @@ class Attempt(Learner):
         self.stage = max(self.stage, found.stage)
         in_menu = telling and not (self.in_play or self.waiting)
         self.feats += found.feat * (0.3 if in_menu else 1) - cost
-        self.ease += found.tally.ease
+        # Going round in menus is no survival.
+        self.ease = 0.0 if found.old_scene else self.ease + found.tally.ease
+        if self.hands_off:
+            senses.peril.watch_trial(step, self.steps)
         # Outliving every other try is news only in a game that is hard to survive.
         record = found.tally.record_feat + found.tally.record_ease * self.danger**2
         self.records += record
@@ -176,7 +185,7 @@ class Attempt(Learner):
             self.since_lull = self.revived = 0
             return
         self.since_lull += 1
-        self.revived = self.revived + 1 if self.strength > 0.1 else 0
+        self.revived = self.revived + 1 if self.strength > _FAINT else 0
         if not self.waiting:
             self.pulse += (self.strength - self.pulse) * 0.2
 
@@ -208,6 +217,13 @@ class Attempt(Learner):
             self.stage *= 0.6
         spent = self.idle >= self.patience or self.steps >= _LONGEST_TRY
         return Outcome.SPENT if spent else Outcome.PLAYING
+
+    def judge_trial(self, outcome: Outcome, senses: Senses, patience: float) -> None:
+        """Once it is clear what doing nothing leads to, this goes on as an ordinary try."""
+        fatal = self.waiting or self.cut or outcome is Outcome.STOPPED
+        if fatal or self.steps >= TRIAL_STEPS:
+            senses.peril.end_trial(self.steps - self.since_alive, fatal)
+            self.hands_off, self.patience = False, patience
 
     def drift(self, senses: Senses) -> None:
         """In place of `outcome`, for a try that goes on whatever happens."""

@@ -7,8 +7,8 @@ from piglet.agent.explorer.attempt import Attempt
 from piglet.learner import Learner
 
 _FRESH, _FRESH_PATCHES, _STAGE = 3, 16, 0.4  # The least evidence of each kind that counts.
-_TOLL, _LEVEL_FEATS, _MOST_FOR_A_SCENE = 3, 8, 3
-_LEVEL_NEEDS = 25
+_TOLL, LEVEL_FEATS, _MOST_FOR_A_SCENE = 3, 8, 3
+_LEVEL_NEEDS, _NEAR_THE_END = 25, 0.7
 _FORFEIT = 0.6  # Of a chapter's feats, when its counters are wiped.
 _DESPERATE_TRIES = 300
 
@@ -38,10 +38,11 @@ class Breaks(Learner):
         pulse_tells: bool,
         known_cell: bool,
         gained: float,
+        most_gained: float,
         stall: int,
         rng: Random,
     ) -> Break:
-        """`gained` is the feats of this level, and `stall` the tries since any news."""
+        """`gained` is the run's feats in this level, and `stall` the tries since any news."""
         waited, playing = attempt.since_alive, attempt.revived > 0 or not pulse_tells
         bar = _FRESH + 2 * self._fresh_in_stops + 2 * waited * self._fresh_in_play
         bar /= min(1 + stall / 200, 2)
@@ -50,7 +51,8 @@ class Breaks(Learner):
         numbered = attempt.stage > _STAGE and (attempt.new_scene or attempt.harmed)
         redrawn = attempt.fresh_patches >= _FRESH_PATCHES + 4 * waited * self._patches_in_play
         redrawn &= pulse_tells
-        earned = gained >= _LEVEL_NEEDS  # The first game overs and menus are new too.
+        # The first game overs and menus are new too, but they can be reached from anywhere.
+        earned = gained >= max(_LEVEL_NEEDS, _NEAR_THE_END * most_gained)
         if playing and earned and attempt.new_scene and (redrawn or (fresh and numbered)):
             return Break.NEW_LEVEL
         if fresh or numbered or (stall > _DESPERATE_TRIES and rng.random() < 0.01):
@@ -61,7 +63,7 @@ class Breaks(Learner):
 def feats_after(kind: Break, before: float, now: float, base: float, leader: float) -> float:
     """`base` and `leader` are the feats at the start of the level, and the chapter's most."""
     if kind is Break.NEW_LEVEL:
-        return max(before, leader) + _LEVEL_FEATS
+        return max(before, leader) + LEVEL_FEATS
     if kind is Break.SETBACK:
         return before - _FORFEIT * max(before - base, 0)
     if kind is Break.DETOUR:

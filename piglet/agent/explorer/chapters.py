@@ -2,24 +2,26 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from random import Random
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from piglet.agent.explorer.breaks import LEVEL_FEATS, Break
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.learner import Knowledge, Learner
 
 _MOST_CHAPTERS = 100
-_FAILS_BEFORE_RETREAT = 7
-_RETREAT_STEPS = 16
+_FAILS_BEFORE_RETREAT, _RETREATS_A_ROUND = 7, 16
+_RETREAT_STEPS, _STRAY_STEPS = 16, 60
 _SURVIVAL_FEATS = 12  # What the longest survival is worth beside feats.
+_EASY_TRIES, _EASY_DISCOUNT, _MOST_EASY = 25, 0.7, 30
 _OLD_LEVEL = 0.35  # The promise left to a level once a later one is known.
 _BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.3, 0.45, 0.25
 _DIRECT, _RUN_UP = 12, 16  # The odds of no run-up, against the steps of the longest.
-_NODES = ("leader", "best", "tip", "anchor")
+_NODES = ("leader", "best", "tip", "anchor", "summit")
 
 
 @dataclass
@@ -28,26 +30,53 @@ class Chapter:
     best: int  # The same, with survival counted.
     tip: int  # The end of the run that it is climbing,
     anchor: int  # and where that last gained something.
+    summit: int  # Where a climb got furthest.
     base: float = 0.0  # Feats when its level began.
     level: int = 0  # Sure changes of level before it.
     news: float = 0.3  # What its recent tries found that no try had.
     furthest: float = 0.0  # Feats and ease that a climb has reached.
+    entered_with: float = 0.0  # Feats before the stop that opened it,
+    inherited: float = 0.0  # and their discount.
+    discount: float = 0.0  # For feats that came so easily that they may be a menu's.
+    tries: int = 0
     fails: int = 0
     retreats: int = 0
     dull: int = 0  # Climbs since the anchor.
     stall: int = 0  # Tries since a new leader.
+
+    @classmethod
+    def at(cls, node: int) -> "Chapter":
+        return cls(node, node, node, node, node)
+
+    def note_try(self, tree: Tree) -> None:
+        self.tries += 1
+        if self.tries <= _EASY_TRIES:
+            easy = max(float(tree.feats[self.leader]) - self.entered_with, 0)
+            self.discount = self.inherited + _EASY_DISCOUNT * min(easy, _MOST_EASY)
 
     def climb_from(self, tree: Tree, rng: Random, danger: float) -> int:
         """Backs away from the tip, further with each failure, since it may be doomed."""
         self.fails += 1
         given_up = self.dull > 2 and rng.random() < _GIVE_UP_ODDS * danger
         if given_up or self.fails > _FAILS_BEFORE_RETREAT:
-            self.fails = 1
-            self.retreats += 1
-            # 1, 2, 1, 4, 1, 2, 1, 8 and so on: every depth of trap gets its turn.
-            distance = _RETREAT_STEPS * (self.retreats & -self.retreats) ** 1.5
-            self.tip = tree.ancestor(self.anchor if given_up else self.tip, distance)
+            self._retreat(tree, self.anchor if given_up else self.tip)
         return tree.ancestor(self.tip, (self.fails - 1) * 2.5 * rng.random())
+
+    def _retreat(self, tree: Tree, node: int) -> None:
+        self.fails = 1
+        self.retreats += 1
+        # 1, 2, 1, 4, 1, 2, 1, 8 and so on: every depth of trap gets its turn.
+        units = self.retreats & -self.retreats
+        # Retreats add up, so now and then she begins again from her furthest.
+        if units >= _RETREATS_A_ROUND or self._has_strayed(tree):
+            node = self.anchor = self.summit
+            units = units // _RETREATS_A_ROUND or units
+        self.tip = tree.ancestor(node, _RETREAT_STEPS * units**1.5)
+
+    def _has_strayed(self, tree: Tree) -> bool:
+        """The climb is longer than its furthest, and has less to show, as in a menu."""
+        longer = tree.depth[self.tip] > tree.depth[self.summit] + _STRAY_STEPS
+        return bool(longer and tree.reach(self.tip) < self.furthest - 1)
 
     def advance(self, tree: Tree, node: int, alive: bool, gained: bool) -> bool:
         """Makes the node the tip, if it is further on."""
@@ -55,14 +84,14 @@ class Chapter:
             return False
         self.tip, self.fails = node, 0 if alive else self.fails // 2
         self.anchor, self.dull = (node, 0) if gained else (self.anchor, self.dull + 1)
-        if (reached := float(tree.feats[node] + tree.ease[node])) > self.furthest + 0.5:
-            self.furthest, self.retreats = reached, 0
+        if tree.reach(node) > self.furthest + 0.5:
+            self.summit, self.furthest, self.retreats = node, tree.reach(node), 0
         return True
 
     def restart_climb(self, tree: Tree, node: int) -> None:
-        self.tip = self.anchor = node
+        self.tip = self.anchor = self.summit = node
         self.fails = self.retreats = 0
-        self.furthest = float(tree.feats[node] + tree.ease[node])
+        self.furthest = tree.reach(node)
 
     def explore_from(self, tree: Tree, rng: Random) -> int:
         """A cell that has many feats, few visits and was found lately."""
@@ -88,7 +117,7 @@ class Chapters(Learner):
     learned = ("best", "danger", "_most_ease")
 
     def __init__(self, tree: Tree) -> None:
-        self.all = [Chapter(ROOT, ROOT, ROOT, ROOT)]
+        self.all = [Chapter.at(ROOT)]
         self.best = ROOT  # The end of the best run.
         self.danger = 0.5  # The share of recent tries that were stopped.
         self._tree = tree
@@ -99,15 +128,17 @@ class Chapters(Learner):
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         super().recall(arrays)
-        kinds = [type(value) for value in astuple(Chapter(0, 0, 0, 0))]
+        kinds = [type(value) for value in astuple(Chapter.at(ROOT))]
         self.all = [
             Chapter(*(kind(value) for kind, value in zip(kinds, row, strict=True)))
             for row in arrays["all"]
         ]
 
     def rank(self, node: int) -> float:
-        survival = self._tree.peak_ease[node] / (self._most_ease + 3)
-        return float(self._tree.feats[node] + _SURVIVAL_FEATS * survival)
+        tree = self._tree
+        survival = tree.peak_ease[node] / (self._most_ease + 3)
+        discount = self.all[tree.chapter[node]].discount
+        return float(tree.feats[node] - discount + _SURVIVAL_FEATS * survival)
 
     def advantage(self, theirs: tuple[float, float], ours: tuple[float, float]) -> float:
         """How far one run outranks another, each given as feats and ease."""
@@ -122,6 +153,11 @@ class Chapters(Learner):
         if rank > self.rank(self.best):
             self.best = node
 
+    def note_try(self, chapter: Chapter) -> None:
+        chapter.note_try(self._tree)
+        if chapter.tries <= _EASY_TRIES:
+            self.best = max((chapter.best for chapter in self.all), key=self.rank)
+
     def choose(self, rng: Random) -> Chapter:
         if rng.random() < _BEST_ODDS:
             return self.all[int(self._tree.chapter[self.best])]
@@ -131,9 +167,9 @@ class Chapters(Learner):
         """With no news anywhere, the best chapters get the effort."""
         top = self.rank(self.best)
         standing = [math.exp(min(self.rank(chapter.best) - top, 0) / 6) for chapter in self.all]
-        latest = max(chapter.level for chapter in self.all)
+        latest = self.all[self._tree.chapter[self.best]].level
         return [
-            (chapter.news + 0.04 * stands + 0.004) * (1 if chapter.level == latest else _OLD_LEVEL)
+            (chapter.news + 0.04 * stands + 0.004) * (1 if chapter.level >= latest else _OLD_LEVEL)
             for chapter, stands in zip(self.all, standing, strict=True)
         ]
 
@@ -147,9 +183,21 @@ class Chapters(Learner):
         self._tree.close_chapter(weakest)
         return weakest
 
-    def open(self, node: int, base: float, level: int, news: float) -> None:
+    def open(self, node: int, kind: Break, left: Chapter, before: float, news: float) -> None:
+        """`before` is the run's feats as it left the other chapter."""
         number, feats = int(self._tree.chapter[node]), float(self._tree.feats[node])
-        self.all[number : number + 1] = [Chapter(node, node, node, node, base, level, news, feats)]
+        chapter = replace(
+            Chapter.at(node),
+            base=left.base if kind is Break.DETOUR else feats,
+            level=left.level + (kind is Break.NEW_LEVEL),
+            news=news,
+            furthest=feats,
+            # A new level takes over the feats of the last one's leader.
+            entered_with=max(before, feats - LEVEL_FEATS),
+            inherited=left.discount,
+        )
+        self.all[number : number + 1] = [chapter]
+        chapter.note_try(self._tree)
 
     def prune(self, cells: int, coarseness: int) -> list[int]:
         """Keeps the most promising cells and some ancestors. Returns the moments dropped."""
@@ -160,8 +208,8 @@ class Chapters(Learner):
         news = np.array([c.news for c in self.all])[own] + 0.02
         wanted = holders[np.argsort(-behind / news, kind="stable")[-cells:]]
         marks = [self.best, *(getattr(c, name) for c in self.all for name in _NODES)]
-        tips = tree.depth[[c.tip for c in self.all]][tree.chapter[: tree.count]]
-        spacing = coarseness * (4 + np.abs(tips - tree.depth[: tree.count]) / 10)
+        ends = tree.depth[[(c.tip, c.summit) for c in self.all]][tree.chapter[: tree.count]]
+        spacing = coarseness * (4 + np.abs(ends.T - tree.depth[: tree.count]).min(axis=0) / 10)
         numbers, dropped = tree.prune(np.concatenate([wanted, marks]), spacing)
         self.best = int(numbers[self.best])
         for chapter in self.all:

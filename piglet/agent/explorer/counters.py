@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from piglet.agent.explorer.eye import NOTHING, SIZE, Floats, Indices, Step
+from piglet.agent.explorer.eye import IS_RAM, NOTHING, SIZE, Floats, Indices, Step, ramp
 from piglet.learner import Learner
 
 _DIGITS = ((0,), (0, 1), (0, -1), (0, 1, 2), (0, -1, -2))  # Offsets, lowest digit first.
@@ -37,7 +37,7 @@ class Tally(NamedTuple):
 class Counters(Learner):
     learned = (
         *("_rises", "_doubt", "_resets", "_floor", "_record", "_records", "_rose_at", "_just_rose"),
-        *("_feat", "_ease", "_loss", "_steps", "_running_steps"),
+        *("_feat", "_ease", "_loss", "_steps", "_running_steps", "_drawn"),
     )
 
     def __init__(self) -> None:
@@ -45,6 +45,7 @@ class Counters(Learner):
         self._rises, self._doubt, self._resets, self._records = np.zeros((4, size))
         self._floor, self._record = np.zeros((2, size))  # Where it last fell to, and its highest.
         self._feat, self._ease, self._loss = np.zeros((3, size))
+        self._drawn = np.zeros(size)  # Rises that came with new tiles.
         self._rose_at = np.full(size, -100)
         self._just_rose = NOTHING
         self._steps = self._running_steps = 0
@@ -68,6 +69,8 @@ class Counters(Learner):
             if worths[at := worths.argmax()]:
                 cost = worths[at] * min(old[fell][at] - lows[at], self._records[down[at]])
         if len(up) and running:
+            if len(step.redrawn):
+                self._drawn[up] += 1
             worths, ease = self._feat[up], self._ease[up].max()
             feat = worths[at := worths.argmax()]
             feat_id = int(up[at]) * 7919 + int(highs[at]) * 104_729
@@ -110,14 +113,14 @@ class Counters(Learner):
     def forget_records(self) -> None:
         self._record[:] = 0
 
-    def relearn(self, agency: Floats) -> None:
+    def relearn(self, agency: Floats, hard_won: Floats, deaths_known: bool) -> None:
         live = self._records.nonzero()[0]
         byte, reading = np.divmod(live, len(_DIGITS))
         rises, records = self._rises[live], self._records[live]
         trust = (rises / (rises + self._doubt[live] + 1)) ** 2 * records / (records + 2)
         table = np.zeros((SIZE, len(_DIGITS)))
         table[byte, reading] = trust * (1 - reading * 0.005)  # The narrowest wins a tie.
-        trust *= (table[byte].argmax(axis=1) == reading) & (trust > _LEAST_TRUST)
+        trust *= (table[byte].argmax(axis=1) == reading) & (trust > _LEAST_TRUST) & IS_RAM[byte]
         control = np.clip(agency[byte] * 2.5 - 0.5, 0, 1)
         clocks = np.zeros(SIZE, bool)
         for number in live[(rises > self._running_steps / 2) & (trust > 0.5)].tolist():
@@ -126,13 +129,16 @@ class Counters(Learner):
         rarity = np.clip(self._running_steps / rises / 10 - 0.3, 0, 1)
         resets = np.minimum(self._resets[live] / 2, 1)
         at_stake = np.minimum(resets + control, 1)
-        self._feat[live] = trust * control * rarity * (1 + resets) / 2
-        self._ease[live] = trust * at_stake * _EASE
+        shown = ramp(self._drawn[live] / rises, 0.5, 0.9)
+        # With no deaths to clear it, only being shown marks out a score.
+        self._feat[live] = trust * control * rarity * (1 + resets) / 2 * (deaths_known or shown)
+        # A clock that is neither shown nor hard to keep going is no achievement.
+        self._ease[live] = trust * at_stake * _EASE * np.maximum(shown, hard_won[byte])
         self._loss[live] = trust * at_stake * np.minimum(records / 12, 1)
 
     def scores(self, count: int) -> list[list[int]]:
         """The bytes of the likeliest scores, lowest digit first."""
-        merit = (self._feat + self._ease) * self._loss * np.log1p(self._records)
+        merit = (self._feat + _EASE) * self._loss**2 * np.log1p(self._records)
         found: list[list[int]] = []
         for number in np.argsort(-merit, kind="stable")[: 5 * count].tolist():
             digits = _digits(number)

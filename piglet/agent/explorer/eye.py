@@ -20,6 +20,8 @@ _MARGIN = 2
 _REGIONS = (addresses.WORK_RAM, slice(0xFF40, 0xFF44), addresses.HIGH_RAM)  # FF42-3: the scroll.
 ADDRESSES = np.pad(np.concatenate([np.arange(r.start, r.stop) for r in _REGIONS]), _MARGIN)
 SIZE = len(ADDRESSES)
+CAMERA = [int((register == ADDRESSES).argmax()) for register in (0xFF43, 0xFF42)]  # X, then Y.
+IS_RAM = (ADDRESSES < 0xFF00) | (addresses.HIGH_RAM.start <= ADDRESSES)
 
 _TILE_MAPS = slice(0x9800, 0xA000)
 _SIDE = 4  # Tiles along the side of a patch.
@@ -27,6 +29,11 @@ PATCHES = 2048 // _SIDE**2
 _PATCH_TILES = np.arange(2048).reshape(-1, _SIDE, 32 // _SIDE, _SIDE).swapaxes(1, 2)
 _PATCH_HASH = np.array([pow(1_000_003, n + 1, 2**31 - 1) for n in range(_SIDE**2)])
 _BLANK = np.zeros(_MARGIN, np.uint8)
+
+
+def ramp(values: Floats, low: float, high: float) -> Floats:
+    """0 up to `low`, rising to 1 at `high`."""
+    return np.clip((values - low) / (high - low), 0, 1)
 
 
 class Step(NamedTuple):

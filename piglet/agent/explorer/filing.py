@@ -73,7 +73,7 @@ class Filing(Learner):
     def extend_climb(self, attempt: Attempt, alive: bool) -> bool:
         """Whether the try took its chapter's long run further."""
         tree = self._tree
-        number = tree.chapter[attempt.start]
+        number = int(tree.chapter[attempt.start])
         own = [node for node in attempt.trail if tree.chapter[node] == number]
         paused = attempt.pressed_menu and attempt.frozen and attempt.since_move < attempt.steps
         if paused or not own or tree.feats[own[-1]] < tree.feats[attempt.start] - 3:

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from piglet.agent.explorer.eye import SIZE, Floats, Step
+from piglet.agent.explorer.eye import CAMERA, SIZE, Floats, Step
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A
 from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner
@@ -23,12 +23,13 @@ _PULL = np.array(
 _LONGEST_STRIDE, _NOISY_STRIDE = 40, 22
 _SIDES = (-1, 1)
 _GRAIN = 2
+_ONE_WAY, _CAMERA_VARIETY = 0.5, 12
 
 
 class Position(Learner):
     learned = (
         *("bytes", "axes", "_grain"),
-        *("_follows", "_usual_pull", "_pad", "_moves", "_travel", "_wraps", "_carries"),
+        *("_follows", "_usual_pull", "_pad", "_moves", "_travel", "_wraps", "_carries", "_drift"),
     )
 
     def __init__(self) -> None:
@@ -37,7 +38,7 @@ class Position(Learner):
         self._follows = np.zeros((SIZE, len(AXES)))
         self._usual_pull = np.zeros(len(AXES))
         self._pad = 0
-        self._moves, self._travel, self._wraps = np.zeros((3, SIZE))
+        self._moves, self._travel, self._wraps, self._drift = np.zeros((4, SIZE))
         self._carries = np.zeros((SIZE, len(_SIDES)))
 
     def learn(self, step: Step, buttons: int) -> None:
@@ -52,6 +53,7 @@ class Position(Learner):
         # By distance, so that an animation that creeps one way and snaps back counts for less.
         self._follows[changed] += moves.clip(-_LONGEST_STRIDE, _LONGEST_STRIDE)[:, None] * pull
         self._moves[changed] += 1
+        self._drift[changed] += np.sign(moves)
         self._travel[changed] += np.minimum(strides, _LONGEST_STRIDE)
         wrapped = changed[smooth & ((moves > 0) != (new > old))]
         if len(wrapped):
@@ -66,12 +68,16 @@ class Position(Learner):
         purity = np.abs(self._follows) / (evidence * np.maximum(strides, 1)[:, None])
         fit = purity * evidence**0.25 * (variety[:, None] >= _LEAST_VARIETY)
         fit[strides > _NOISY_STRIDE] = 0
+        fit[np.abs(self._drift) > _ONE_WAY * self._moves, 2] = 0  # What goes up must come down.
         fit[self.bytes] *= 1.5  # A change of bytes makes every cell new.
         chosen: dict[int, int] = {}
         for axis, count in enumerate(_BYTES_AN_AXIS):
             for byte in np.argsort(-fit[:, axis], kind="stable")[:count].tolist():
                 if purity[byte, axis] > 0.15 and fit[byte, axis] > max(0.6, 0.15 * fit.max()):
                     chosen.setdefault(byte, axis)
+        for axis, byte in enumerate(CAMERA):  # Sprites are often placed on the screen, not the map.
+            if variety[byte] >= _CAMERA_VARIETY and strides[byte] <= _NOISY_STRIDE:
+                chosen.setdefault(byte, axis)
         high = {above: axis for byte, axis in chosen.items() for above in self._high_bytes(byte)}
         chosen = dict(sorted((high | chosen).items()))
         if list(chosen) != self.bytes.tolist():
@@ -85,7 +91,8 @@ class Position(Learner):
         return [
             byte + side
             for side, carries in zip(_SIDES, self._carries[byte], strict=True)
-            if carries > 0.7 * self._wraps[byte] + 1
+            if byte not in CAMERA
+            and carries > 0.7 * self._wraps[byte] + 1
             and self._moves[byte + side] < self._moves[byte] / 3
         ]
 

@@ -6,7 +6,7 @@ The pulse is the bytes that change on every step for a while, and then on none f
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.explorer.eye import NOTHING, SIZE, Floats, Step
+from piglet.agent.explorer.eye import NOTHING, SIZE, Floats, Step, ramp
 from piglet.learner import Learner
 
 _MOST_BYTES = 12
@@ -53,13 +53,9 @@ class Pulse(Learner):
         goes_on = self._repeats / (self._beats + 3)
         stays_off = 1 - (self._next_beats - self._repeats + 3) / (self._pairs - self._beats + 3)
         common = np.minimum(2.5 * self._beats / (self._pairs + 1), 1)
-        fit = _ramp(goes_on, 0.75, 1) * _ramp(stays_off, 0.6, 0.9) * common * heeded
-        fit *= _ramp(1 - agency, 0.15, 0.5)  # What moves only when told is a cursor or a walk.
+        fit = ramp(goes_on, 0.75, 1) * ramp(stays_off, 0.6, 0.9) * common * heeded
+        fit *= ramp(1 - agency, 0.15, 0.5)  # What moves only when told is a cursor or a walk.
         best = np.sort(fit)[-_MOST_BYTES:]
         weights = fit**2.5 * (fit >= max(best[0], 0.55 * best[-1])) * (best[-1] > _WEAKEST_FIT)
         self.weights = weights / max(weights.sum(), 1e-9)
         self._found = None
-
-
-def _ramp(values: Floats, low: float, high: float) -> Floats:
-    return np.clip((values - low) / (high - low), 0, 1)

@@ -7,8 +7,9 @@ import numpy as np
 
 from piglet.agent.explorer.agency import Agency
 from piglet.agent.explorer.counters import Counters, Tally
-from piglet.agent.explorer.eye import ADDRESSES, SIZE, Eye, Indices, Step
+from piglet.agent.explorer.eye import ADDRESSES, IS_RAM, SIZE, Eye, Indices, Step
 from piglet.agent.explorer.omens import Omens
+from piglet.agent.explorer.peril import Peril
 from piglet.agent.explorer.position import AXES, Position
 from piglet.agent.explorer.pulse import Pulse
 from piglet.agent.explorer.sights import Seen, Sights
@@ -27,18 +28,19 @@ class Appraisal(NamedTuple):
     stage: float
     fresh_patches: int
     sights: list[Indices]
+    old_scene: bool  # The scene changed to one that this run has seen.
 
 
 class Senses(Learner):
     learned = (
-        *("eye", "agency", "pulse", "counters", "sights", "position", "omens"),
+        *("eye", "agency", "pulse", "counters", "sights", "position", "omens", "peril"),
         *("_next_lesson", "_next_position"),
     )
 
     def __init__(self) -> None:
         self.eye, self.agency, self.pulse = Eye(), Agency(), Pulse()
         self.counters, self.sights, self.position = Counters(), Sights(), Position()
-        self.omens = Omens()
+        self.omens, self.peril = Omens(), Peril()
         self._next_lesson, self._next_position = 0, 4000
 
     def appraise(self, step: Step, running: bool, buttons: int) -> Appraisal:
@@ -64,15 +66,16 @@ class Senses(Learner):
             feat += weight * math.log1p(drawn.worth)
             fresh += 2 * weight * math.log1p(drawn.fresh)
             sights.append(drawn.sights)
-        return Appraisal(tally, feat, fresh, unusual, seen.stage, drawn.firsts, sights)
+        old_scene = len(step.redrawn) >= SCENE_PATCHES and not len(drawn.sights)
+        return Appraisal(tally, feat, fresh, unusual, seen.stage, drawn.firsts, sights, old_scene)
 
     def relearn(self, frames: int) -> None:
         """Draws conclusions, if enough was played since the last time."""
         if frames < self._next_lesson:
             return
         self._next_lesson = frames + _LESSON_FRAMES
-        self.counters.relearn(self.agency.share)
-        self.pulse.relearn(self.eye.heeded, self.agency.share)
+        self.counters.relearn(self.agency.share, self.peril.hard_won(), self.pulse.telling)
+        self.pulse.relearn(self.eye.heeded & IS_RAM, self.agency.share)
         if frames > self._next_position:
             self._next_position = frames * 3 // 2
             obedient = self.eye.heeded & (self.agency.share > 0.5)

@@ -105,6 +105,9 @@ class Tree(Learner):
         steps: NDArray[np.int32] = self._footfall[(lanes + self.chapter[nodes]) % _LANES]
         return steps
 
+    def reach(self, node: int) -> float:
+        return float(self.feats[node] + self.ease[node])
+
     def cell(self, node: int) -> Cell:
         return int(self.chapter[node]), int(self.column[node]), int(self.row[node])
 

@@ -1,0 +1,74 @@
+"""What each of the explorer's ideas adds: her index with that one idea switched off.
+
+    python tools/benchmarks/ablations.py DATABASE [--frames N] [--seed S] [--without IDEA,...]
+
+DATABASE is a clone of gbdev/database.
+"""
+
+import argparse
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from piglet.agent import agents
+from piglet.agent.explorer.chapters import Chapter, Chapters
+from piglet.agent.explorer.counters import Counters, Tally
+from piglet.agent.explorer.omens import Omens
+from piglet.agent.explorer.peril import Peril
+from piglet.agent.explorer.position import Position
+from piglet.agent.explorer.pulse import Pulse
+from piglet.bench import trials
+from piglet.bench.games import read_games
+from piglet.processes import every_core, pool
+from piglet.settings import Settings
+
+
+def always(value: object) -> Callable[..., object]:
+    return lambda *_: value
+
+
+_EXPLORE_FROM = Chapter.explore_from
+SWITCHES: dict[str, Callable[[], AbstractContextManager[Any]]] = {
+    "nothing": nullcontext,
+    "pulse": lambda: patch.object(Pulse, "relearn", always(None)),
+    "counters": lambda: patch.object(Counters, "judge", always(Tally())),
+    "position": lambda: patch.object(Position, "relearn", always(None)),
+    "omens": lambda: patch.object(Omens, "read", always(False)),
+    "peril": lambda: patch.object(Peril, "wants_trial", always(False)),
+    "climbing": lambda: patch.object(
+        Chapter, "climb_from", lambda chapter, tree, rng, _: _EXPLORE_FROM(chapter, tree, rng)
+    ),
+    "discount": lambda: patch.object(Chapters, "note_try", always(None)),
+    "sticky": lambda: patch.dict(
+        agents.AGENTS, explorer=agents.AGENTS["explorer"]._replace(brain="random")
+    ),
+}
+
+
+def run_without(idea: str, trial: trials.Trial) -> trials.Result:
+    with SWITCHES[idea]():
+        return trials.run_trial(trial)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("database", type=Path)
+    parser.add_argument("--frames", type=int, default=trials.STANDARD_FRAMES)
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--without", default=",".join(SWITCHES))
+    options = parser.parse_args()
+    games, settings = read_games(), Settings(seed=options.seed)
+    plan = [trials.Trial(g, g.load_rom(options.database), settings, options.frames) for g in games]
+    print("without    index", *(game.slug for game in games))
+    with pool(every_core()) as executor:
+        for idea in options.without.split(","):
+            results = list(executor.map(run_without, [idea] * len(plan), plan))
+            rows = trials.summarise(games, results, settings.agent)
+            scores = (f"{row.best_run:.0f}" for row in rows)
+            print(f"{idea:10} {trials.index(rows):5.2f}", *scores, flush=True)
+
+
+if __name__ == "__main__":
+    main()
