@@ -49,7 +49,10 @@ def _root(
     context: typer.Context,
     version: bool = typer.Option(False, "--version", help="Show the version."),
 ) -> None:
-    """Piglet plays Game Boy games that she knows nothing about."""
+    """Piglet plays Game Boy games that she knows nothing about.
+
+    Example: piglet play
+    """
     if version:
         from importlib.metadata import version as installed
 

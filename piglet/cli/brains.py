@@ -23,7 +23,10 @@ def command(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """List the brains, or check one of your own."""
+    """List the brains, or check one of your own.
+
+    Example: piglet brains --check my_brain.py:Restless
+    """
     if check is None:
         (show_json if as_json else show_facts)(_listing())
         return
@@ -40,7 +43,7 @@ def _listing() -> dict[str, str]:
     found = {name: _summary(kind) for name, kind in BRAINS.items()}
     for name in bundled_policies():
         policy = read_policy(name)
-        found[name] = f"An evolved {policy.kind} for {policy.title}."
+        found[name] = f"A trained {policy.kind} for {policy.title}."
     for name, point in plugins.installed().items():
         # Listing runs nobody's code.
         found.setdefault(printable(name), f"A plug-in: {point.value}.")

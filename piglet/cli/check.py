@@ -16,7 +16,7 @@ from piglet.check.results import CAVEAT
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json, tell
 from piglet.errors import PigletError, printable
-from piglet.files import explained
+from piglet.files import check_writable, explained
 from piglet.goals import symbols_for
 from piglet.settings import Settings
 
@@ -51,7 +51,10 @@ def command(
     model: options.ModelName = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play-test games for crashes, and give the verdicts of test ROMs."""
+    """Play-test games for crashes, and give the verdicts of test ROMs.
+
+    Example: piglet check game.gb --frames 500000 --junit junit.xml
+    """
     seconds = None if time is None else options.parse_time(time)
     plan = Plan(
         frames=frames or (None if seconds else DEFAULT_FRAMES),
@@ -86,10 +89,8 @@ def command(
 
 def _prepare(report: Path) -> None:
     """Refuses a place that will not do before the long run, and not after it."""
+    check_writable(report)
     with explained(report, "write"):
-        report.parent.mkdir(parents=True, exist_ok=True)
-        if report.is_dir():
-            raise PigletError(f"{report} is a folder; name a file for the report")
         if report.exists():
             with report.open("rb") as file:
                 start = file.read(64).strip()

@@ -18,7 +18,7 @@ from piglet.errors import PigletError
 from piglet.evolution import run, workers
 from piglet.evolution.checkpoint import MAX_GENERATIONS, checkpoint_path
 from piglet.evolution.plan import KINDS, SELECTIONS, Plan
-from piglet.files import explained
+from piglet.files import check_writable, explained
 from piglet.session.beginning import read_beginning
 
 
@@ -76,7 +76,10 @@ def command(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Breed a program that plays a game, for use with --brain."""
+    """Breed a program that plays a game, for use with --brain.
+
+    Example: piglet evolve game.gb --time 10m --out policy.json
+    """
     seconds = None if time is None else options.parse_time(time)
     if cluster is not None and worker_count is not None:
         raise PigletError("--workers cannot go with --cluster, which has its own")
@@ -143,3 +146,4 @@ def _check_out(out: Path, rom: Path, replaces: bool) -> None:
         for path in (out, checkpoint_path(out)):
             if path.exists() and not replaces:
                 raise PigletError(f"{path} exists; go on with --resume, or give --overwrite")
+    check_writable(out)

@@ -7,11 +7,10 @@ from typer import Argument, Option
 
 from piglet.brains.policy import is_policy, read_policy
 from piglet.cli import options
-from piglet.cli.terminal import progress_bar, tell
+from piglet.cli.terminal import progress_bar, show_json
 from piglet.errors import PigletError, printable
 from piglet.pictures.style import save_png
 from piglet.session.export import export
-from piglet.session.reader import open_session
 
 
 def command(
@@ -24,31 +23,35 @@ def command(
     speed: Annotated[float, Option(metavar="X", help="For video: times real time.")] = 1.0,
     as_played: options.AsPlayed = False,
     rom: options.RomOption = None,
+    as_json: options.Json = False,
 ) -> None:
     """Write a session's best run as a video, a contact sheet, a PyBoy state or inputs.
 
     Or draw a policy as a .png.
+
+    Example: piglet export run.piglet run.mp4 --speed 2
     """
     if is_policy(path):
         if start or end or speed != 1 or as_played or rom:
             raise PigletError("a policy is only drawn, so it takes none of a session's options")
         _draw_policy(path, out)
-        return
-    session = open_session(path)
-    for notice in session.notices:
-        tell(notice)
-    with progress_bar("exporting") as progress:
-        export(
-            session,
-            out,
-            start=start,
-            end=end,
-            speed=speed,
-            as_played=as_played,
-            rom=rom,
-            progress=progress,
-        )
-    print(f"Wrote {printable(out)}")
+    else:
+        session = options.read_session(path)
+        with progress_bar("exporting") as progress:
+            export(
+                session,
+                out,
+                start=start,
+                end=end,
+                speed=speed,
+                as_played=as_played,
+                rom=rom,
+                progress=progress,
+            )
+    if as_json:
+        show_json({"out": out})
+    else:
+        print(f"Wrote {printable(out)}")
 
 
 def _draw_policy(path: Path, out: Path) -> None:
@@ -58,4 +61,3 @@ def _draw_policy(path: Path, out: Path) -> None:
     if out.suffix.lower() != ".png":
         raise PigletError(f"a policy is drawn as a .png; for a video, play with --brain {path}")
     save_png(policy_picture(policy), out)
-    print(f"Wrote {printable(out)}")

@@ -8,15 +8,17 @@ from typer import Argument
 from piglet.brains.network import WiredNetwork
 from piglet.brains.policy import Policy, encode_genome, is_policy, read_policy
 from piglet.cli import options
-from piglet.cli.terminal import frames_and_time, show_facts, show_json, tell
-from piglet.session.reader import open_session
+from piglet.cli.terminal import frames_and_time, show_facts, show_json
 
 
 def command(
     path: Annotated[Path, Argument(metavar="FILE", help="A session or a policy.")],
     as_json: options.Json = False,
 ) -> None:
-    """Describe a session, or print a policy's program."""
+    """Describe a session, or print a policy's program.
+
+    Example: piglet info run.piglet
+    """
     if is_policy(path):
         policy = read_policy(path)
         if as_json:
@@ -24,9 +26,7 @@ def command(
         else:
             show_facts(policy_facts(policy))
         return
-    session = open_session(path)
-    for notice in session.notices:
-        tell(notice)
+    session = options.read_session(path)
     facts = session.describe()
     if as_json:
         show_json(facts)

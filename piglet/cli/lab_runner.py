@@ -4,7 +4,7 @@ import itertools
 import re
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +12,7 @@ from typer import Option
 
 from piglet.cli.terminal import progress_bar, show_json
 from piglet.errors import PigletError, printable
-from piglet.files import explained, replacing
+from piglet.files import check_writable, explained
 from piglet.lab.report import Progress, Report, Table
 from piglet.pictures.style import save_png
 from piglet.settings import Settings
@@ -63,12 +63,7 @@ def check_out(path: Path, suffix: str, overwrite: bool) -> None:
             raise PigletError(f"the file's name must end in {suffix}, and {path} does not")
         if path.exists() and not overwrite:
             raise PigletError(f"{path} exists; name another file, or give --overwrite")
-    with suppress(_Writable), replacing(path):
-        raise _Writable
-
-
-class _Writable(Exception):
-    """Leaves `replacing` before it replaces anything."""
+    check_writable(path)
 
 
 @contextmanager

@@ -64,7 +64,10 @@ def command(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Play a game, headless and as fast as possible, and record the session."""
+    """Play a game, headless and as fast as possible, and record the session.
+
+    Example: piglet play game.gb --time 10m --out run.piglet
+    """
     seconds = None if time is None else options.parse_time(time)
     if forever and (frames or seconds):
         raise PigletError("--forever cannot go with --frames or --time")

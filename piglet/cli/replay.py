@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from piglet.cli import options
-from piglet.cli.terminal import progress_bar, tell
+from piglet.cli.terminal import progress_bar, show_json, tell
 from piglet.errors import PigletError
 from piglet.session import playback
-from piglet.session.reader import Session, open_session
+from piglet.session.reader import Session
 
 _WITHOUT_A_DISPLAY = (
     "use 'piglet export SESSION out.mp4' for a video, "
@@ -23,30 +23,39 @@ def command(
         bool, typer.Option("--verify", help="Replay headless and check every checksum.")
     ] = False,
     rom: options.RomOption = None,
+    as_json: options.Json = False,
 ) -> None:
     """Watch a session's best run in a window, or verify the session.
 
     Space pauses. Left and Right seek by 5 s, and Page Up and Page Down by a minute; Home, End,
     0 to 9 and a click on the bar go to a place. Comma and full stop step by one frame. Up and Down
     change the speed. M mutes, F fills the screen, and Escape or Q quits.
+
+    Example: piglet replay run.piglet --as-played
     """
-    session = open_session(path)
-    for notice in session.notices:
-        tell(notice)
+    if as_json and not verify:
+        raise PigletError("--json needs --verify")
+    session = options.read_session(path)
     try:
         if verify:
-            _verify(session, rom)
+            _verify(session, rom, as_json)
         else:
             _watch(session, rom, as_played)
     except playback.Divergence as divergence:
         tell(divergence)
+        if as_json:
+            show_json({"verified": False, "frame": divergence.frame})
         raise typer.Exit(1) from divergence
 
 
-def _verify(session: Session, rom: str | None) -> None:
+def _verify(session: Session, rom: str | None, as_json: bool) -> None:
     with progress_bar("verifying") as progress:
         playback.verify(session, rom, progress)
-    print(f"Verified {len(session.timeline):,} frames and {len(session.checksums):,} checksums")
+    frames, checksums = len(session.timeline), len(session.checksums)
+    if as_json:
+        show_json({"verified": True, "frames": frames, "checksums": checksums})
+    else:
+        print(f"Verified {frames:,} frames and {checksums:,} checksums")
 
 
 def _watch(session: Session, rom: str | None, as_played: bool) -> None:

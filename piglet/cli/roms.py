@@ -13,7 +13,7 @@ from piglet.hub import shelf
 from piglet.hub.entry import Entry
 from piglet.hub.source import open_source
 
-command = Typer(help="Find and fetch homebrew games.", rich_markup_mode=None)
+command = Typer(rich_markup_mode=None)
 
 _From = Annotated[
     str | None,
@@ -29,6 +29,10 @@ _WIDEST = 32
 
 @command.callback(invoke_without_command=True)
 def _root(context: Context) -> None:
+    """Find and fetch homebrew games.
+
+    Example: piglet roms search tobu girl
+    """
     if context.invoked_subcommand is None:
         print(context.get_help())
 
@@ -39,7 +43,10 @@ def search(
     source: _From = None,
     as_json: options.Json = False,
 ) -> None:
-    """Search by title and slug."""
+    """Search by title and slug.
+
+    Example: piglet roms search tobu girl
+    """
     found = open_source(source).search(" ".join(words).split())
     entries = sorted((entry for entry in found if entry.for_game_boy), key=lambda e: e.slug)
     if as_json:
@@ -57,7 +64,10 @@ def get(
     source: _From = None,
     as_json: options.Json = False,
 ) -> None:
-    """Fetch a game, so that `piglet play SLUG` plays it."""
+    """Fetch a game, so that `piglet play SLUG` plays it.
+
+    Example: piglet roms get tobutobugirl
+    """
     entry = shelf.fetch(open_source(source), slug)
     if as_json:
         show_json(_with_path(entry))
@@ -75,7 +85,10 @@ def get(
 
 @command.command("list")
 def list_games(as_json: options.Json = False) -> None:
-    """List the games that you have fetched."""
+    """List the games that you have fetched.
+
+    Example: piglet roms list --json
+    """
     entries = shelf.shelved()
     if as_json:
         show_json({"games": [_with_path(entry) for entry in entries]})

@@ -13,10 +13,9 @@ from typer import Argument, Option
 from piglet.agent import Agent
 from piglet.api import with_addresses
 from piglet.cli import options
-from piglet.cli.terminal import game_time, stopping_on_signals, tell
+from piglet.cli.terminal import game_time, show_json, stopping_on_signals, tell
 from piglet.errors import PigletError
 from piglet.session.playback import Playback
-from piglet.session.reader import open_session
 from piglet.settings import Settings, megabytes
 from piglet.stream.address import KEY_VARIABLE, read_address
 from piglet.stream.director import Director, Game, Programme
@@ -107,8 +106,12 @@ def command(
     memory: options.Memory = None,
     settings_file: options.SettingsFile = None,
     assignments: options.Assignments = None,
+    as_json: options.Json = False,
 ) -> None:
-    """Play in real time for an audience: a web page, a window, RTMP or a recording."""
+    """Play in real time for an audience: a web page, a window, RTMP or a recording.
+
+    Example: piglet stream game.gb --port 8765
+    """
     if fps not in (30, 60):
         raise PigletError(f"--fps must be 30 or 60, not {fps}")
     if key_file and rtmp is None:
@@ -155,7 +158,10 @@ def command(
             each=math.inf if each is None else options.parse_time(each),
         )
         _play(stage, outputs, programme)
-    print(f"Streamed for {game_time(stage.frames)}")
+    if as_json:
+        show_json({"frames": stage.frames})
+    else:
+        print(f"Streamed for {game_time(stage.frames)}")
 
 
 def _searches(settings: Settings) -> bool:
@@ -198,9 +204,7 @@ def _play(stage: Stage, outputs: Outputs, programme: Programme) -> None:
 def _replay(
     stage: Stage, outputs: Outputs, path: Path, rom: str | None, as_played: bool, loop: bool
 ) -> None:
-    session = open_session(path)
-    for notice in session.notices:
-        tell(notice)
+    session = options.read_session(path)
     with Playback(session, rom, as_played=as_played) as playback:
         if not len(playback):
             raise PigletError(f"{path} has no frames to show")

@@ -28,7 +28,7 @@ def fitness_plot(title: str, history: Sequence[Generation]) -> Image.Image:
 
 
 def policy_picture(policy: Policy) -> Image.Image:
-    title = printable(f"An evolved {policy.kind} for {policy.title or 'any game'}")
+    title = printable(f"A trained {policy.kind} for {policy.title or 'any game'}")
     if isinstance(policy.genome, WiredNetwork):
         return _network_picture(title, policy.genome)
     return tree_picture(title, LANGUAGE, policy.genome)

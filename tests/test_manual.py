@@ -1,0 +1,131 @@
+"""The examples in the docs and in --help are run, on small budgets and stand-in files."""
+
+import json
+import re
+import shlex
+import shutil
+import socket
+from pathlib import Path
+
+import pytest
+import typer
+from cartridges import cartridge
+
+import piglet
+from piglet import cli
+from piglet.gameboy import load_rom
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "streaming/README.md"]
+APP = typer.main.get_command(cli.build_app())
+
+# Added to each example. The last of a repeated option wins.
+SMALL = {
+    "play": "--frames 200",
+    "stream": "--time 0.3 --port 0",
+    "check": "--frames 200 --workers 1",
+    "bench": "--frames 200 --workers 1 --seeds 0",
+    "evolve": "--generations 1 --population 4 --frames 20 --starts 1 --unseen 1 --workers 1 "
+    "--start start.txt --overwrite",
+}
+# These need a display, a cluster or minutes. Here they are only parsed; other tests run them.
+ONLY_PARSED = re.compile(r"^piglet (lab|replay(?!.*--verify)|bench database)|--window|--cluster")
+FAILS_IN_A_SHORT_PLAY = "--reach"
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
+
+
+def commands(command=APP):
+    yield command
+    for inner in getattr(command, "commands", {}).values():
+        yield from commands(inner)
+
+
+def help_example(command):
+    return re.search(r"(?s)Example: (.*?)(\n\n|$)", command.help)[1]
+
+
+def parse(words, command=APP):
+    """Raises if an option or its value is wrong."""
+    if words and hasattr(command, "commands"):
+        parse(words[1:], command.commands[words[0]])
+    elif words:
+        command.make_context(command.name, words)
+
+
+@pytest.fixture
+def follow(piglet_command, monkeypatch):
+    """Lays out the files that examples name, and gives a function that runs one example."""
+    game = load_rom()
+    for name in ("game.gb", "build/game.gb", "2048.gb", "gb-test-roms/a.gb"):
+        Path(name).parent.mkdir(exist_ok=True)
+        shutil.copy(game.path, name)
+        shutil.copy(game.path.with_suffix(".sym"), Path(name).with_suffix(".sym"))
+    entry = Path("hub/entries/tobutobugirl")
+    entry.mkdir(parents=True)
+    (entry / "a.gb").write_bytes(cartridge())
+    manifest = {"title": "Tobu Tobu Girl", "files": [{"filename": "a.gb"}]}
+    (entry / "game.json").write_text(json.dumps(manifest))
+    monkeypatch.setenv("PIGLET_HUB", "hub")
+    monkeypatch.setenv("PIGLET_DATA", "data")
+    Path("games.txt").write_text("game.gb\n")
+    Path("key.txt").write_text("secret\n")
+    Path("my_brain.py").write_text(blocks(ROOT / "docs/brains.md", "python")[0])
+    shutil.copy(game.path.with_name("truffle-trot-start.txt"), "start.txt")
+    piglet.play("game.gb", frames=100, out="run.piglet")
+
+    def run(line):
+        line = re.sub(
+            r"(rtmps?)://[\w.]+/", rf"\1://127.0.0.1:{unanswered.getsockname()[1]}/", line
+        )
+        line = line.replace("~/stream-key", "key.txt").replace("piglet/carts/", "")
+        program, *words = shlex.split(line, comments=True)
+        if program == "echo":
+            Path(words[2]).write_text(words[0])
+        if program != "piglet" or "[ROM]" in words:
+            return
+        parse(words)
+        if not ONLY_PARSED.search(line):
+            words += SMALL.get(words[0], "").split()
+            words += ["--overwrite"] * ("--out" in words)
+            words += ["--live"] * (words[0] == "stream" and "--replay" not in words)
+            status, _, errors = piglet_command(*words)
+            assert status == (FAILS_IN_A_SHORT_PLAY in words), f"{line}: {errors}"
+
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        yield run
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_the_commands_of_a_page_work_and_its_links_lead_somewhere(page, follow):
+    for block in blocks(page, "sh"):
+        for line in block.replace("\\\n", " ").splitlines():
+            follow(line)
+    for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text(encoding="utf-8")):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text(encoding="utf-8"))
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+def test_each_command_has_an_example_that_works(follow):
+    for command in commands():
+        example = " ".join(help_example(command).split())
+        assert command is APP or command.name in example
+        follow(example)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=str)
+def test_the_python_of_a_page_runs(page, follow):
+    for block in blocks(page, "python"):
+        small = re.sub(r"frames=\d+_000", "frames=200", block)
+        small = small.replace("generations=10", "generations=1")
+        small = small.replace("Plan(", "Plan(population=4, frames=20, starts=1, unseen=1, ")
+        names = {"__name__": "example"}
+        exec(small, names)
+        assert len(names) > 2

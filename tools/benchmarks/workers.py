@@ -1,0 +1,67 @@
+"""What `piglet play --workers 2` gains. It needs two idle cores.
+
+    python tools/benchmarks/workers.py DATABASE [--games SLUG,...] [--frames N]
+
+One worker plays N frames and two play 2N, so that both take about as long.
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+from statistics import geometric_mean
+
+import piglet
+from piglet.agent import Agent
+from piglet.agent.explorer.archive import Archive
+from piglet.bench.games import Game, read_games
+from piglet.bench.measure import Measure
+from piglet.gameboy import Rom, power_on
+from piglet.settings import Settings
+
+
+class Following(piglet.Listener):
+    frames = 0
+
+    def on_finish(self, play: piglet.Play) -> None:
+        assert isinstance(play.agent.backtracker, Archive)
+        self.frames = play.agent.backtracker.leads.followed
+
+
+def score(game: Game, rom: Rom, session: piglet.Session) -> int:
+    measure, inputs = Measure(game), session.timeline.inputs(session.best)
+    with power_on(rom) as machine:
+        play = piglet.Play(machine, Agent(Settings(agent="random")))
+        for buttons in inputs:
+            machine.tick(buttons)
+            measure.on_frame(play, buttons, 0.0)
+    return measure.anywhere
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("database", type=Path)
+    parser.add_argument("--games", default="shock-lobster,2048gb,maxpirate")
+    parser.add_argument("--frames", type=int, default=216_000)
+    options = parser.parse_args()
+    gains = []
+    for game in [game for game in read_games() if game.slug in options.games.split(",")]:
+        rom, speeds = game.load_rom(options.database), []
+        for workers in (1, 2):
+            frames, following = workers * options.frames, Following()
+            with tempfile.TemporaryDirectory() as folder:
+                out, began = Path(folder, "play.piglet"), time.monotonic()
+                piglet.play(rom, frames=frames, out=out, workers=workers, listeners=[following])
+                speeds.append(frames / (time.monotonic() - began))
+                reached = score(game, rom, piglet.open_session(out))
+            print(
+                f"{game.slug}, {workers} working: {speeds[-1]:,.0f} frames a second, best run "
+                f"{reached:,}, {following.frames / options.frames:.1%} of the first's following",
+                flush=True,
+            )
+        gains.append(speeds[1] / speeds[0])
+    print(f"gain {geometric_mean(gains):.2f}, from {min(gains):.2f} to {max(gains):.2f}")
+
+
+if __name__ == "__main__":
+    main()
