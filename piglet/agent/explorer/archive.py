@@ -244,7 +244,7 @@ class Archive(Backtracker):
     def _standing(self) -> tuple[float, float]:
         if self._guide.active:
             return self._guide.worth(self._record), 0.0
-        node = self.chapters.best
+        node = self._best_node()
         return float(self.tree.feats[node]), float(self.tree.peak_ease[node])
 
     def follow(self, history: History, lead: Lead) -> Verdict | None:
@@ -300,8 +300,13 @@ class Archive(Backtracker):
     def best(self) -> int:
         if self._guide.active:
             return super().best()
-        node = self.chapters.best
-        return self._warm_best if self._frames < _EARLY_FRAMES else int(self.tree.moment[node])
+        early = self._frames < _EARLY_FRAMES
+        return self._warm_best if early else int(self.tree.moment[self._best_node()])
+
+    def _best_node(self) -> int:
+        # With no deaths in sight, a longer run is only a duller one.
+        chapters = self.chapters
+        return chapters.best if self.senses.pulse.telling else chapters.most_accomplished()
 
     def holds(self, moment: int) -> bool:
         moments = self.tree.moment[: self.tree.count]

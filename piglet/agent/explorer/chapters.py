@@ -158,6 +158,11 @@ class Chapters(Learner):
         if chapter.tries <= _EASY_TRIES:
             self.best = max((chapter.best for chapter in self.all), key=self.rank)
 
+    def most_accomplished(self) -> int:
+        """The end of the best run, if survival counts for nothing."""
+        feats = self._tree.feats
+        return max(self.all, key=lambda chapter: feats[chapter.leader] - chapter.discount).leader
+
     def choose(self, rng: Random) -> Chapter:
         if rng.random() < _BEST_ODDS:
             return self.all[int(self._tree.chapter[self.best])]
