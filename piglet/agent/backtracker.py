@@ -14,6 +14,7 @@ class Verdict(NamedTuple):
     moment: int  # Where the next one begins, which may be the present.
     paid: float = 0.0  # For the brain: from 0 (nothing) to 1 (progress).
     waiting: bool = False  # The game seems to be waiting there, as in a menu.
+    patient: bool = False  # It seems to lie still whenever the player does, as a puzzle.
     inputs: bytes = b""  # To play from there, before the brain takes over.
 
 

@@ -191,6 +191,7 @@ class Play(Learner):
             self._script, self._trial = deque(verdict.inputs), 0
         self._held_for = 0
         self.agent.brain.game_is_waiting = verdict.waiting
+        self.agent.brain.game_is_patient = verdict.patient
         self.agent.brain.begin_try(verdict.paid)
         if not self._trial:
             self.agent.backtracker.land(self.history)

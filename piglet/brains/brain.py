@@ -20,6 +20,7 @@ class Brain(Learner, ABC):
     """Only `choose` is required. Draw every random number from `self.rng`."""
 
     game_is_waiting = False  # Set when the backtracker thinks so, as in a menu.
+    game_is_patient = False  # Likewise: it lies still whenever the player does.
 
     def __init__(self, settings: Settings, rng: Random) -> None:
         self.settings = settings

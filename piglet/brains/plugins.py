@@ -116,6 +116,7 @@ class Guarded(Brain):
 
     def choose(self, machine: Machine) -> Press:
         self.inner.game_is_waiting = self.game_is_waiting
+        self.inner.game_is_patient = self.game_is_patient
         press = _blaming(self._name, "choose", self.inner.choose, machine)
         if not isinstance(press, Press):
             raise self._fault(f"chose {press!r:.60}", "return Press(buttons, frames) from choose")

@@ -27,7 +27,7 @@ class StickyBrain(Brain):
 
     learned = (
         *("_pace", "_heading", "_a", "_b", "_start", "_select", "_mashes"),
-        *("_pad", "_frames", "_eager", "game_is_waiting"),
+        *("_pad", "_frames", "_eager", "game_is_waiting", "game_is_patient"),
     )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
@@ -56,8 +56,9 @@ class StickyBrain(Brain):
         rng, random = self.rng, self.rng.random
         if self._frames >= _LONGEST_MANNER:
             self._frames = 0
-            for bandit in (self._mashes, *self._manner):
+            for bandit in self._manner:
                 bandit.choose(rng)
+            self._mashes.choice = self._mashes.choose(rng) if self.game_is_patient else 0
             self._pad = rng.choice(_PADS)
             self._eager = self.game_is_waiting and random() < 0.6
         if self._mashes.choice and not self._eager:

@@ -73,6 +73,7 @@ class _SharedBrain(Brain):
     def begin_try(self, paid: float) -> None:
         self._frames_left = 0
         self._brain.game_is_waiting = self.game_is_waiting
+        self._brain.game_is_patient = self.game_is_patient
         self._brain.begin_try(paid)
 
     def button_values(self) -> list[float] | None:

@@ -295,7 +295,8 @@ class Archive(Backtracker):
             self.attempt.be_led()
         self._gathered = float(tree.goal[node])
         waiting = not self.attempt.in_play if self.senses.pulse.telling else was_frozen
-        return Verdict(int(tree.moment[node]), paid, self._warming_up or waiting)
+        patient = not (self._warming_up or self.senses.pulse.telling)
+        return Verdict(int(tree.moment[node]), paid, self._warming_up or waiting, patient)
 
     def best(self) -> int:
         if self._guide.active:
