@@ -7,7 +7,7 @@ the first takes one tile and the second takes two, with both links, so no tile s
 from collections.abc import Collection
 
 from common.canvas import CLEAR, Canvas
-from truffle_trot.pictures import _headline as headline
+from common.lettering import headline
 from truffle_trot.themes import cloud, repeat
 
 UP, RIGHT, DOWN, LEFT = range(4)

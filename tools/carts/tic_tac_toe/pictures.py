@@ -3,7 +3,7 @@
 from itertools import product
 
 from common.canvas import Canvas
-from truffle_trot.pictures import _headline as headline
+from common.lettering import headline
 from truffle_trot.themes import SCENERY, cloud, repeat
 
 INKS = """s=88d0f8/0 w=ffffff/0 y=f8d848/1 K=382030/3 P=f8c8c8/1 R=f08098/2 m=80cc88/1 c=b8d8f8/1

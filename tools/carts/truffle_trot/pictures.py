@@ -1,10 +1,10 @@
 """The pictures on the title screen and in the ending."""
 
-from common.canvas import CLEAR, Canvas, read_sheet
+from common.canvas import Canvas
+from common.lettering import headline
 
-from truffle_trot.themes import ART, SCENERY, cloud, repeat
+from truffle_trot.themes import SCENERY, cloud, repeat
 
-FONT = read_sheet(ART / "font.txt")
 WIDTH, HEIGHT, GRASS_LINE = 160, 120, 112
 
 TITLE_INKS = """s=88d0f8/0 w=ffffff/0 y=f8d848/1 K=382030/3 P=f8c8c8/0 R=f08098/1 m=80cc88/1
@@ -21,8 +21,8 @@ def title() -> Canvas:
     canvas.oval(16, 112, 40, 22, "m")
     canvas.oval(144, 112, 40, 22, "m")
     canvas.band(104, 112, "m")
-    _headline(canvas, "TRUFFLE", 24, 8)
-    _headline(canvas, "TROT", 48, 32)
+    headline(canvas, "TRUFFLE", 24, 8)
+    headline(canvas, "TROT", 48, 32)
     canvas.stamp(_piglet(), 48, 56)
     repeat(canvas, "turf", GRASS_LINE, "GgDK")
     return canvas
@@ -38,29 +38,10 @@ def ending() -> Canvas:
         canvas.stamp(SCENERY["star"], x, y, "w")
     for x, y in ((44, 4), (84, 4), (156, 12), (4, 28), (60, 44), (116, 44)):
         canvas.dot(x, y, "w")
-    _headline(canvas, "THE END", 24, 16)
+    headline(canvas, "THE END", 24, 16)
     canvas.stamp(_great_truffle(), 56, 66)
     repeat(canvas, "turf", GRASS_LINE, "GgDK")
     return canvas
-
-
-def _headline(canvas: Canvas, words: str, left: int, top: int) -> None:
-    for index, letter in enumerate(words):
-        if letter != " ":
-            canvas.stamp(_big_letter(FONT[letter]), left + 16 * index, top)
-
-
-def _big_letter(glyph: Canvas) -> Canvas:
-    letter = Canvas(16, 24)
-    for x, y in glyph.points():
-        if glyph.at(x, y) != CLEAR:
-            letter.box(1 + 2 * x, 1 + 3 * y, 3, 4, "w" if y < 3 else "y")
-    letter.outline("K")
-    shadowed = Canvas(16, 24)
-    shadowed.stamp(letter, 0, 2)
-    shadowed.rows = [[ink if ink == CLEAR else "K" for ink in row] for row in shadowed.rows]
-    shadowed.stamp(letter, 0, 0)
-    return shadowed
 
 
 def _piglet() -> Canvas:

@@ -22,19 +22,7 @@ static uint8_t keys_held, keys_pressed;
 static uint8_t course;      /* The heading of the next move. */
 static uint8_t steady_keys; /* Held on every frame since the last move. */
 
-static void read_keys(void) {
-    uint8_t keys;
-    /* The lines need a few reads to settle. */
-    JOYP = 0x10;
-    JOYP, JOYP, JOYP, JOYP;
-    keys = JOYP << 4;
-    JOYP = 0x20;
-    JOYP, JOYP;
-    keys = ~(keys | (JOYP & 0x0f));
-    JOYP = 0x30;
-    keys_pressed = keys & ~keys_held;
-    keys_held = keys;
-}
+#include "keys.h"
 
 void next_frame(void) {
     bool late = ticks != vblank_count;

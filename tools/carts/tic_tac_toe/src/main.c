@@ -19,19 +19,7 @@ static const uint8_t lines[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 0, 3, 6,
 static const uint8_t effect_step[] = {0x00, 0x61, NOTE_C5 + 7, 2, 0};
 static const uint8_t effect_refusal[] = {0x00, 0x91, NOTE_C5 - 20, 4, NOTE_C5 - 25, 6, 0};
 
-static void read_keys(void) {
-    uint8_t keys;
-    /* The lines need a few reads to settle. */
-    JOYP = 0x10;
-    JOYP, JOYP, JOYP, JOYP;
-    keys = JOYP << 4;
-    JOYP = 0x20;
-    JOYP, JOYP;
-    keys = ~(keys | (JOYP & 0x0f));
-    JOYP = 0x30;
-    keys_pressed = keys & ~keys_held;
-    keys_held = keys;
-}
+#include "keys.h"
 
 void next_frame(void) {
     video_present();

@@ -1,6 +1,6 @@
 /* The piglet. Speeds are in sixteenths of a pixel a frame. */
 #pragma once
-#include "types.h"
+#include "level.h"
 
 enum { JUMP_SPEED = 64, BOUNCE_SPEED = 56, SPRING_SPEED = 88, TUMBLE_SPEED = 56 };
 

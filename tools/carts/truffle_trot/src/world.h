@@ -1,6 +1,6 @@
 /* The current level's terrain, and the camera, which only moves to the right. */
 #pragma once
-#include "types.h"
+#include "level.h"
 
 extern Level level;
 

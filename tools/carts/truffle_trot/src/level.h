@@ -1,18 +1,10 @@
-/* The shapes of the data that assets.py generates. */
+/* The shapes of the levels that assets.py generates. */
 #pragma once
-#include "hardware.h"
+#include "types.h"
 
-enum { BLOCK_ROWS = 6, TERRAIN_TOP = 48, MAX_THINGS = 128 };
+enum { MAX_THINGS = 128 };
 enum { BLOCK_EMPTY, BLOCK_PLANK, BLOCK_SOLID };
 enum { TRUFFLE, APPLE, SPRING, FLAG, GOAL, BRAMBLE, HEDGEHOG, SNAIL, FROG, BEE, BAT };
-
-typedef struct {
-    uint8_t tile_count;
-    const uint8_t *tiles;    /* Each is its palette's number, then its packed pixels. */
-    const uint16_t *colours; /* Palettes 1 to 7. Palette 0 is for text. */
-    const uint8_t *shades;   /* The same palettes in grey, laid out like BGP. */
-    const uint8_t *map;      /* A whole screen, or the sky of a level. */
-} Scene;
 
 typedef struct {
     uint8_t kind, column, y;

@@ -1,4 +1,4 @@
-"""Turns music.txt into songs, in the form that sound.c plays."""
+"""Turns a music.txt into songs, in the form that sound.c plays."""
 
 from pathlib import Path
 
@@ -12,12 +12,12 @@ ENDINGS = {"repeat": 255, "stop": 254}
 OCTAVE = 12
 
 
-def add_music(source: CSource) -> None:
+def add_music(source: CSource, songs: Path) -> None:
     source.array("pitches", [0, *map(_pitch, range(1, len(NOTES)))], "uint16_t")
     source.define("NOTE_C5", NOTES.index("c5"))
     for ending, code in ENDINGS.items():
         source.define(f"SONG_{ending.upper()}", code)
-    for heading, *lines in paragraphs(Path(__file__).with_name("music.txt")):
+    for heading, *lines in paragraphs(songs):
         name, frames, ending = heading.split()
         melody, bass = _voice(lines, "melody"), _voice(lines, "bass")
         if len(melody) != 2 * len(bass):
