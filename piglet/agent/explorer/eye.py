@@ -20,7 +20,7 @@ _MARGIN = 2
 _REGIONS = (addresses.WORK_RAM, slice(0xFF40, 0xFF44), addresses.HIGH_RAM)  # FF42-3: the scroll.
 ADDRESSES = np.pad(np.concatenate([np.arange(r.start, r.stop) for r in _REGIONS]), _MARGIN)
 SIZE = len(ADDRESSES)
-CAMERA = [int((register == ADDRESSES).argmax()) for register in (0xFF43, 0xFF42)]  # X, then Y.
+CAMERA = [ADDRESSES.tolist().index(register) for register in (0xFF43, 0xFF42)]  # X, then Y.
 IS_RAM = (ADDRESSES < 0xFF00) | (addresses.HIGH_RAM.start <= ADDRESSES)
 
 _TILE_MAPS = slice(0x9800, 0xA000)
