@@ -75,6 +75,10 @@ class Play(Learner):
         """Ends `run` after the present frame. Safe from a signal handler or another thread."""
         self._stopping = True
 
+    def drop_script(self) -> None:
+        """Gives the buttons back to the brain, if a verdict's inputs are being played."""
+        self._script.clear()
+
     def lead_in(self, inputs: bytes) -> None:
         """Plays these inputs before the agent begins. It never backs up into them."""
         for buttons in inputs:
@@ -186,7 +190,7 @@ class Play(Learner):
     def obey(self, verdict: Verdict) -> None:
         if verdict.moment != self.timeline.now:
             self.go_back(verdict.moment)
-            self._script.clear()
+            self.drop_script()
         if verdict.inputs:
             self._script, self._trial = deque(verdict.inputs), 0
         self._held_for = 0

@@ -1,6 +1,6 @@
 """A person at the keyboard is a brain, whose play is recorded like any other."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from numpy.typing import NDArray
@@ -42,7 +42,7 @@ def share_controls(play: Play, keyboard: Keyboard) -> None:
     """Lets the keyboard take over this play. Call it before the first frame."""
     agent = play.agent
     agent.brain = _SharedBrain(agent.brain, keyboard)
-    agent.backtracker = _PoliteBacktracker(agent.backtracker, keyboard)
+    agent.backtracker = _PoliteBacktracker(agent.backtracker, keyboard, play.drop_script)
 
 
 class _SharedBrain(Brain):
@@ -92,9 +92,11 @@ class _SharedBrain(Brain):
 class _PoliteBacktracker(Backtracker):
     """Looks away while a person plays, so that only a crash or `--avoid` rewinds them."""
 
-    def __init__(self, backtracker: Backtracker, keyboard: Keyboard) -> None:
+    def __init__(
+        self, backtracker: Backtracker, keyboard: Keyboard, make_way: Callable[[], None]
+    ) -> None:
         super().__init__(backtracker.settings, backtracker.rng)
-        self._backtracker, self._keyboard = backtracker, keyboard
+        self._backtracker, self._keyboard, self._make_way = backtracker, keyboard, make_way
         self._person_at: int | None = None
 
     def begin(self, history: History) -> None:
@@ -105,6 +107,7 @@ class _PoliteBacktracker(Backtracker):
 
     def review(self, history: History, interest: float) -> Verdict | None:
         if self._keyboard.taken:
+            self._make_way()
             self._person_at = history.timeline.now
             return None
         if self._person_at is not None:

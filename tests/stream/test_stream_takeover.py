@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cartridges import written
+from cartridges import as_rom, cartridge, written
 from screens import eventually, health, hurried_stage, rig, running, virtual_display
 
 import piglet
-from piglet.agent.backtracker import Backtracker
+from piglet.agent import Agent
+from piglet.agent.backtracker import Backtracker, Verdict
+from piglet.gameboy import power_on
 from piglet.gameboy.buttons import LEFT, RIGHT, START, A
 from piglet.stream import takeover
 from piglet.stream.director import Director, Game, Programme
@@ -106,3 +108,17 @@ def test_the_window_has_picture_sound_and_a_keyboard(command):
         assert run.wait(60) == 0
     (path,) = Path("savestates").glob("*.piglet")
     piglet.verify(piglet.open_session(path))
+
+
+def test_a_person_cuts_into_the_inputs_of_a_verdict():
+    keyboard = takeover.Keyboard()
+    with power_on(as_rom(cartridge())) as machine:
+        play = piglet.Play(machine, Agent(piglet.Settings()))
+        takeover.share_controls(play, keyboard)
+        play.run(5)
+        play.obey(Verdict(play.timeline.now, inputs=bytes(400)))
+        play.run(5)
+        keyboard.key("tab", down=True)
+        keyboard.key("x", down=True)
+        play.run(5)
+    assert play.timeline.buttons[5:] == bytes(6) + bytes([A]) * 4
