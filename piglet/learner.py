@@ -52,5 +52,7 @@ def _like(fresh: Any, stored: NDArray[Any], name: str) -> Any:
             items = stored.tolist()
             return deque(items, fresh.maxlen) if isinstance(fresh, deque) else items
     elif stored.ndim == 0:
+        if type(fresh) is int and stored.dtype.kind == "f" and not stored.item().is_integer():
+            return stored.item()  # It began as a whole number, but is one no longer.
         return type(fresh)(stored.item())
     raise ValueError(f"{name} has the wrong shape")

@@ -17,6 +17,7 @@ import piglet
 from piglet import Brain, PigletError, Press, Settings, open_session, verify
 from piglet.agent import Agent
 from piglet.gameboy.buttons import START, UP, A
+from piglet.learner import Learner
 from piglet.session import chunks, recorder, writer
 from piglet.session.playback import Playback
 from piglet.session.recording import Recording
@@ -221,3 +222,14 @@ def test_stored_sessions_open_verify_and_resume(name, piglet_command):
     assert (facts["format_version"], facts["rom"], facts["notices"]) == (1, "truffle-trot", [])
     assert piglet.resume("a.piglet", frames=100).total_frames == facts["frames"] + 100
     verify(open_session("a.piglet"))
+
+
+def test_a_number_that_began_whole_is_recalled_with_its_fraction():
+    class Counter(Learner):
+        learned = ("total",)
+        total = 0
+
+    taught, fresh = Counter(), Counter()
+    taught.total += 2.5
+    fresh.recall(taught.knowledge())
+    assert fresh.total == 2.5

@@ -3,8 +3,12 @@
 import math
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from piglet.agent.agents import Agent
 from piglet.agent.backtracker import Verdict
@@ -47,6 +51,9 @@ class Play(Learner):
         self._buttons = self._held_for = self._trial = self._before_trial = 0
         self._script: deque[int] = deque()
         self._started = 0.0  # By the clock, as if all its seconds were unbroken.
+
+    def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        super().recall({"_script": np.zeros(0), **arrays})  # A session need not hold one.
 
     @property
     def origin(self) -> int:
