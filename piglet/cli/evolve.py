@@ -1,6 +1,5 @@
 """`piglet evolve`."""
 
-import secrets
 import sys
 import threading
 from pathlib import Path
@@ -99,7 +98,7 @@ def command(
                 raise PigletError(f"--{name} cannot change with --resume: the run has {own}")
     else:
         champions = [read_policy(name) for name in seeds or ()]
-        defaults: dict[str, Any] = {"seed": secrets.randbelow(1_000_000)}
+        defaults: dict[str, Any] = {"seed": options.new_seed()}
         if champions:
             defaults["kind"] = champions[0].kind
         plan = Plan(**defaults | flags)

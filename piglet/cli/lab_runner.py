@@ -2,7 +2,6 @@
 
 import itertools
 import re
-import secrets
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated
 
 from typer import Option
 
+from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json
 from piglet.errors import PigletError, printable
 from piglet.files import check_writable, explained
@@ -51,7 +51,7 @@ def run_experiment(
 
 
 def choose_seed(seed: int | None) -> int:
-    return Settings().updated({"seed": secrets.randbelow(1_000_000) if seed is None else seed}).seed
+    return Settings().updated({"seed": options.new_seed() if seed is None else seed}).seed
 
 
 def check_out(path: Path, suffix: str, overwrite: bool) -> None:

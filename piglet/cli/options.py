@@ -87,11 +87,15 @@ Time = Annotated[
 ]
 
 
+def new_seed() -> int:
+    return secrets.randbelow(1_000_000)
+
+
 def gather_settings(
     file: Path | None, assignments: Sequence[str] | None, flags: Mapping[str, object]
 ) -> Settings:
     """Flags win over `--set`, which wins over the file."""
-    settings = Settings(seed=secrets.randbelow(1_000_000))
+    settings = Settings(seed=new_seed())
     settings = settings.updated(read_settings(file) if file else {})
     settings = settings.updated(dict(map(_assignment, assignments or ())))
     return settings.updated({key: value for key, value in flags.items() if value is not None})
