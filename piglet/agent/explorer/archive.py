@@ -54,10 +54,7 @@ class Archive(Backtracker):
     def land(self, history: History) -> None:
         self._due = STEP
         if not self.attempt.steps:
-            self.senses.eye.ignore_scratch(history.machine)
-            ram = self.senses.eye.look(history.machine).now
-            self.senses.agency.begin_try(history.timeline.now, ram)
-            self.senses.pulse.begin_try()
+            self.senses.begin_try(history.machine, history.timeline.now)
 
     def review(self, history: History, interest: float) -> Verdict | None:
         if self._guide.active:

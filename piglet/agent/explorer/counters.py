@@ -7,6 +7,7 @@ either side as higher digits.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from piglet.agent.explorer.eye import IS_RAM, NOTHING, SIZE, Floats, Indices, Step, ramp
 from piglet.learner import Learner
@@ -14,6 +15,8 @@ from piglet.learner import Learner
 _DIGITS = ((0,), (0, 1), (0, -1), (0, 1, 2), (0, -1, -2))  # Offsets, lowest digit first.
 _READINGS = np.arange(len(_DIGITS))
 _NEIGHBOURS = np.arange(-2, 3)
+_NEXT_DIGITS = np.array([(1, -1), (2, 2), (-2, -2), (3, 3), (-3, -3)])  # Where each may carry to.
+_MOST_CARRY = 7  # From 09 to 10, in BCD.
 _PLACES = np.array(
     [[256.0 ** digits.index(n) if n in digits else 0 for digits in _DIGITS] for n in _NEIGHBOURS]
 )
@@ -38,6 +41,7 @@ class Counters(Learner):
     learned = (
         *("_rises", "_doubt", "_resets", "_floor", "_record", "_records", "_rose_at", "_just_rose"),
         *("_feat", "_ease", "_loss", "_steps", "_running_steps", "_drawn"),
+        *("_gap", "_gaps", "_uneven_gaps", "_try_began"),
     )
 
     def __init__(self) -> None:
@@ -48,7 +52,12 @@ class Counters(Learner):
         self._drawn = np.zeros(size)  # Rises that came with new tiles.
         self._rose_at = np.full(size, -100)
         self._just_rose = NOTHING
-        self._steps = self._running_steps = 0
+        # The steps between two rises in one try: the last, how many, and those unlike the last.
+        self._gap, self._gaps, self._uneven_gaps = np.zeros((3, size))
+        self._steps = self._running_steps = self._try_began = 0
+
+    def begin_try(self) -> None:
+        self._try_began = self._steps
 
     def judge(self, step: Step, running: bool) -> Tally:
         self._steps += 1
@@ -63,11 +72,13 @@ class Counters(Learner):
         self._note_falls(down, lows, running)
         feat = cost = ease = record_feat = record_ease = loss = 0.0
         feat_id = 0
-        if len(down):
-            loss = self._loss[down].max()
-            worths = self._feat[down]
-            if worths[at := worths.argmax()]:
-                cost = worths[at] * min(old[fell][at] - lows[at], self._records[down[at]])
+        if len(dear := self._loss[down].nonzero()[0]):
+            lost = down[dear]
+            real = ~_carried(step, lost)
+            loss = (self._loss[lost] * real).max()
+            drops = np.minimum(old[fell][dear] - lows[dear], self._records[lost])
+            at = (self._feat[lost] * real).argmax()
+            cost = self._feat[lost[at]] * drops[at] * real[at]
         if len(up) and running:
             if len(step.redrawn):
                 self._drawn[up] += 1
@@ -84,6 +95,7 @@ class Counters(Learner):
         self._record[records] = values[higher]
         after_rest = up[self._rose_at[up] < self._steps - 1]
         if running:
+            self._time(after_rest[self._rose_at[after_rest] > self._try_began])
             self._rises[up] += 1
             self._records[records] += 1
             self._rose_at[up] = self._steps
@@ -91,6 +103,13 @@ class Counters(Learner):
         else:
             self._doubt[after_rest] += _RISE_IN_LULL
         return records
+
+    def _time(self, numbers: Indices) -> None:
+        if len(numbers):
+            gaps = self._steps - self._rose_at[numbers]
+            self._gaps[numbers] += 1
+            self._uneven_gaps[numbers] += np.abs(gaps - self._gap[numbers]) > 1
+            self._gap[numbers] = gaps
 
     def _note_falls(self, down: Indices, values: Floats, running: bool) -> None:
         if running:
@@ -121,7 +140,10 @@ class Counters(Learner):
         table = np.zeros((SIZE, len(_DIGITS)))
         table[byte, reading] = trust * (1 - reading * 0.005)  # The narrowest wins a tie.
         trust *= (table[byte].argmax(axis=1) == reading) & (trust > _LEAST_TRUST) & IS_RAM[byte]
-        control = np.clip(agency[byte] * 2.5 - 0.5, 0, 1)
+        shown = ramp(self._drawn[live] / rises, 0.5, 0.9)
+        # Points may come long after the press that earned them, but they keep no time.
+        uneven = ramp(self._uneven_gaps[live] / (self._gaps[live] + 3), 0.25, 0.5)
+        control = np.maximum(ramp(agency[byte], 0.2, 0.6), shown * uneven)
         clocks = np.zeros(SIZE, bool)
         for number in live[(rises > self._running_steps / 2) & (trust > 0.5)].tolist():
             clocks[_digits(number)] = True
@@ -129,7 +151,6 @@ class Counters(Learner):
         rarity = np.clip(self._running_steps / rises / 10 - 0.3, 0, 1)
         resets = np.minimum(self._resets[live] / 2, 1)
         at_stake = np.minimum(resets + control, 1)
-        shown = ramp(self._drawn[live] / rises, 0.5, 0.9)
         # With no deaths to clear it, only being shown marks out a score.
         self._feat[live] = trust * control * rarity * (1 + resets) / 2 * (deaths_known or shown)
         # A clock that is neither shown nor hard to keep going is no achievement.
@@ -145,6 +166,15 @@ class Counters(Learner):
             if self._loss[number] > 0.35 and not any(set(digits) & set(old) for old in found):
                 found.append(digits)
         return found[:count]
+
+
+def _carried(step: Step, numbers: Indices) -> NDArray[np.bool_]:
+    """Whether each fell only because a longer number carried, as from 999 to 1,000."""
+    byte, reading = np.divmod(numbers, len(_DIGITS))
+    above = byte[:, None] + _NEXT_DIGITS[reading]
+    rise = step.now[above].astype(int) - step.before[above]
+    carried: NDArray[np.bool_] = ((rise > 0) & (rise <= _MOST_CARRY)).any(axis=1)
+    return carried
 
 
 def _digits(number: int) -> list[int]:

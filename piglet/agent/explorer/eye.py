@@ -15,8 +15,8 @@ Indices = NDArray[np.intp]
 Floats = NDArray[np.float64]
 NOTHING: Indices = np.zeros(0, np.intp)
 
-# Bytes are known by their index into this. Its margins let three bytes be read from any of them.
-_MARGIN = 2
+# Bytes are known by their index into this. Its margins let four bytes be read from any of them.
+_MARGIN = 3
 _REGIONS = (addresses.WORK_RAM, slice(0xFF40, 0xFF44), addresses.HIGH_RAM)  # FF42-3: the scroll.
 ADDRESSES = np.pad(np.concatenate([np.arange(r.start, r.stop) for r in _REGIONS]), _MARGIN)
 SIZE = len(ADDRESSES)

@@ -13,6 +13,7 @@ from piglet.agent.explorer.peril import Peril
 from piglet.agent.explorer.position import AXES, Position
 from piglet.agent.explorer.pulse import Pulse
 from piglet.agent.explorer.sights import Seen, Sights
+from piglet.gameboy import Machine
 from piglet.learner import Learner
 
 SCENE_PATCHES = 10  # Redrawing this many at once is a change of scene; scrolling redraws fewer.
@@ -42,6 +43,12 @@ class Senses(Learner):
         self.counters, self.sights, self.position = Counters(), Sights(), Position()
         self.omens, self.peril = Omens(), Peril()
         self._next_lesson, self._next_position = 0, 4000
+
+    def begin_try(self, machine: Machine, moment: int) -> None:
+        self.eye.ignore_scratch(machine)
+        self.agency.begin_try(moment, self.eye.look(machine).now)
+        self.pulse.begin_try()
+        self.counters.begin_try()
 
     def appraise(self, step: Step, running: bool, buttons: int) -> Appraisal:
         tally = self.counters.judge(step, running)
