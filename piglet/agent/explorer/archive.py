@@ -119,7 +119,7 @@ class Archive(Backtracker):
 
     def _next_warm_up(self, history: History, node: int) -> Verdict:
         self.senses.relearn(self._frames)
-        self.senses.omens.end_try(0, 0, died=False, went_on=False)
+        self.senses.omens.end_try(0)
         if self._frames >= _WARM_UP_FRAMES:
             self._warming_up, node = False, ROOT
             self.tree.move_to(ROOT, self.senses.sights.on_run)
@@ -181,6 +181,7 @@ class Archive(Backtracker):
         if node not in attempt.trail:
             attempt.trail.append(node)
         self.chapters.open(node, kind, left, before, news=min(0.1 * attempt.fresh, 0.5))
+        self.senses.omens.pardon(for_good=kind is Break.NEW_LEVEL)
         self._stall //= 2
         return Outcome.OVER_THE_BREAK
 
@@ -189,22 +190,23 @@ class Archive(Backtracker):
         chapter = self.chapters.all[tree.chapter[attempt.start]]
         died = outcome in (Outcome.STOPPED, Outcome.DOOMED)
         self.chapters.danger += (died - self.chapters.danger) * 0.01
-        opened = attempt.chapter != tree.chapter[attempt.start]
         last_alive = attempt.steps - attempt.since_alive
-        self.senses.omens.end_try(
-            last_alive, int(tree.depth[attempt.start]), outcome is Outcome.STOPPED, opened
-        )
+        depth = int(tree.depth[attempt.start])
+        self.senses.omens.end_try(last_alive, depth, outcome is Outcome.STOPPED)
         if died:
             # The last moments before a death are likely to be doomed too.
-            safe = tree.depth[attempt.start] + last_alive - 2
+            safe = depth + last_alive - 2
             attempt.trail = [node for node in attempt.trail if tree.depth[node] <= safe]
             tree.visits[attempt.trail[-1:]] += 1
         climbing = self._strategy.choice == _CLIMB
         rise = self._filing.file(attempt, may_move_climb=not climbing)
         paid = min(rise / 2 + attempt.records + attempt.new_lanes / 10, 1.0)
-        if climbing and self._filing.extend_climb(attempt, alive=outcome is Outcome.SPENT):
-            paid = max(paid, 0.15 * self.chapters.danger)
         effort = attempt.steps / 12
+        if climbing:
+            tip, backed_up = chapter.tip, chapter.fails > 1
+            if self._filing.extend_climb(attempt, alive=outcome is Outcome.SPENT):
+                paid = max(paid, 0.15 * self.chapters.danger)
+            self.chapters.note_climb(backed_up, tree.depth[chapter.tip] - tree.depth[tip], effort)
         self._strategy.reward(math.log1p(rise + attempt.records), effort)
         self.chapters.note_try(chapter)
         chapter.stall = 0 if rise > 0.3 else chapter.stall + 1
@@ -225,7 +227,7 @@ class Archive(Backtracker):
             return verdict._replace(inputs=bytes(TRIAL_STEPS * STEP))
         chapter = self.chapters.choose(self.rng)
         if climbs:
-            return self._begin_try(chapter.climb_from(tree, self.rng, self.chapters.danger), paid)
+            return self._begin_try(self.chapters.climb_from(chapter, self.rng), paid)
         return self._begin_try(chapter.explore_from(tree, self.rng), paid)
 
     def _make_room(self, history: History) -> bool:
@@ -254,7 +256,7 @@ class Archive(Backtracker):
         )
         if node is None:
             return None
-        self.senses.omens.end_try(0, 0, died=False, went_on=False)
+        self.senses.omens.end_try(0)
         verdict = self._begin_try(node, paid=0.0)
         return verdict._replace(inputs=lead.inputs[-self.leads.frames_left :])
 
@@ -262,7 +264,7 @@ class Archive(Backtracker):
         """A lead is played as one try after another, each from where the last ended."""
         attempt, tree = self.attempt, self.tree
         node = self._keep(history)
-        self.senses.omens.end_try(attempt.steps, 0, died=False, went_on=False)
+        self.senses.omens.end_try(attempt.steps)
         self._filing.file(attempt, may_move_climb=False)
         chapter = self.chapters.all[attempt.chapter]
         chapter.news += (math.log1p(attempt.news) - chapter.news) * 0.05
@@ -279,15 +281,16 @@ class Archive(Backtracker):
     def _begin_try(self, node: int, paid: float) -> Verdict:
         tree = self.tree
         tree.move_to(node, self.senses.sights.on_run)
-        patience = float(_LONG_PATIENCE)
+        patience, stall = float(_LONG_PATIENCE), self.chapters.all[tree.chapter[node]].stall
         if self._strategy.choice == _EXPLORE:
             # A long tail, longer in a stall, carries some tries through cut-scenes.
-            tail = 0.3 if self.chapters.all[tree.chapter[node]].stall < 30 else 0.5
+            tail = 0.3 if stall < 30 else 0.5
             patience = _SHORT_PATIENCE / max(self.rng.random(), 0.02) ** tail
         was_frozen = self.attempt.frozen
         curiosity = 0.05 + min(self._stall, 300) / 1000
         self.attempt = Attempt.from_node(tree, node, patience, curiosity, self.chapters.danger)
-        self.attempt.heeds_omens = self.rng.random() < _OMEN_ODDS
+        # A false omen may be what bars the way.
+        self.attempt.heeds_omens = self.rng.random() < _OMEN_ODDS * (1 - min(stall / 400, 0.5))
         if self.leads.frames_left:
             self.attempt.be_led()
         self._gathered = float(tree.goal[node])

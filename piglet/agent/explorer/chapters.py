@@ -11,14 +11,17 @@ from numpy.typing import NDArray
 
 from piglet.agent.explorer.breaks import LEVEL_FEATS, Break
 from piglet.agent.explorer.tree import ROOT, Tree
+from piglet.brains.bandit import Bandit
 from piglet.learner import Knowledge, Learner
 
 _MOST_CHAPTERS = 100
 _FAILS_BEFORE_RETREAT, _RETREATS_A_ROUND = 7, 16
 _RETREAT_STEPS, _STRAY_STEPS = 16, 60
+_RUN_UPS, _CLEAR_GAIN = (1.5, 5, 11, 22), 3  # Steps.
 _SURVIVAL_FEATS = 12  # What the longest survival is worth beside feats.
 _EASY_TRIES, _EASY_DISCOUNT, _MOST_EASY = 25, 0.7, 30
 _OLD_LEVEL = 0.35  # The promise left to a level once a later one is known.
+_DEAD_END_TRIES = 800
 _BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.3, 0.45, 0.25
 _DIRECT, _RUN_UP = 12, 16  # The odds of no run-up, against the steps of the longest.
 _NODES = ("leader", "best", "tip", "anchor", "summit")
@@ -54,16 +57,16 @@ class Chapter:
             easy = max(float(tree.feats[self.leader]) - self.entered_with, 0)
             self.discount = self.inherited + _EASY_DISCOUNT * min(easy, _MOST_EASY)
 
-    def climb_from(self, tree: Tree, rng: Random, danger: float) -> int:
-        """Backs away from the tip, further with each failure, since it may be doomed."""
-        self.fails += 1
+    def climb_from(self, tree: Tree, rng: Random, danger: float, run_up: float) -> int:
+        """After a failure it backs away from the tip, since that may be doomed."""
         given_up = self.dull > 2 and rng.random() < _GIVE_UP_ODDS * danger
-        if given_up or self.fails > _FAILS_BEFORE_RETREAT:
+        if given_up or self.fails >= _FAILS_BEFORE_RETREAT:
             self._retreat(tree, self.anchor if given_up else self.tip)
-        return tree.ancestor(self.tip, (self.fails - 1) * 2.5 * rng.random())
+        self.fails += 1
+        return self.tip if self.fails == 1 else tree.ancestor(self.tip, run_up)
 
     def _retreat(self, tree: Tree, node: int) -> None:
-        self.fails = 1
+        self.fails = 0
         self.retreats += 1
         # 1, 2, 1, 4, 1, 2, 1, 8 and so on: every depth of trap gets its turn.
         units = self.retreats & -self.retreats
@@ -82,7 +85,7 @@ class Chapter:
         """Makes the node the tip, if it is further on."""
         if tree.depth[node] <= tree.depth[self.tip]:
             return False
-        self.tip, self.fails = node, 0 if alive else self.fails // 2
+        self.tip, self.fails = node, 0 if alive else max(self.fails // 2, 1)
         self.anchor, self.dull = (node, 0) if gained else (self.anchor, self.dull + 1)
         if tree.reach(node) > self.furthest + 0.5:
             self.summit, self.furthest, self.retreats = node, tree.reach(node), 0
@@ -114,7 +117,7 @@ class Chapter:
 
 
 class Chapters(Learner):
-    learned = ("best", "danger", "_most_ease")
+    learned = ("best", "danger", "_most_ease", "_run_up")
 
     def __init__(self, tree: Tree) -> None:
         self.all = [Chapter.at(ROOT)]
@@ -122,6 +125,7 @@ class Chapters(Learner):
         self.danger = 0.5  # The share of recent tries that were stopped.
         self._tree = tree
         self._most_ease = 0.0
+        self._run_up = Bandit([1.0] * len(_RUN_UPS), memory=400, floor=0.05)
 
     def knowledge(self) -> Knowledge:
         return super().knowledge() | {"all": np.array([astuple(c) for c in self.all], float)}
@@ -168,13 +172,24 @@ class Chapters(Learner):
             return self.all[int(self._tree.chapter[self.best])]
         return rng.choices(self.all, [promise**3 for promise in self._promise()])[0]
 
+    def climb_from(self, chapter: Chapter, rng: Random) -> int:
+        run_up = _RUN_UPS[self._run_up.choose(rng)] * rng.uniform(0.5, 1.5)
+        return chapter.climb_from(self._tree, rng, self.danger, run_up)
+
+    def note_climb(self, backed_up: bool, gain: int, effort: float) -> None:
+        """Games differ in how long before a death it can still be avoided."""
+        if backed_up:
+            self._run_up.reward(gain > _CLEAR_GAIN, effort)
+
     def _promise(self) -> list[float]:
         """With no news anywhere, the best chapters get the effort."""
         top = self.rank(self.best)
         standing = [math.exp(min(self.rank(chapter.best) - top, 0) / 6) for chapter in self.all]
-        latest = self.all[self._tree.chapter[self.best]].level
+        leading = self.all[self._tree.chapter[self.best]]
+        # A last level that leads nowhere may be no level at all.
+        old = min(_OLD_LEVEL + leading.stall / _DEAD_END_TRIES, 1)
         return [
-            (chapter.news + 0.04 * stands + 0.004) * (1 if chapter.level >= latest else _OLD_LEVEL)
+            (chapter.news + 0.04 * stands + 0.004) * (1 if chapter.level >= leading.level else old)
             for chapter, stands in zip(self.all, standing, strict=True)
         ]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.explorer.eye import NOTHING, SIZE, Floats, Indices, Step
+from piglet.agent.explorer.eye import SIZE, Floats, Indices, Step
 from piglet.learner import Learner
 
 _HORIZON = 16  # Steps.
@@ -36,8 +36,7 @@ class Omens(Learner):
             (died // _DEATHS_A_SURVIVAL >= self._lived[signs] + (died < _LEAST_DEATHS)).any()
         )
 
-    def end_try(self, last_alive: int, depth: int, died: bool, went_on: bool) -> None:
-        """`went_on` means that what looked like a death led somewhere new."""
+    def end_try(self, last_alive: int, depth: int = 0, died: bool = False) -> None:
         signs, steps = np.array(self._signs, np.intp), np.array(self._sign_steps)
         outlived = steps <= last_alive - _HORIZON
         self._add(self._lived, signs[outlived], 1)
@@ -47,8 +46,13 @@ class Omens(Learner):
             elsewhere = last[self._died_at[last] < spot]
             self._add(self._died, elsewhere, 1)
             self._died_at[elsewhere] = spot
-        self._add(self._lived, signs if went_on else NOTHING, _CLEARED)
         self._signs, self._sign_steps = [], []
+
+    def pardon(self, for_good: bool) -> None:
+        """What looked like a death led somewhere new. A first game over does that too."""
+        signs = np.array(self._signs, np.intp)
+        self._died[signs] //= 2
+        self._add(self._lived, signs, _CLEARED * for_good)
 
     @staticmethod
     def _add(counts: NDArray[np.uint16], signs: Indices, amount: int) -> None:
