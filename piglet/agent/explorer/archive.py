@@ -71,9 +71,8 @@ class Archive(Backtracker):
     def _step(self, history: History) -> Verdict | None:
         attempt, self._due = self.attempt, STEP
         pressed = bytes(history.timeline.buttons[-STEP:]).rjust(STEP, b"\0")
-        feats = attempt.feats
-        attempt.take_step(history.machine, pressed, self.senses, self.tree)
-        self._guide.steer(attempt, feats, self._interest, self._gathered)
+        attempt.take_step(history.machine, pressed, self.senses, self.tree, self._guide.trust)
+        self._guide.steer(attempt, self._interest, self._gathered)
         if self._interest > 4 * self._usual_interest + 8:
             attempt.idle = 0
         self._usual_interest += (self._interest - self._usual_interest) * 0.01
@@ -154,13 +153,14 @@ class Archive(Backtracker):
         last = attempt.trail[-1] if attempt.trail else attempt.start
         before = float(tree.feats[last]) + self._guide.worth(self._gathered - tree.goal[last])
         left = self.chapters.all[attempt.chapter]
+        base = float(tree.feats[left.origin])
         known_cell = tree.holder(attempt.cell) is not None
         kind = self._breaks.judge(
             attempt,
             self.senses.pulse.telling,
             known_cell,
-            before - left.base,
-            float(tree.feats[left.leader]) - left.base,
+            before - base,
+            float(tree.feats[left.leader]) - base,
             self._stall,
             self.rng,
         )
@@ -168,16 +168,17 @@ class Archive(Backtracker):
             if not attempt.led:
                 return Outcome.STOPPED
             kind = Break.PASSAGE
-        attempt.feats = feats_after(kind, before, attempt.feats, left.base, tree.feats[left.leader])
+        attempt.feats = feats_after(kind, before, attempt.feats, base, tree.feats[left.leader])
         attempt.ease, attempt.pulse = 0.0, attempt.strength if attempt.revived else 0.0
         if kind is Break.PASSAGE:
-            self._keep(history)
+            tree.paid[self._keep(history)] = math.nan
             return Outcome.OVER_THE_BREAK
         attempt.chapter = self.chapters.make_room(spare=attempt.chapter)
         node = self._keep(history)
         for first in {node, attempt.entry or node}:
             tree.chapter[first], tree.feats[first] = attempt.chapter, attempt.feats
             tree.ease[first], tree.pulse[first] = 0, attempt.pulse * (first == node)
+            tree.paid[first] = math.nan
         if node not in attempt.trail:
             attempt.trail.append(node)
         self.chapters.open(node, kind, left, before, news=min(0.1 * attempt.fresh, 0.5))
@@ -212,7 +213,8 @@ class Archive(Backtracker):
         chapter.stall = 0 if rise > 0.3 else chapter.stall + 1
         chapter.news += (math.log1p(attempt.news) / max(effort, 1) - chapter.news) * 0.05
         self._stall = 0 if attempt.news > 0.5 else self._stall + 1
-        self.senses.relearn(self._frames)
+        if self.senses.relearn(self._frames):
+            self.chapters.reprice(self.senses.sights.prices)
         renumbered = self._make_room(history)
         if not (renumbered or paid) and outcome is not Outcome.OVER_THE_BREAK and self._repeats():
             return self._begin_try(attempt.start, paid)
@@ -268,8 +270,8 @@ class Archive(Backtracker):
         self._filing.file(attempt, may_move_climb=False)
         chapter = self.chapters.all[attempt.chapter]
         chapter.news += (math.log1p(attempt.news) - chapter.news) * 0.05
-        if tree.reach(node) > chapter.furthest:
-            chapter.restart_climb(tree, node)
+        if tree.reach(node) > tree.reach(chapter.summit):
+            chapter.restart_climb(node)
         self._make_room(history)
         return self._begin_try(tree.here, paid=0.0)
 

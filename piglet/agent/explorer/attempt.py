@@ -18,6 +18,7 @@ _LULL = 0.65  # A fall to this share of it is the game stopping.
 _FAINT = 0.1
 _STOPPED_STEPS = 2
 _SURE_LOSS = 0.5
+_IN_MENU = 0.3  # What a feat counts there.
 _SETBACK = 3  # Feats lost at once.
 _SETTLING_STEPS = 2  # Deaths leave their marks on RAM for a while after the pulse is back.
 _LONGEST_TRY, _LONGEST_WAIT = 64, 250
@@ -124,7 +125,10 @@ class Attempt(Learner):
     def in_play(self) -> bool:
         return self.pulse > _SOLID
 
-    def take_step(self, machine: Machine, pressed: bytes, senses: Senses, tree: Tree) -> None:
+    def take_step(
+        self, machine: Machine, pressed: bytes, senses: Senses, tree: Tree, trust: float
+    ) -> None:
+        """`trust` is how much her own guesses at progress count."""
         step = senses.eye.look(machine)
         self.steps += 1
         self.idle += 1
@@ -137,8 +141,10 @@ class Attempt(Learner):
         telling = senses.pulse.telling
         self._feel_pulse(step, senses)
         running = (self.since_lull > _SETTLING_STEPS or not telling) and not self.waiting
-        found = senses.appraise(step, running, pressed[STEP // 2 - 1])
-        tree.saw(found.sights)
+        in_menu = telling and not (self.in_play or self.waiting)
+        weight = trust * (_IN_MENU if in_menu else 1)
+        found = senses.appraise(step, running, pressed[STEP // 2 - 1], weight)
+        tree.saw(found.sights, senses.sights.prices)
         self.cut = len(step.redrawn) >= SCENE_PATCHES
         if self.cut:
             self.place, self.new_scene = zlib.crc32(step.patches.tobytes()), True
@@ -160,8 +166,7 @@ class Attempt(Learner):
         self.fresh_patches += found.fresh_patches
         self.fresh_now, self.patches_now = found.fresh, found.fresh_patches
         self.stage = max(self.stage, found.stage)
-        in_menu = telling and not (self.in_play or self.waiting)
-        self.feats += found.feat * (0.3 if in_menu else 1) - cost
+        self.feats += found.feat - trust * cost
         # Going round in menus is no survival.
         self.ease = 0.0 if found.old_scene else self.ease + found.tally.ease
         if self.hands_off:
@@ -171,9 +176,9 @@ class Attempt(Learner):
         self.records += record
         if not self.waiting:
             self.news += max(found.fresh / 2 - 0.25, 0) + record
-        if found.fresh > 0.3 or found.feat > 0.3:
+        if found.fresh > 0.3 or found.feat > 0.3 * weight:
             self.idle = 0
-        if found.tally.ease or found.feat > 0.1:
+        if found.tally.ease or found.feat > 0.1 * weight:
             self.since_gain = 0
 
     def _feel_pulse(self, step: Step, senses: Senses) -> None:

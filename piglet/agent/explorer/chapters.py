@@ -24,7 +24,7 @@ _OLD_LEVEL = 0.35  # The promise left to a level once a later one is known.
 _DEAD_END_TRIES = 800
 _BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.3, 0.45, 0.25
 _DIRECT, _RUN_UP = 12, 16  # The odds of no run-up, against the steps of the longest.
-_NODES = ("leader", "best", "tip", "anchor", "summit")
+_NODES = ("leader", "best", "tip", "anchor", "summit", "first", "origin")
 
 
 @dataclass
@@ -34,10 +34,10 @@ class Chapter:
     tip: int  # The end of the run that it is climbing,
     anchor: int  # and where that last gained something.
     summit: int  # Where a climb got furthest.
-    base: float = 0.0  # Feats when its level began.
+    first: int
+    origin: int  # Where its level began.
     level: int = 0  # Sure changes of level before it.
     news: float = 0.3  # What its recent tries found that no try had.
-    furthest: float = 0.0  # Feats and ease that a climb has reached.
     entered_with: float = 0.0  # Feats before the stop that opened it,
     inherited: float = 0.0  # and their discount.
     discount: float = 0.0  # For feats that came so easily that they may be a menu's.
@@ -49,7 +49,7 @@ class Chapter:
 
     @classmethod
     def at(cls, node: int) -> "Chapter":
-        return cls(node, node, node, node, node)
+        return cls(*[node] * len(_NODES))
 
     def note_try(self, tree: Tree) -> None:
         self.tries += 1
@@ -79,7 +79,7 @@ class Chapter:
     def _has_strayed(self, tree: Tree) -> bool:
         """The climb is longer than its furthest, and has less to show, as in a menu."""
         longer = tree.depth[self.tip] > tree.depth[self.summit] + _STRAY_STEPS
-        return bool(longer and tree.reach(self.tip) < self.furthest - 1)
+        return bool(longer and tree.reach(self.tip) < tree.reach(self.summit) - 1)
 
     def advance(self, tree: Tree, node: int, alive: bool, gained: bool) -> bool:
         """Makes the node the tip, if it is further on."""
@@ -87,14 +87,13 @@ class Chapter:
             return False
         self.tip, self.fails = node, 0 if alive else max(self.fails // 2, 1)
         self.anchor, self.dull = (node, 0) if gained else (self.anchor, self.dull + 1)
-        if tree.reach(node) > self.furthest + 0.5:
-            self.summit, self.furthest, self.retreats = node, tree.reach(node), 0
+        if tree.reach(node) > tree.reach(self.summit) + 0.5:
+            self.summit, self.retreats = node, 0
         return True
 
-    def restart_climb(self, tree: Tree, node: int) -> None:
+    def restart_climb(self, node: int) -> None:
         self.tip = self.anchor = self.summit = node
         self.fails = self.retreats = 0
-        self.furthest = tree.reach(node)
 
     def explore_from(self, tree: Tree, rng: Random) -> int:
         """A cell that has many feats, few visits and was found lately."""
@@ -162,6 +161,20 @@ class Chapters(Learner):
         if chapter.tries <= _EASY_TRIES:
             self.best = max((chapter.best for chapter in self.all), key=self.rank)
 
+    def reprice(self, prices: NDArray[np.float16]) -> None:
+        tree = self._tree
+        changes = tree.reprice(prices)
+        holders = tree.holds_cell[: tree.count].nonzero()[0]
+        numbers = tree.chapter[holders]
+        for number, chapter in enumerate(self.all):
+            chapter.entered_with += changes[chapter.first]
+            own = np.append(chapter.leader, holders[numbers == number])
+            top = int(own[tree.feats[own].argmax()])
+            if tree.feats[top] > tree.feats[chapter.leader] + 0.1:
+                chapter.leader = top
+            chapter.best = max(chapter.best, chapter.leader, key=self.rank)
+        self.best = max((chapter.best for chapter in self.all), key=self.rank)
+
     def most_accomplished(self) -> int:
         """The end of the best run, if survival counts for nothing."""
         feats = self._tree.feats
@@ -208,10 +221,9 @@ class Chapters(Learner):
         number, feats = int(self._tree.chapter[node]), float(self._tree.feats[node])
         chapter = replace(
             Chapter.at(node),
-            base=left.base if kind is Break.DETOUR else feats,
+            origin=left.origin if kind is Break.DETOUR else node,
             level=left.level + (kind is Break.NEW_LEVEL),
             news=news,
-            furthest=feats,
             # A new level takes over the feats of the last one's leader.
             entered_with=max(before, feats - LEVEL_FEATS),
             inherited=left.discount,

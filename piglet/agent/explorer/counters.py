@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from piglet.agent.explorer.display import Display
 from piglet.agent.explorer.eye import IS_RAM, NOTHING, SIZE, Floats, Indices, Step, ramp
 from piglet.learner import Learner
 
@@ -41,7 +42,7 @@ class Counters(Learner):
     learned = (
         *("_rises", "_doubt", "_resets", "_floor", "_record", "_records", "_rose_at", "_just_rose"),
         *("_feat", "_ease", "_loss", "_steps", "_running_steps", "_drawn"),
-        *("_gap", "_gaps", "_uneven_gaps", "_try_began"),
+        *("_gap", "_gaps", "_uneven_gaps", "_try_began", "_display"),
     )
 
     def __init__(self) -> None:
@@ -52,6 +53,7 @@ class Counters(Learner):
         self._drawn = np.zeros(size)  # Rises that came with new tiles.
         self._rose_at = np.full(size, -100)
         self._just_rose = NOTHING
+        self._display = Display(size)
         # The steps between two rises in one try: the last, how many, and those unlike the last.
         self._gap, self._gaps, self._uneven_gaps = np.zeros((3, size))
         self._steps = self._running_steps = self._try_began = 0
@@ -70,6 +72,8 @@ class Counters(Learner):
         up, highs, down, lows = numbers[rose], new[rose], numbers[fell], new[fell]
         records = self._note_rises(up, highs, running)
         self._note_falls(down, lows, running)
+        if running:
+            self._display.watch(self._rose_at[self._display.watched] == self._steps, step.tiles)
         feat = cost = ease = record_feat = record_ease = loss = 0.0
         feat_id = 0
         if len(dear := self._loss[down].nonzero()[0]):
@@ -139,8 +143,11 @@ class Counters(Learner):
         trust = (rises / (rises + self._doubt[live] + 1)) ** 2 * records / (records + 2)
         table = np.zeros((SIZE, len(_DIGITS)))
         table[byte, reading] = trust * (1 - reading * 0.005)  # The narrowest wins a tie.
-        trust *= (table[byte].argmax(axis=1) == reading) & (trust > _LEAST_TRUST) & IS_RAM[byte]
-        shown = ramp(self._drawn[live] / rises, 0.5, 0.9)
+        trust *= (table[byte].argmax(axis=1) == reading) & IS_RAM[byte]
+        rarity = np.clip(self._running_steps / rises / 10 - 0.3, 0, 1)
+        displayed = self._display.relearn(live, trust * np.log1p(records) * (rarity > 0))
+        trust = np.maximum(trust * (trust > _LEAST_TRUST), displayed * np.sqrt(trust))
+        shown = np.maximum(ramp(self._drawn[live] / rises, 0.5, 0.9), displayed)
         # Points may come long after the press that earned them, but they keep no time.
         uneven = ramp(self._uneven_gaps[live] / (self._gaps[live] + 3), 0.25, 0.5)
         control = np.maximum(ramp(agency[byte], 0.2, 0.6), shown * uneven)
@@ -148,11 +155,11 @@ class Counters(Learner):
         for number in live[(rises > self._running_steps / 2) & (trust > 0.5)].tolist():
             clocks[_digits(number)] = True
         control *= ~clocks[byte]
-        rarity = np.clip(self._running_steps / rises / 10 - 0.3, 0, 1)
         resets = np.minimum(self._resets[live] / 2, 1)
         at_stake = np.minimum(resets + control, 1)
         # With no deaths to clear it, only being shown marks out a score.
-        self._feat[live] = trust * control * rarity * (1 + resets) / 2 * (deaths_known or shown)
+        worth = rarity * (1 + resets) / 2 * (deaths_known or shown) * (1 + displayed)
+        self._feat[live] = trust * control * worth
         # A clock that is neither shown nor hard to keep going is no achievement.
         self._ease[live] = trust * at_stake * _EASE * np.maximum(shown, hard_won[byte])
         self._loss[live] = trust * at_stake * np.minimum(records / 12, 1)

@@ -24,6 +24,8 @@ CAMERA = [ADDRESSES.tolist().index(register) for register in (0xFF43, 0xFF42)]  
 IS_RAM = (ADDRESSES < 0xFF00) | (addresses.HIGH_RAM.start <= ADDRESSES)
 
 _TILE_MAPS = slice(0x9800, 0xA000)
+_SPRITES = 40
+TILES = 2048 + _SPRITES  # Those of the maps, then those of the sprites.
 _SIDE = 4  # Tiles along the side of a patch.
 PATCHES = 2048 // _SIDE**2
 _PATCH_TILES = np.arange(2048).reshape(-1, _SIDE, 32 // _SIDE, _SIDE).swapaxes(1, 2)
@@ -42,15 +44,17 @@ class Step(NamedTuple):
     changed: Indices
     patches: Indices  # A hash of each patch of the background.
     redrawn: Indices
+    tiles: Indices  # Those that changed.
 
 
 class Eye(Learner):
-    learned = ("ram", "heeded", "_tiles", "_patches")
+    learned = ("ram", "heeded", "_tiles", "_places", "_patches")
 
     def __init__(self) -> None:
         self.ram = np.zeros(SIZE, np.uint8)
         self.heeded = np.ones(SIZE, bool)
-        self._tiles = np.zeros(_TILE_MAPS.stop - _TILE_MAPS.start, np.uint8)
+        self._tiles = np.zeros(TILES, np.uint8)
+        self._places = np.zeros(_SPRITES, np.uint16)
         self._patches = np.zeros(PATCHES, np.intp)
 
     def look(self, machine: Machine) -> Step:
@@ -58,13 +62,17 @@ class Eye(Learner):
         memory, before, redrawn = machine.memory, self.ram, NOTHING
         work, scroll, high = _REGIONS
         self.ram = np.concatenate((_BLANK, memory[work], memory[scroll], memory[high], _BLANK))
-        tiles = memory[_TILE_MAPS]
-        if tiles.tobytes() != self._tiles.tobytes():
+        sprites = memory[addresses.SPRITES]
+        tiles, places = np.concatenate((memory[_TILE_MAPS], sprites[2::4])), sprites.view("<u2")[::2]
+        differ = tiles != self._tiles
+        differ[_PATCH_TILES.size :] &= places == self._places  # A digit stands still.
+        swapped, self._tiles, self._places = differ.nonzero()[0], tiles, places.copy()
+        if len(swapped) and swapped[0] < _PATCH_TILES.size:
             patches = tiles[_PATCH_TILES].reshape(PATCHES, -1) @ _PATCH_HASH
-            redrawn = (patches != self._patches).nonzero()[0]
-            self._tiles, self._patches = tiles.copy(), patches
+            redrawn, self._patches = (patches != self._patches).nonzero()[0], patches
         changed = (self.ram != before).nonzero()[0]
-        return Step(before, self.ram, changed[self.heeded[changed]], self._patches, redrawn)
+        changed = changed[self.heeded[changed]]
+        return Step(before, self.ram, changed, self._patches, redrawn, swapped)
 
     def ignore_scratch(self, machine: Machine) -> None:
         """The stack and the copy of the sprites mean something else from moment to moment."""

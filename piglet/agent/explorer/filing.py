@@ -50,7 +50,7 @@ class Filing(Learner):
         if lead > 0.1:
             chapter.leader, rise = node, lead
             if may_move_climb and lead > 0.3 and chapters.rank(node) > chapters.rank(chapter.tip):
-                chapter.restart_climb(tree, node)
+                chapter.restart_climb(node)
         chapters.consider(node, chapter)
         if not self._known_cells[spot := (cell[1] + 31 * cell[2]) % _KNOWN_CELLS]:
             self._known_cells[spot] = True

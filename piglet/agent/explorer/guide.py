@@ -18,17 +18,21 @@ class Guide(Learner):
         self._unit = 0.0  # The goal's usual rise, once that is known.
         self._record = 0.0
 
+    @property
+    def trust(self) -> float:
+        """How much her own guesses count."""
+        return _OWN_GUESSES if self._unit else 1.0
+
     def worth(self, rise: float) -> float:
         return _USUAL_RISE_FEATS * rise / self._unit if self._unit else 0.0
 
-    def steer(self, attempt: Attempt, feats_before: float, rise: float, goal: float) -> None:
+    def steer(self, attempt: Attempt, rise: float, goal: float) -> None:
         """Called after a step in which the goal rose by `rise`, to `goal`."""
         if not self.active:
             return
         if not self._unit:
             self._rises += [rise] * (rise > 0)
             return
-        attempt.feats = feats_before + _OWN_GUESSES * (attempt.feats - feats_before)
         attempt.feats += self.worth(rise)
         if rise > 0:
             attempt.idle = attempt.since_gain = 0

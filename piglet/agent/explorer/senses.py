@@ -18,6 +18,7 @@ from piglet.learner import Learner
 
 SCENE_PATCHES = 10  # Redrawing this many at once is a change of scene; scrolling redraws fewer.
 _QUIET_BYTES, _SCENES, _SCROLLING = 0.7, 1, 0.1
+_ANIMATED = 0.25  # Cuts on this share of the steps are a moving backdrop.
 _LESSON_FRAMES = 1500
 
 
@@ -35,7 +36,7 @@ class Appraisal(NamedTuple):
 class Senses(Learner):
     learned = (
         *("eye", "agency", "pulse", "counters", "sights", "position", "omens", "peril"),
-        *("_next_lesson", "_next_position"),
+        *("_next_lesson", "_next_position", "_cuts"),
     )
 
     def __init__(self) -> None:
@@ -43,6 +44,7 @@ class Senses(Learner):
         self.counters, self.sights, self.position = Counters(), Sights(), Position()
         self.omens, self.peril = Omens(), Peril()
         self._next_lesson, self._next_position = 0, 4000
+        self._cuts = 0.0
 
     def begin_try(self, machine: Machine, moment: int) -> None:
         self.eye.ignore_scratch(machine)
@@ -50,36 +52,37 @@ class Senses(Learner):
         self.pulse.begin_try()
         self.counters.begin_try()
 
-    def appraise(self, step: Step, running: bool, buttons: int) -> Appraisal:
+    def appraise(self, step: Step, running: bool, buttons: int, weight: float) -> Appraisal:
+        """Feats are multiplied by `weight`."""
         tally = self.counters.judge(step, running)
         if running:
             self.position.learn(step, buttons)
         seen, unusual = self.sights.in_ram(step, self.agency.share)
-        feat, fresh = (
-            _QUIET_BYTES * math.copysign(math.log1p(abs(seen.worth)), seen.worth),
-            2 * math.log1p(seen.fresh),
-        )
+        feat, fresh = self.sights.pay(seen, weight * _QUIET_BYTES), 2 * math.log1p(seen.fresh)
         sights, drawn = [seen.sights], Seen()
         # A score earned again after a death is no progress. With no pulse to mark deaths, every
         # fall is charged in full instead.
+        points = weight * tally.feat
         if not self.pulse.telling:
-            feat += tally.feat
-        elif tally.feat and len(first_time := self.sights.once(tally.feat_id)):
-            feat += tally.feat
+            feat += points
+        elif points and len(first_time := self.sights.once(tally.feat_id, points)):
+            feat += points
             sights.append(first_time)
+        cut = len(step.redrawn) >= SCENE_PATCHES
         if len(step.redrawn):
             drawn = self.sights.in_background(step)
-            weight = _SCENES if len(step.redrawn) >= SCENE_PATCHES else _SCROLLING
-            feat += weight * math.log1p(drawn.worth)
-            fresh += 2 * weight * math.log1p(drawn.fresh)
+            scale = _SCENES if cut else _SCROLLING
+            feat += self.sights.pay(drawn, weight * scale)
+            fresh += 2 * scale * math.log1p(drawn.fresh)
             sights.append(drawn.sights)
-        old_scene = len(step.redrawn) >= SCENE_PATCHES and not len(drawn.sights)
+        self._cuts += (cut - self._cuts) * 0.005
+        old_scene = cut and not len(drawn.sights) and self._cuts < _ANIMATED
         return Appraisal(tally, feat, fresh, unusual, seen.stage, drawn.firsts, sights, old_scene)
 
-    def relearn(self, frames: int) -> None:
+    def relearn(self, frames: int) -> bool:
         """Draws conclusions, if enough was played since the last time."""
         if frames < self._next_lesson:
-            return
+            return False
         self._next_lesson = frames + _LESSON_FRAMES
         self.counters.relearn(self.agency.share, self.peril.hard_won(), self.pulse.telling)
         self.pulse.relearn(self.eye.heeded & IS_RAM, self.agency.share)
@@ -87,6 +90,7 @@ class Senses(Learner):
             self._next_position = frames * 3 // 2
             obedient = self.eye.heeded & (self.agency.share > 0.5)
             self.position.relearn(self.sights.variety[:SIZE] * obedient)
+        return True
 
     def findings(self) -> list[str]:
         position, lines = self.position, []

@@ -1,5 +1,6 @@
 """Things not yet seen on this run: a new value of a quiet byte, or a new patch of background."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,17 +20,21 @@ _STEP_DOWN = -0.7  # It may be an enemy's health, but it is more often the playe
 
 class Seen(NamedTuple):
     sights: Indices = NOTHING
-    worth: float = 0.0
+    worths: Floats = np.zeros(0)
     fresh: float = 0.0  # The part of that which no try had seen.
     stage: float = 0.0  # How much it looks like the number of a new level.
     firsts: int = 0  # Patches that no try had seen.
 
 
 class Sights(Learner):
-    learned = ("on_run", "variety", "_sightings", "_changes", "_ups", "_downs", "_steps")
+    learned = (
+        *("on_run", "prices", "variety"),
+        *("_sightings", "_changes", "_ups", "_downs", "_steps"),
+    )
 
     def __init__(self) -> None:
         self.on_run = np.zeros(_BYTE_SIGHTS + _SLOTS, bool)
+        self.prices = np.zeros(len(self.on_run), np.float16)  # The feats that each last earned.
         self.variety = np.ones(SIZE + PATCHES)  # Values that each byte or patch has had.
         self._sightings = np.zeros(len(self.on_run), np.uint8)
         self._changes, self._ups, self._downs = np.zeros((3, SIZE))  # The last two: by one.
@@ -61,8 +66,8 @@ class Sights(Learner):
         counts_up = (rose & (self._changes[where] <= 2 * new + 2)) * np.where(new > 1, 1, 0.5)
         stage = self._tidiness(where, _FULL_AGENCY) * counts_up * (earlier == 0)
         fresh = worth * (earlier == 0)
-        total = (worth * np.where(rose, (earlier + 1.0) ** -0.5, _STEP_DOWN)).sum()
-        return Seen(sights[tidy], total, fresh.sum(), stage.max()), unusual
+        worth *= np.where(rose, (earlier + 1.0) ** -0.5, _STEP_DOWN)
+        return Seen(sights[tidy], worth, fresh.sum(), stage.max()), unusual
 
     def in_background(self, step: Step) -> Seen:
         slots = step.patches[step.redrawn] % _SLOTS + _BYTE_SIGHTS
@@ -73,14 +78,23 @@ class Sights(Learner):
         earlier = self._count(sights, where)
         worth = self.variety[where] ** -0.5  # Endless variety, as on a board, soon counts little.
         fresh = worth[earlier == 0]
-        return Seen(sights, float(worth @ (earlier + 1.0) ** -0.25), fresh.sum(), firsts=len(fresh))
+        return Seen(sights, worth * (earlier + 1.0) ** -0.25, fresh.sum(), firsts=len(fresh))
 
-    def once(self, event: int) -> Indices:
+    def pay(self, seen: Seen, weight: float) -> float:
+        """Feats for things seen at once. Many are worth little more than a few."""
+        if not len(seen.sights):
+            return 0.0
+        total = float(seen.worths.sum())
+        rate = weight * (math.log1p(abs(total)) / abs(total) if total else 1)
+        self.prices[seen.sights] = seen.worths * rate
+        return total * rate
+
+    def once(self, event: int, feat: float) -> Indices:
         """The sight for any event that has a number, or none if this run has had it."""
         sight = event % _SLOTS + _BYTE_SIGHTS
         if self.on_run[sight]:
             return NOTHING
-        self.on_run[sight] = True
+        self.on_run[sight], self.prices[sight] = True, feat
         return np.array([sight])
 
     def lives(self, agency: Floats) -> int | None:

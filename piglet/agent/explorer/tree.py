@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.explorer.eye import NOTHING, Indices
+from piglet.agent.explorer.eye import NOTHING, Floats, Indices
 from piglet.learner import Knowledge, Learner
 
 CAPACITY = 16_384
@@ -17,11 +17,11 @@ ROOT = 0
 Cell = tuple[int, int, int]  # Chapter, column and row.
 _LANES = 1 << 18
 _WHOLE = ("moment", "parent", "depth", "chapter", "place", "column", "row")
-_REAL = ("feats", "ease", "peak_ease", "goal", "pulse", "visits")
+_REAL = ("feats", "ease", "peak_ease", "goal", "pulse", "visits", "paid")
 
 
 class Tree(Learner):
-    learned = ("count", "here", "holds_cell", "_footfall", *_WHOLE, *_REAL)
+    learned = ("count", "here", "holds_cell", "_footfall", "_paid_since_here", *_WHOLE, *_REAL)
 
     def __init__(self) -> None:
         self.count = 0
@@ -29,7 +29,9 @@ class Tree(Learner):
         whole, real = np.zeros((len(_WHOLE), CAPACITY), np.int64), np.zeros((len(_REAL), CAPACITY))
         self.moment, self.parent, self.depth, self.chapter, self.place = whole[:5]
         self.column, self.row = whole[5:]
-        self.feats, self.ease, self.peak_ease, self.goal, self.pulse, self.visits = real
+        self.feats, self.ease, self.peak_ease, self.goal, self.pulse, self.visits = real[:-1]
+        self.paid = real[-1]  # The feats that its sights earned, or NaN if they are fixed.
+        self._paid_since_here = 0.0
         self.holds_cell = np.zeros(CAPACITY, bool)  # Whether it is the best known in its cell.
         self._sights: list[Indices] = []  # What was first seen between its parent and it.
         self._since_here: list[Indices] = []
@@ -51,8 +53,27 @@ class Tree(Learner):
             raise ValueError("the archive is not a tree")
         self._index_cells()
 
-    def saw(self, sights: list[Indices]) -> None:
-        self._since_here += sights
+    def saw(self, sights: list[Indices], prices: NDArray[np.float16]) -> None:
+        for some in sights:
+            if len(some):
+                self._since_here.append(some)
+                self._paid_since_here += float(prices[some].sum(dtype=float))
+
+    def reprice(self, prices: NDArray[np.float16]) -> Floats:
+        """Pays every run alike for the same sights, and returns how each node's feats moved.
+
+        Without this, the first run past a place, when all was new, could never be beaten.
+        """
+        count, sights = self.count, self._sights
+        owners = np.repeat(np.arange(count), [len(some) for some in sights])
+        due = np.bincount(owners, prices[np.concatenate(sights)], count)
+        changes = np.nan_to_num(due - self.paid[:count])
+        self.paid[:count] += changes
+        above = self.parent[:count]
+        while above.any():  # Each round sums over twice as many ancestors.
+            changes, above = changes + changes[above], above[above]
+        self.feats[:count] += changes
+        return changes
 
     def grow(self, moment: int, steps: int, **columns: float) -> int:
         """Adds a node so many steps after `here`, and moves there."""
@@ -65,8 +86,8 @@ class Tree(Learner):
         self.peak_ease[node] = max(self.peak_ease[self.here], self.ease[node])
         self.visits[node], self.holds_cell[node] = 0, False
         self._sights.append(np.concatenate([NOTHING, *self._since_here]))
-        self._since_here = []
-        self.here = node
+        self.paid[node] = self._paid_since_here
+        self.here, self._since_here, self._paid_since_here = node, [], 0.0
         return node
 
     def move_to(self, node: int, on_run: NDArray[np.bool_]) -> None:
@@ -82,7 +103,7 @@ class Tree(Learner):
                 there = parent[there]
         on_run[np.concatenate(undone)] = False
         on_run[np.concatenate(redone)] = True
-        self.here, self._since_here = node, []
+        self.here, self._since_here, self._paid_since_here = node, [], 0.0
 
     def ancestor(self, node: int, steps: float) -> int:
         """A node at least so many steps earlier, or else the first of the chapter."""
@@ -146,6 +167,7 @@ class Tree(Learner):
             if close and children[link] == 1 and not pinned[link]:
                 keep[link], parent[node] = False, parent[link]
                 self._sights[node] = np.concatenate([self._sights[link], self._sights[node]])
+                self.paid[node] += self.paid[link]
         kept, numbers = np.flatnonzero(keep), np.cumsum(keep) - 1
         dropped = np.delete(self.moment[: self.count], kept).tolist()
         self.count, self.here = len(kept), int(numbers[self.here])
