@@ -148,9 +148,7 @@ class Counters(Learner):
         displayed = self._display.relearn(live, trust * np.log1p(records) * (rarity > 0))
         trust = np.maximum(trust * (trust > _LEAST_TRUST), displayed * np.sqrt(trust))
         shown = np.maximum(ramp(self._drawn[live] / rises, 0.5, 0.9), displayed)
-        # Points may come long after the press that earned them, but they keep no time.
-        uneven = ramp(self._uneven_gaps[live] / (self._gaps[live] + 3), 0.25, 0.5)
-        control = np.maximum(ramp(agency[byte], 0.2, 0.6), shown * uneven)
+        control = self._control(live, agency[byte], shown)
         clocks = np.zeros(SIZE, bool)
         for number in live[(rises > self._running_steps / 2) & (trust > 0.5)].tolist():
             clocks[_digits(number)] = True
@@ -163,6 +161,13 @@ class Counters(Learner):
         # A clock that is neither shown nor hard to keep going is no achievement.
         self._ease[live] = trust * at_stake * _EASE * np.maximum(shown, hard_won[byte])
         self._loss[live] = trust * at_stake * np.minimum(records / 12, 1)
+
+    def _control(self, numbers: Indices, agency: Floats, shown: Floats) -> Floats:
+        """Points may come long after the press that earned them, but they keep no time."""
+        gaps, uneven = self._gaps[numbers], self._uneven_gaps[numbers]
+        steady = ramp((gaps - uneven) / (gaps + 3), 0.6, 0.85)
+        erratic = ramp(uneven / (gaps + 3), 0.25, 0.5)
+        return np.maximum(ramp(agency, 0.2, 0.6) * (1 - steady), shown * erratic)
 
     def scores(self, count: int) -> list[list[int]]:
         """The bytes of the likeliest scores, lowest digit first."""

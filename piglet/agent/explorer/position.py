@@ -11,7 +11,7 @@ from piglet.learner import Learner
 
 AXES = ("across", "up and down", "in a jump")
 _BYTES_AN_AXIS = (2, 2, 2)
-_LEAST_VARIETY = np.array([5, 5, 17])  # Fewer values are a flag or an animation.
+_LEAST_VARIETY = np.array([5, 5, 13])  # Fewer values are a flag or an animation.
 _PAD = UP | DOWN | LEFT | RIGHT
 _PULL = np.array(
     [

@@ -19,6 +19,7 @@ from piglet.learner import Learner
 SCENE_PATCHES = 10  # Redrawing this many at once is a change of scene; scrolling redraws fewer.
 _QUIET_BYTES, _SCENES, _SCROLLING = 0.7, 1, 0.1
 _ANIMATED = 0.25  # Cuts on this share of the steps are a moving backdrop.
+_OBEDIENT = 0.33  # In mid-air, even a height does not obey.
 _LESSON_FRAMES = 1500
 
 
@@ -88,7 +89,7 @@ class Senses(Learner):
         self.pulse.relearn(self.eye.heeded & IS_RAM, self.agency.share)
         if frames > self._next_position:
             self._next_position = frames * 3 // 2
-            obedient = self.eye.heeded & (self.agency.share > 0.5)
+            obedient = self.eye.heeded & (self.agency.share > _OBEDIENT)
             self.position.relearn(self.sights.variety[:SIZE] * obedient)
         return True
 
