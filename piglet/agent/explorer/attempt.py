@@ -145,9 +145,10 @@ class Attempt(Learner):
         weight = trust * (_IN_MENU if in_menu else 1)
         found = senses.appraise(step, running, pressed[STEP // 2 - 1], weight)
         tree.saw(found.sights, senses.sights.prices)
-        self.cut = len(step.redrawn) >= SCENE_PATCHES
-        if self.cut:
-            self.place, self.new_scene = zlib.crc32(step.patches.tobytes()), True
+        self.cut = found.cut
+        self.new_scene |= found.cut
+        if len(step.redrawn) >= SCENE_PATCHES:
+            self.place = zlib.crc32(step.patches.tobytes())
         spot = senses.position.locate(step.now, self.place)
         self.moved = spot != (self.column, self.row)
         self.column, self.row = spot

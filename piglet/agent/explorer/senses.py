@@ -31,7 +31,8 @@ class Appraisal(NamedTuple):
     stage: float
     fresh_patches: int
     sights: list[Indices]
-    old_scene: bool  # The scene changed to one that this run has seen.
+    cut: bool  # The scene changed,
+    old_scene: bool  # and to one that this run has seen.
 
 
 class Senses(Learner):
@@ -77,8 +78,9 @@ class Senses(Learner):
             fresh += 2 * scale * math.log1p(drawn.fresh)
             sights.append(drawn.sights)
         self._cuts += (cut - self._cuts) * 0.005
-        old_scene = cut and not len(drawn.sights) and self._cuts < _ANIMATED
-        return Appraisal(tally, feat, fresh, unusual, seen.stage, drawn.firsts, sights, old_scene)
+        cut &= self._cuts < _ANIMATED
+        old = cut and not len(drawn.sights)
+        return Appraisal(tally, feat, fresh, unusual, seen.stage, drawn.firsts, sights, cut, old)
 
     def relearn(self, frames: int) -> bool:
         """Draws conclusions, if enough was played since the last time."""
@@ -86,7 +88,9 @@ class Senses(Learner):
             return False
         self._next_lesson = frames + _LESSON_FRAMES
         self.counters.relearn(self.agency.share, self.peril.hard_won(), self.pulse.telling)
-        self.pulse.relearn(self.eye.heeded & IS_RAM, self.agency.share)
+        may_beat = self.eye.heeded & IS_RAM
+        may_beat[self.position.bytes] = False
+        self.pulse.relearn(may_beat, self.agency.share)
         if frames > self._next_position:
             self._next_position = frames * 3 // 2
             obedient = self.eye.heeded & (self.agency.share > _OBEDIENT)
