@@ -105,18 +105,63 @@ def test_a_seed_fixes_the_play_and_little_memory_bounds_the_archive():
     assert 50 < gauge.most < 8 * 2**20 // len(first.machine.snapshot())
 
 
-def steps(series):
-    """Steps in which the bytes from index 10 take each row of values in turn."""
+def steps(series, shown=False):
+    """Steps in which the bytes from index 10 take each row of values in turn.
+
+    If `shown`, one tile changes whenever the first of them does.
+    """
     rams = np.zeros((len(series), SIZE), np.uint8)
     rams[:, 10 : 10 + len(series[0])] = series
     for before, now in pairwise(rams):
-        yield Step(before, now, (before != now).nonzero()[0], NOTHING, NOTHING)
+        tiles = np.array([7]) if shown and before[10] != now[10] else NOTHING
+        yield Step(before, now, (before != now).nonzero()[0], NOTHING, NOTHING, tiles)
+
+
+def taught(series, agency, shown=False):
+    counters = Counters()
+    for number, step in enumerate(steps(series, shown)):
+        counters.judge(step, running=True)
+        if number % 100 == 99:
+            counters.relearn(np.full(SIZE, agency), np.ones(SIZE), deaths_known=True)
+    return counters
+
+
+def tally(counters, before, now):
+    return counters.judge(next(steps([before, now])), running=True)
+
+
+def points(gaps):
+    return [[score] for score, gap in enumerate(gaps) for _ in range(gap)]
+
+
+UNEVEN, STEADY = points([5, 25, 12, 18] * 15), points([15] * 60)
+
+
+@pytest.mark.parametrize(
+    ("series", "agency", "shown", "counts"),
+    [
+        (UNEVEN, 0, True, True),
+        (UNEVEN, 1, False, True),
+        (UNEVEN, 0, False, False),
+        (STEADY, 1, True, False),
+    ],
+    ids=["late points", "hidden points", "music", "a clock"],
+)
+def test_points_are_uneven_and_either_shown_or_obedient(series, agency, shown, counts):
+    feat = tally(taught(series, agency, shown), [60], [61]).feat
+    assert feat > 0.4 if counts else feat == 0
+
+
+@pytest.mark.parametrize(("higher", "lost"), [([0, 1], False), ([9, 16], False), ([0, 0], True)])
+def test_a_carry_is_no_loss(higher, lost):
+    found = tally(taught(UNEVEN, 1), [99, higher[0]], [0, higher[1]])
+    assert (found.cost > 3, found.loss > 0.5) == (lost, lost)
 
 
 @pytest.mark.parametrize("high_first", [False, True])
 def test_a_score_is_told_from_an_animation_and_from_noise(high_first):
     counters, rng = Counters(), np.random.default_rng(0)
-    scores = [divmod(step // 4, 10)[:: 1 if high_first else -1] for step in range(400)]
+    scores = [divmod(score, 10)[:: 1 if high_first else -1] for (score,) in UNEVEN]
     series = [[*score, 0, 0, n % 5, 0, 0, rng.integers(256)] for n, score in enumerate(scores)]
     for step in steps(series):
         counters.judge(step, running=True)
@@ -132,8 +177,20 @@ def test_an_omen_needs_deaths_in_many_places(places, foretold):
     (dying,) = steps([[0], [5]])
     for depth in places:
         omens.read(dying, 20, variety)
-        omens.end_try(25, depth, died=True, went_on=False)
+        omens.end_try(25, depth, died=True)
     assert omens.read(dying, 20, variety) is foretold
+
+
+@pytest.mark.parametrize("new_level", [False, True])
+def test_an_omen_is_pardoned_for_good_only_by_a_new_level(new_level):
+    omens, variety = Omens(), np.ones(SIZE)
+    (dying,) = steps([[0], [5]])
+    omens.read(dying, 20, variety)
+    omens.pardon(for_good=new_level)
+    for depth in range(100, 1100, 100):
+        omens.end_try(25, depth, died=True)
+        foretold = omens.read(dying, 20, variety)
+    assert foretold is not new_level
 
 
 def test_a_hidden_clock_earns_ease_only_where_doing_nothing_is_fatal():
@@ -179,27 +236,30 @@ def test_a_climb_that_strays_comes_back_to_its_summit():
     chapter.advance(tree, tree.grow(101, 1000), alive=True, gained=True)
     assert chapter.tip != summit
     for _ in range(8):
-        chapter.climb_from(tree, Random(0), danger=0)
+        chapter.climb_from(tree, Random(0), danger=0, run_up=5)
     assert summit - 10 < chapter.tip < summit
 
 
 @given(parents=st.lists(st.floats(0, 1), min_size=1, max_size=40), data=st.data())
-def test_pruning_keeps_what_each_remaining_run_had_seen(parents, data):
+def test_pruning_keeps_what_each_run_had_seen_and_all_are_paid_alike_for_it(parents, data):
     tree, on_run, seen = Tree(), np.zeros(100, bool), {0: set()}
+    prices = np.ones(100, np.float16)
     tree.grow(0, 0)
     for moment, share in enumerate(parents, 1):
         parent = round(share * (tree.count - 1))
         tree.move_to(parent, on_run)
         on_run[moment] = True
-        tree.saw([np.array([moment])])
-        tree.grow(moment, 1)
+        tree.saw([np.array([moment])], prices)
+        tree.grow(moment, 1, feats=tree.feats[parent] + 1)
         seen[moment] = seen[parent] | {moment}
     wanted = data.draw(st.lists(st.integers(0, len(parents)), max_size=4))
     _, dropped = tree.prune(np.array(wanted, int), np.full(tree.count, 5))
     assert set(wanted).isdisjoint(dropped)
+    tree.reprice(np.arange(100, dtype=np.float16))
     for node in range(tree.count):
         tree.move_to(node, on_run)
         assert set(on_run.nonzero()[0]) == seen[tree.moment[node]]
+        assert tree.feats[node] == sum(seen[tree.moment[node]])
 
 
 GAME = {"slug": "truffle-trot", "bundled": True, "kind": "max", "unit": 50, "random": 100}

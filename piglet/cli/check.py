@@ -73,16 +73,18 @@ def command(
     options.warn_if_slow()
     with progress_bar("checking") as progress:
         results = check_all(roms, plan, out, workers, lambda done: progress(int(done * 1000), 1000))
-    if as_json:
-        show_json({"roms": [result.describe() for result in results], "report": page})
-    else:
-        _show(results, page)
+    if not as_json:
+        _show(results)
     errors = [result for result in results if result.verdict == "error"]
     for result in errors:
         tell(result.text if result.path in result.text else f"{result.path}: {result.text}")
     write_page(results, page, seed)
     if junit:
         write_junit(results, junit, strict)
+    if as_json:
+        show_json({"roms": [result.describe() for result in results], "report": page})
+    else:
+        print(f"Report: {printable(page)}")
     if errors or any(result.fails(strict) for result in results):
         raise Exit(_BAD_INPUT if errors else _FAULT)
 
@@ -98,7 +100,7 @@ def _prepare(report: Path) -> None:
                 raise PigletError(f"{report} exists and is not a report; name another file")
 
 
-def _show(results: Sequence[Result], page: Path) -> None:
+def _show(results: Sequence[Result]) -> None:
     rows = [("Verdict", "ROM", "Frames", "Findings")]
     for result in results:
         summary = result.summary
@@ -117,7 +119,7 @@ def _show(results: Sequence[Result], page: Path) -> None:
         print(f"\n{CAVEAT}")
     verdicts = Counter(result.verdict for result in results)
     totals = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
-    print(f"\n{totals}. Report: {printable(page)}")
+    print(f"\n{totals}.")
 
 
 def _story(result: Result, alone: bool) -> list[str]:

@@ -1,6 +1,6 @@
 """What each of the explorer's ideas adds: her index with that one idea switched off.
 
-    python tools/benchmarks/ablations.py DATABASE [--frames N] [--seed S] [--without IDEA,...]
+python tools/benchmarks/ablations.py DATABASE [--frames N] [--seed S] [--only A,B] [--without A,B]
 
 DATABASE is a clone of gbdev/database.
 """
@@ -15,6 +15,7 @@ from unittest.mock import patch
 from piglet.agent import agents
 from piglet.agent.explorer.chapters import Chapter, Chapters
 from piglet.agent.explorer.counters import Counters, Tally
+from piglet.agent.explorer.display import Display
 from piglet.agent.explorer.omens import Omens
 from piglet.agent.explorer.peril import Peril
 from piglet.agent.explorer.position import Position
@@ -34,11 +35,13 @@ SWITCHES: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     "nothing": nullcontext,
     "pulse": lambda: patch.object(Pulse, "relearn", always(None)),
     "counters": lambda: patch.object(Counters, "judge", always(Tally())),
+    "display": lambda: patch.object(Display, "watch", always(None)),
+    "repricing": lambda: patch.object(Chapters, "reprice", always(None)),
     "position": lambda: patch.object(Position, "relearn", always(None)),
     "omens": lambda: patch.object(Omens, "read", always(False)),
     "peril": lambda: patch.object(Peril, "wants_trial", always(False)),
     "climbing": lambda: patch.object(
-        Chapter, "climb_from", lambda chapter, tree, rng, _: _EXPLORE_FROM(chapter, tree, rng)
+        Chapter, "climb_from", lambda chapter, tree, rng, *_: _EXPLORE_FROM(chapter, tree, rng)
     ),
     "discount": lambda: patch.object(Chapters, "note_try", always(None)),
     "sticky": lambda: patch.dict(
@@ -57,9 +60,11 @@ def main() -> None:
     parser.add_argument("database", type=Path)
     parser.add_argument("--frames", type=int, default=trials.STANDARD_FRAMES)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only")
     parser.add_argument("--without", default=",".join(SWITCHES))
     options = parser.parse_args()
-    games, settings = read_games(), Settings(seed=options.seed)
+    games = [g for g in read_games() if not options.only or g.slug in options.only.split(",")]
+    settings = Settings(seed=options.seed)
     plan = [trials.Trial(g, g.load_rom(options.database), settings, options.frames) for g in games]
     print("without    index", *(game.slug for game in games))
     with pool(every_core()) as executor:

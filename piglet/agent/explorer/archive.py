@@ -193,7 +193,9 @@ class Archive(Backtracker):
         self.chapters.danger += (died - self.chapters.danger) * 0.01
         last_alive = attempt.steps - attempt.since_alive
         depth = int(tree.depth[attempt.start])
-        self.senses.omens.end_try(last_alive, depth, outcome is Outcome.STOPPED)
+        # An omen is no evidence for itself, but it is for what came before it.
+        last_sign = last_alive - (outcome is Outcome.DOOMED)
+        self.senses.omens.end_try(last_sign, depth, died, attempt.pressed_menu)
         if died:
             # The last moments before a death are likely to be doomed too.
             safe = depth + last_alive - 2
@@ -266,7 +268,7 @@ class Archive(Backtracker):
         """A lead is played as one try after another, each from where the last ended."""
         attempt, tree = self.attempt, self.tree
         node = self._keep(history)
-        self.senses.omens.end_try(attempt.steps)
+        self.senses.omens.end_try(attempt.steps, paused=attempt.pressed_menu)
         self._filing.file(attempt, may_move_climb=False)
         chapter = self.chapters.all[attempt.chapter]
         chapter.news += (math.log1p(attempt.news) - chapter.news) * 0.05

@@ -221,7 +221,8 @@ class Attempt(Learner):
             self.fresh_patches *= 0.7
             self.entry = 0
             self.stage *= 0.6
-        spent = self.idle >= self.patience or self.steps >= _LONGEST_TRY
+        bored = self.idle >= self.patience and self.steps >= senses.omens.in_doubt_until
+        spent = bored or self.steps >= _LONGEST_TRY
         return Outcome.SPENT if spent else Outcome.PLAYING
 
     def judge_trial(self, outcome: Outcome, senses: Senses, patience: float) -> None:

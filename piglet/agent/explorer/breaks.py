@@ -8,7 +8,8 @@ from piglet.learner import Learner
 
 _FRESH, _FRESH_PATCHES, _STAGE = 3, 16, 0.4  # The least evidence of each kind that counts.
 _TOLL, LEVEL_FEATS, _MOST_FOR_A_SCENE = 3, 8, 3
-_LEVEL_NEEDS, _NEAR_THE_END = 25, 0.7
+_LEVEL_NEEDS = 25
+_NEAR_THE_END, _WELL_ON = 0.7, 0.4  # Shares of the most feats that a run earned in the level.
 _FORFEIT = 0.6  # Of a chapter's feats, when its counters are wiped.
 _DESPERATE_TRIES = 300
 
@@ -52,7 +53,8 @@ class Breaks(Learner):
         redrawn = attempt.fresh_patches >= _FRESH_PATCHES + 4 * waited * self._patches_in_play
         redrawn &= pulse_tells
         # The first game overs and menus are new too, but they can be reached from anywhere.
-        earned = gained >= max(_LEVEL_NEEDS, _NEAR_THE_END * most_gained)
+        share = _WELL_ON if redrawn and numbered else _NEAR_THE_END
+        earned = gained >= max(_LEVEL_NEEDS, share * most_gained)
         if playing and earned and attempt.new_scene and (redrawn or (fresh and numbered)):
             return Break.NEW_LEVEL
         if fresh or numbered or (stall > _DESPERATE_TRIES and rng.random() < 0.01):

@@ -21,7 +21,7 @@ _RUN_UPS, _CLEAR_GAIN = (1.5, 5, 11, 22), 3  # Steps.
 _SURVIVAL_FEATS = 12  # What the longest survival is worth beside feats.
 _EASY_TRIES, _EASY_DISCOUNT, _MOST_EASY = 25, 0.7, 30
 _OLD_LEVEL = 0.35  # The promise left to a level once a later one is known.
-_DEAD_END_TRIES = 800
+_FADING, _DEAD_END_TRIES = 80, 800  # Tries with nothing to show.
 _BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.3, 0.45, 0.25
 _DIRECT, _RUN_UP = 12, 16  # The odds of no run-up, against the steps of the longest.
 _NODES = ("leader", "best", "tip", "anchor", "summit", "first", "origin")
@@ -42,6 +42,7 @@ class Chapter:
     inherited: float = 0.0  # and their discount.
     discount: float = 0.0  # For feats that came so easily that they may be a menu's.
     tries: int = 0
+    best_at: int = 0  # The try that last bettered its best run.
     fails: int = 0
     retreats: int = 0
     dull: int = 0  # Climbs since the anchor.
@@ -152,7 +153,7 @@ class Chapters(Learner):
         self._most_ease = max(self._most_ease, float(self._tree.peak_ease[node]))
         rank = self.rank(node)
         if rank > self.rank(chapter.best):
-            chapter.best = node
+            chapter.best, chapter.best_at = node, chapter.tries
         if rank > self.rank(self.best):
             self.best = node
 
@@ -195,9 +196,12 @@ class Chapters(Learner):
             self._run_up.reward(gain > _CLEAR_GAIN, effort)
 
     def _promise(self) -> list[float]:
-        """With no news anywhere, the best chapters get the effort."""
+        """With no news anywhere, the best chapters get the effort, while they get better."""
         top = self.rank(self.best)
-        standing = [math.exp(min(self.rank(chapter.best) - top, 0) / 6) for chapter in self.all]
+        standing = [
+            math.exp(min(self.rank(c.best) - top, 0) / 6) / (1 + (c.tries - c.best_at) / _FADING)
+            for c in self.all
+        ]
         leading = self.all[self._tree.chapter[self.best]]
         # A last level that leads nowhere may be no level at all.
         old = min(_OLD_LEVEL + leading.stall / _DEAD_END_TRIES, 1)

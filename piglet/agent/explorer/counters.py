@@ -156,8 +156,7 @@ class Counters(Learner):
         resets = np.minimum(self._resets[live] / 2, 1)
         at_stake = np.minimum(resets + control, 1)
         # With no deaths to clear it, only being shown marks out a score.
-        worth = rarity * (1 + resets) / 2 * (deaths_known or shown) * (1 + displayed)
-        self._feat[live] = trust * control * worth
+        self._feat[live] = trust * control * rarity * (1 + resets) / 2 * (deaths_known or shown)
         # A clock that is neither shown nor hard to keep going is no achievement.
         self._ease[live] = trust * at_stake * _EASE * np.maximum(shown, hard_won[byte])
         self._loss[live] = trust * at_stake * np.minimum(records / 12, 1)

@@ -12,10 +12,14 @@ from piglet.learner import Learner
 _MOST_BYTES = 12
 _WEAKEST_FIT = 0.1
 _OFTEN_HARMLESS = 0.4
+_LULLS_REMEMBERED = 150  # So that one odd place does not overturn all the rest.
 
 
 class Pulse(Learner):
-    learned = ("weights", "_beats", "_next_beats", "_repeats", "_pairs", "_last", "_harmless")
+    learned = (
+        *("weights", "_beats", "_next_beats", "_repeats", "_pairs", "_last"),
+        *("_harmless", "_lulls"),
+    )
 
     def __init__(self) -> None:
         self.weights = np.zeros(SIZE)
@@ -24,6 +28,7 @@ class Pulse(Learner):
         self._pairs = 0
         self._last = NOTHING
         self._harmless = 0.25  # The share of recent lulls after which nothing was different.
+        self._lulls = 12  # That share starts as if from so many.
         self._found: bool | None = None
 
     @property
@@ -47,7 +52,8 @@ class Pulse(Learner):
         return float(self.weights[step.changed].sum())
 
     def after_lull(self, harmless: bool) -> None:
-        self._harmless += (harmless - self._harmless) * 0.06
+        self._lulls = min(self._lulls + 1, _LULLS_REMEMBERED)
+        self._harmless += (harmless - self._harmless) / self._lulls
 
     def relearn(self, heeded: NDArray[np.bool_], agency: Floats) -> None:
         goes_on = self._repeats / (self._beats + 3)

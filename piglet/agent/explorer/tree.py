@@ -67,7 +67,7 @@ class Tree(Learner):
         count, sights = self.count, self._sights
         owners = np.repeat(np.arange(count), [len(some) for some in sights])
         due = np.bincount(owners, prices[np.concatenate(sights)], count)
-        changes = np.nan_to_num(due - self.paid[:count])
+        changes: Floats = np.nan_to_num(due - self.paid[:count])
         self.paid[:count] += changes
         above = self.parent[:count]
         while above.any():  # Each round sums over twice as many ancestors.
