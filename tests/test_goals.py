@@ -104,3 +104,7 @@ def test_a_given_file_without_symbols_is_refused():
     Path("notes.sym").write_text("nothing here")
     with pytest.raises(PigletError, match="no symbols"):
         symbols_for(Path("game.gb"), Path("notes.sym"))
+
+
+def test_a_stored_expression_is_spaced_as_people_write_it():
+    assert parse("bcd ( $C000+1,2 )>[ $C003 ] or(1)").text == "bcd($C000 + 1, 2) > [$C003] or (1)"

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from PIL import Image
 
 from piglet.bench.trials import Result
-from piglet.pictures.plot import grid, line_plot
+from piglet.pictures.layout import grid
+from piglet.pictures.plot import line_plot
 
 
 def progress_plot(results: Sequence[Result]) -> Image.Image:
@@ -17,7 +18,7 @@ def progress_plot(results: Sequence[Result]) -> Image.Image:
             own = [result for result in results if (result.game, result.agent) == (game, agent)]
             median = sorted(own, key=lambda result: result.anywhere)[(len(own) - 1) // 2]
             series[agent] = _steps(median.curve)
-        panels.append(line_plot(game, series, (360, 220)))
+        panels.append(line_plot(game, series, "frames", (440, 300)))
     return grid(panels, columns=4)
 
 

@@ -66,7 +66,9 @@ class _Check:
             hunt = Hunt(machine, plan, casebook)
             hunt.run(progress)
         result.frames = hunt.frames
-        proven = _without_repeats([seen for seen in map(self._shrunk, casebook.sightings) if seen])
+        # One bug that wrecks memory is seen in many places, so the sightings share a budget.
+        shrunk = [self._shrunk(seen, len(casebook.sightings)) for seen in casebook.sightings]
+        proven = _without_repeats([seen for seen in shrunk if seen])
         # A slow test may keep silent until its verdict, and then looks like a hang.
         unprompted = [len(seen.inputs) for seen in proven if not any(seen.inputs)]
         if unprompted and self._is_test(max(unprompted) + 4 * FIRST_SIGN_FRAMES):
@@ -97,10 +99,10 @@ class _Check:
                 result.screens = [(outcome.frames, png(machine.picture()))]
         return True
 
-    def _shrunk(self, seen: Sighting) -> Sighting | None:
+    def _shrunk(self, seen: Sighting, sharers: int) -> Sighting | None:
         """The shortest run found that shows the fault in a machine of its own."""
         earned = self._result.frames * (_SHRINK_SHARE if seen.fault.certain else 1)
-        budget = self._plan.shrink_frames or max(_LEAST_SHRINK_FRAMES, earned)
+        budget = self._plan.shrink_frames or max(_LEAST_SHRINK_FRAMES, earned) / max(sharers / 2, 1)
         with power_on(self._rom, self._start) as machine:
             replayer = Replayer(machine, seen.fault, self._never)
             short = shrink(seen.inputs, replayer.attempt, lambda: replayer.driver.spent >= budget)

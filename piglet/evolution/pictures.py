@@ -24,7 +24,7 @@ def fitness_plot(title: str, history: Sequence[Generation]) -> Image.Image:
         "leader": [(number, row.best) for number, row in enumerate(history, 1)],
         "median": [(number, row.typical) for number, row in enumerate(history, 1)],
     }
-    return line_plot(f"{title}: fitness on training starts", series, (720, 400), "generations")
+    return line_plot(f"{title}: fitness on training starts", series, "generations", (720, 400))
 
 
 def policy_picture(policy: Policy) -> Image.Image:

@@ -18,6 +18,7 @@ MAX_DEPTH = 32
 
 _Value = Callable[[memoryview], int]
 _TOKEN = re.compile(r"[$\w][\w.@#]*|<<|>>|[<>=!]=|&&|\|\||\S")
+_NEEDLESS_SPACE = re.compile(r"(?<=[(\[]) | (?=[)\],])|(?<=\w)(?<!and|not)(?<!or) (?=\()")
 _NUMBER = re.compile(r"(?ia)(?:\$|0x)([0-9a-f]{1,13})|0b([01]{1,52})|([0-9]{1,15})")
 
 
@@ -60,7 +61,7 @@ class _Parser:
             raise self._mistake("expected an operator")
         if not self._reads_memory:
             raise self._mistake("this never changes; write [$C0A0] for the byte at an address", 0)
-        return Expression(" ".join(self._spelling).strip(), value)
+        return Expression(_NEEDLESS_SPACE.sub("", " ".join(self._spelling).strip()), value)
 
     @property
     def _next(self) -> str:

@@ -10,10 +10,9 @@ from PIL import Image
 
 from piglet.brains.adaptive import ROUNDS, AdaptiveBrain, Judgement, opposite
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP
-from piglet.lab.chart import chart
-from piglet.lab.layout import heading, stacked
 from piglet.lab.report import Progress, Report, Table
-from piglet.pictures.plot import grid
+from piglet.pictures.layout import grid, heading, stacked
+from piglet.pictures.plot import line_plot
 from piglet.settings import Settings
 
 # The brain thinks in buttons, and knows that up opposes down, and left right.
@@ -144,7 +143,7 @@ def run(seed: int, progress: Progress, players: int, sets: int) -> Report:
 
 def _chart(title: str, **matches: Match) -> Image.Image:
     series = {name: _curve(match) for name, match in matches.items()}
-    return chart(title, series, "sets", (520, 320), (-100, 100))
+    return line_plot(title, series, "sets", (520, 320), (-100, 100))
 
 
 def _curve(match: Match) -> list[tuple[float, float]]:

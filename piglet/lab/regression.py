@@ -14,9 +14,9 @@ from PIL import Image
 from piglet.evolution.breeding import Breeder
 from piglet.evolution.pictures import tree_picture
 from piglet.evolution.selection import ranked, tournament
-from piglet.lab.chart import chart
-from piglet.lab.layout import beside, stacked
 from piglet.lab.report import Progress, Report, Table, quiet
+from piglet.pictures.layout import beside, stacked
+from piglet.pictures.plot import line_plot
 from piglet.trees import Language, Primitive, Tree, write_tree
 from piglet.trees.language import NUMBER
 from piglet.trees.primitives import function, method, whole_numbers
@@ -164,7 +164,7 @@ def _picture(target: Target, found: Found) -> Image.Image:
     verdict = "exact" if found.exact else f"mean error {found.error:.2%}"
     return stacked(
         [
-            chart(f"{target.name}: {verdict}", series, "x", (420, 300)),
+            line_plot(f"{target.name}: {verdict}", series, "x", (420, 300)),
             tree_picture("", ALGEBRA, found.tree),
         ]
     )

@@ -1,6 +1,8 @@
-"""A small line plot."""
+"""A line plot to read values from: it has a grid, and its legend lies clear of the lines."""
 
+import math
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 from PIL import Image, ImageDraw
 
@@ -8,39 +10,60 @@ from piglet.pictures import style
 
 Points = Sequence[tuple[float, float]]
 
+_GRID = "#3d384b"
+_LABEL_WIDTH, _LABEL_HEIGHT, _MOST_GAPS = 70, 24, 5
+_SCALE = 2  # It is drawn this much larger and then reduced, which smooths the lines.
+
 
 def line_plot(
-    title: str, series: Mapping[str, Points], size: tuple[int, int], unit: str = "frames"
+    title: str,
+    series: Mapping[str, Points],
+    unit: str,
+    size: tuple[int, int] = (640, 360),
+    span: tuple[float, float] | None = None,
 ) -> Image.Image:
-    image = Image.new("RGB", size, style.PAPER)
-    draw = ImageDraw.Draw(image)
-    small = style.font(12)
-    left, top, right, bottom = 58, 30, size[0] - 12, size[1] - 24
-    points = [point for line in series.values() for point in line] or [(0, 0)]
-    first, last = min(x for x, _ in points), max(x for x, _ in points)
-    lowest, highest = min(0, *(y for _, y in points)), max(1, *(y for _, y in points))
-    draw.text((left, 8), title, style.INK, style.font(14))
+    """`unit` is that of x, and `span` the range of y."""
+    width, height = (side * _SCALE for side in size)
+    image = Image.new("RGB", (width, height), style.PAPER)
+    draw, small = ImageDraw.Draw(image), style.font(12 * _SCALE)
+    xs, ys = zip((0, 0), *(point for line in series.values() for point in line), strict=True)
+    low, high = span or (min(ys), max(1, *ys))
+    last = max(1, *xs)
+    left, top, right, bottom = 72 * _SCALE, 38 * _SCALE, width - 36 * _SCALE, height - 44 * _SCALE
+    if len(series) > 1:
+        top = _legend(draw, list(series), left, right, top) + 22 * _SCALE
+
+    def place(x: float, y: float) -> tuple[float, float]:
+        return left + (right - left) * x / last, bottom - (bottom - top) * (y - low) / (high - low)
+
+    draw.text((left, 12 * _SCALE), title, style.INK, style.font(15 * _SCALE))
+    draw.text((right, height - 8 * _SCALE), unit, style.FAINT, small, "rs")
     draw.rectangle((left, top, right, bottom), style.PANEL)
-    draw.text((left - 6, top), f"{highest:,.0f}", style.FAINT, small, "rt")
-    draw.text((left - 6, bottom), f"{lowest:,.0f}", style.FAINT, small, "rs")
-    draw.text((left, bottom + 6), f"{first:,.0f}", style.FAINT, small, "lt")
-    draw.text((right, bottom + 6), f"{last:,.0f} {unit}", style.FAINT, small, "rt")
-    across = (right - left) / max(last - first, 1)
-    up = (bottom - top - 2) / (highest - lowest)
-    for number, (name, line) in enumerate(series.items()):
-        colour = style.SERIES[number % len(style.SERIES)]
-        pixels = [(left + (x - first) * across, bottom - 1 - (y - lowest) * up) for x, y in line]
-        if len(pixels) > 1:
-            draw.line(pixels, colour, 2)
-        if len(series) > 1:
-            draw.text((left + 6, top + 4 + 14 * number), name, colour, small)
-    return image
+    for y in _ticks(low, high, (bottom - top) // (_LABEL_HEIGHT * _SCALE)):
+        draw.line([place(0, y), place(last, y)], _GRID if y else style.FAINT, _SCALE)
+        draw.text((left - 6 * _SCALE, place(0, y)[1]), f"{y:,}", style.FAINT, small, "rm")
+    for x in _ticks(0, last, (right - left) // (_LABEL_WIDTH * _SCALE)):
+        draw.text((place(x, low)[0], bottom + 6 * _SCALE), f"{x:,}", style.FAINT, small, "mt")
+    for line, colour in zip(series.values(), cycle(style.SERIES)):
+        if len(line) > 1:
+            draw.line([place(*point) for point in line], colour, 2 * _SCALE, "curve")
+    return image.reduce(_SCALE)
 
 
-def grid(images: Sequence[Image.Image], columns: int) -> Image.Image:
-    width, height = images[0].size
-    rows = -(-len(images) // columns)
-    page = Image.new("RGB", (width * min(columns, len(images)), height * rows), style.PAPER)
-    for number, image in enumerate(images):
-        page.paste(image, (number % columns * width, number // columns * height))
-    return page
+def _legend(draw: ImageDraw.ImageDraw, names: list[str], left: int, right: int, top: int) -> int:
+    """Returns the top of its last row."""
+    font, x = style.font(12 * _SCALE), float(left)
+    for name, colour in zip(names, cycle(style.SERIES)):
+        if x > left and x + font.getlength(name) > right:
+            x, top = left, top + 15 * _SCALE
+        draw.text((x, top), name, colour, font)
+        x += font.getlength(name) + 18 * _SCALE
+    return top
+
+
+def _ticks(low: float, high: float, room: int) -> range:
+    """Round whole numbers, with no more gaps between them than there is room for."""
+    least = (high - low) / min(max(room, 2), _MOST_GAPS)
+    power = 10 ** max(math.floor(math.log10(least)), 0)
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    return range(math.ceil(low / step) * step, math.floor(high) + 1, step)

@@ -35,7 +35,9 @@ def contact_sheet(
         draw.text((x, y + HEIGHT + 2), f"frame {frame:,}", style.FAINT, style.font(12))
     if interest is not None:
         curve = _averaged(interest, first_frame, width // 2)
-        sheet.paste(line_plot("Interest", {"interest": curve}, (width, _PLOT)), (0, height))
+        sheet.paste(
+            line_plot("Interest", {"interest": curve}, "frames", (width, _PLOT)), (0, height)
+        )
     return sheet
 
 

@@ -33,7 +33,7 @@ def draw(title: str, results: Mapping[str, Sequence[Result]]) -> Image.Image:
             curves[name] = [(move, eaten) for eaten, move in enumerate((0, *game.meals))]
     size = (width // 2, _PLOTS)
     image.paste(_dots(results, size), (0, plots_top))
-    image.paste(line_plot("Apples in those games", curves, size, "moves"), (size[0], plots_top))
+    image.paste(line_plot("Apples in those games", curves, "moves", size), (size[0], plots_top))
     return image
 
 

@@ -11,8 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from piglet.lab.chart import chart
-from piglet.lab.layout import beside, heading, stacked
 from piglet.lab.report import Progress, Report, Table, quiet
 from piglet.lab.tictactoe import methods
 from piglet.lab.tictactoe.boards import colour_of
@@ -21,6 +19,8 @@ from piglet.lab.tictactoe.examiner import examine, perfect_play, random_play
 from piglet.lab.tictactoe.games import fixtures, play
 from piglet.lab.tictactoe.programs import Moves
 from piglet.pictures import style
+from piglet.pictures.layout import beside, heading, stacked
+from piglet.pictures.plot import line_plot
 from piglet.trees import Tree
 
 BEST = "hall of fame"
@@ -157,7 +157,7 @@ def _picture(lineages: dict[str, Lineage]) -> Image.Image:
             ]
             for name, lineage in lineages.items()
         }
-        plots.append(chart(f"Percent lost to {title} play", series, "programs", span=(0, 100)))
+        plots.append(line_plot(f"Percent lost to {title} play", series, "programs", span=(0, 100)))
     return stacked(
         [
             beside(plots),

@@ -6,13 +6,13 @@ from random import Random
 import numpy as np
 
 from piglet.evolution.pictures import tree_picture
-from piglet.lab.chart import chart
-from piglet.lab.layout import beside
 from piglet.lab.report import Progress, Report, Table
 from piglet.lab.tictactoe.champions import text_of
 from piglet.lab.tictactoe.games import fixtures, legal_share, play
 from piglet.lab.tictactoe.methods import against_random, dice_from
 from piglet.lab.tictactoe.programs import LANGUAGE, moves_of
+from piglet.pictures.layout import beside
+from piglet.pictures.plot import line_plot
 from piglet.trees import Tree
 from piglet.trees.simplify import simplify
 
@@ -60,7 +60,7 @@ def run(seed: int, progress: Progress, generations: int) -> Report:
         {"champion": figures | {"program": text_of(champion)}, "history": history},
         beside(
             [
-                chart(
+                line_plot(
                     "The whole population, in percent", series, "generations", (640, 440), (0, 100)
                 ),
                 tree_picture(

@@ -8,7 +8,6 @@ from statistics import fmean
 
 from PIL import Image
 
-from piglet.lab.layout import beside, heading, stacked
 from piglet.lab.report import Progress, Report, Table
 from piglet.lab.tictactoe.boards import board_picture, valued
 from piglet.lab.tictactoe.examiner import examine, perfect_play, worth
@@ -22,6 +21,7 @@ from piglet.lab.tictactoe.search import (
     limit_of_playouts,
 )
 from piglet.pictures import style
+from piglet.pictures.layout import beside, heading, stacked
 
 _SAMPLE = 200  # Positions of each kind.
 _CENTRE, _CORNERS, _EDGES = (4,), (0, 2, 6, 8), (1, 3, 5, 7)

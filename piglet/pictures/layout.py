@@ -25,6 +25,10 @@ def stacked(images: Sequence[Image.Image]) -> Image.Image:
     return page
 
 
+def grid(images: Sequence[Image.Image], columns: int) -> Image.Image:
+    return stacked([beside(images[at : at + columns]) for at in range(0, len(images), columns)])
+
+
 def heading(text: str, size: int = 18, colour: str = style.INK) -> Image.Image:
     font = style.font(size)
     image = Image.new("RGB", (int(font.getlength(text)) + 48, 2 * size + 4), style.PAPER)
