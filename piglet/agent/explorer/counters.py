@@ -155,8 +155,9 @@ class Counters(Learner):
         control *= ~clocks[byte]
         resets = np.minimum(self._resets[live] / 2, 1)
         at_stake = np.minimum(resets + control, 1)
-        # With no deaths to clear it, only being shown marks out a score.
-        self._feat[live] = trust * control * rarity * (1 + resets) / 2 * (deaths_known or shown)
+        # With no deaths to clear it, only being shown marks out a score, and little else guides.
+        weight = 1 if deaths_known else shown + displayed
+        self._feat[live] = trust * control * rarity * (1 + resets) / 2 * weight
         # A clock that is neither shown nor hard to keep going is no achievement.
         self._ease[live] = trust * at_stake * _EASE * np.maximum(shown, hard_won[byte])
         self._loss[live] = trust * at_stake * np.minimum(records / 12, 1)
