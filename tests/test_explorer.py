@@ -181,6 +181,17 @@ def test_an_omen_needs_deaths_in_many_places(places, foretold):
     assert omens.read(dying, 20, variety) is foretold
 
 
+@pytest.mark.parametrize("paused", [False, True])
+def test_a_suspected_omen_is_followed_until_a_try_outlives_it_without_a_pause(paused):
+    omens, variety = Omens(), np.ones(SIZE)
+    (dying,) = steps([[0], [5]])
+    for last_alive in (25, 25, 25, 60):
+        omens.read(dying, 20, variety)
+        omens.end_try(last_alive, 100, died=last_alive < 60, paused=paused)
+    assert not omens.read(dying, 20, variety)
+    assert (omens.in_doubt_until > 20) is paused
+
+
 @pytest.mark.parametrize("new_level", [False, True])
 def test_an_omen_is_pardoned_for_good_only_by_a_new_level(new_level):
     omens, variety = Omens(), np.ones(SIZE)
