@@ -215,6 +215,8 @@ def test_a_hidden_clock_earns_ease_only_where_doing_nothing_is_fatal():
         lessons = list(steps([[n // 2] for n in range(201)]))
         for step in lessons:
             counters.judge(step, running=True)
+        for death in steps([[100], [50], [0]]):
+            counters.judge(death, running=False)
         counters.relearn(np.ones(SIZE), peril.hard_won(), deaths_known=True)
         eases.append(counters.judge(lessons[-1], running=True).ease)
     assert eases[0] > 0.05 > eases[1] == 0
