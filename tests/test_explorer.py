@@ -23,6 +23,7 @@ from piglet.agent.explorer.peril import Peril
 from piglet.agent.explorer.tree import Tree
 from piglet.gameboy import load_rom, power_on
 from piglet.goals import parse, symbols_for
+from piglet.session.payloads import decode_knowledge, encode_knowledge
 from piglet.session.playback import Playback
 
 # DISTANCE grows while it runs. A guard stands there for half of every 128 frames, and wants Left
@@ -315,3 +316,9 @@ def test_the_bench_compares_brains_on_the_bundled_game_by_default(piglet_command
 def test_a_bad_games_file_is_explained(text, cause, refusal):
     Path("games.json").write_text(text)
     assert cause in refusal("bench", "--games", "games.json")
+
+
+@pytest.mark.parametrize("kind", [bool, np.int8, np.uint64, np.float16, np.float32, float])
+def test_knowledge_of_any_kind_of_number_is_stored(kind):
+    stored = decode_knowledge(encode_knowledge({"prices": np.ones(3, kind)}))["prices"]
+    assert (stored.dtype, stored.tolist()) == (kind, [1, 1, 1])

@@ -19,7 +19,7 @@ CHECKSUM = np.dtype([("moment", "<u4"), ("value", "<u4")])
 CRASH = np.dtype([("moment", "<u4"), ("opcode", "u1"), ("address", "<u2")])
 
 _PLAY_HEAD = struct.Struct("<IIIIId")
-_ARRAY_TYPES = {"|b1", "|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<u8", "<i8", "<f4", "<f8"}
+_ARRAY_TYPES = {np.dtype(code).newbyteorder("<").str for code in "?bBhHiIqQefd"}
 
 
 @dataclass(frozen=True)
