@@ -73,7 +73,9 @@ def command(
     options.warn_if_slow()
     with progress_bar("checking") as progress:
         results = check_all(roms, plan, out, workers, lambda done: progress(int(done * 1000), 1000))
-    if not as_json:
+    if as_json:  # Before the reports, so that a full disk loses no result.
+        show_json({"roms": [result.describe() for result in results], "report": page})
+    else:
         _show(results)
     errors = [result for result in results if result.verdict == "error"]
     for result in errors:
@@ -81,9 +83,7 @@ def command(
     write_page(results, page, seed)
     if junit:
         write_junit(results, junit, strict)
-    if as_json:
-        show_json({"roms": [result.describe() for result in results], "report": page})
-    else:
+    if not as_json:
         print(f"Report: {printable(page)}")
     if errors or any(result.fails(strict) for result in results):
         raise Exit(_BAD_INPUT if errors else _FAULT)
