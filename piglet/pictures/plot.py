@@ -26,23 +26,24 @@ def line_plot(
     width, height = (side * _SCALE for side in size)
     image = Image.new("RGB", (width, height), style.PAPER)
     draw, small = ImageDraw.Draw(image), style.font(12 * _SCALE)
-    xs, ys = zip((0, 0), *(point for line in series.values() for point in line), strict=True)
-    low, high = span or (min(ys), max(1, *ys))
-    last = max(1, *xs)
+    xs, ys = zip(*[point for line in series.values() for point in line] or [(0, 0)], strict=True)
+    low, high = span or (min(0, *ys), max(1, *ys))
+    first, last = min(xs), max(min(xs) + 1, *xs)
     left, top, right, bottom = 72 * _SCALE, 38 * _SCALE, width - 36 * _SCALE, height - 44 * _SCALE
     if len(series) > 1:
         top = _legend(draw, list(series), left, right, top) + 22 * _SCALE
 
     def place(x: float, y: float) -> tuple[float, float]:
-        return left + (right - left) * x / last, bottom - (bottom - top) * (y - low) / (high - low)
+        across, up = (x - first) / (last - first), (y - low) / (high - low)
+        return left + (right - left) * across, bottom - (bottom - top) * up
 
     draw.text((left, 12 * _SCALE), title, style.INK, style.font(15 * _SCALE))
     draw.text((right, height - 8 * _SCALE), unit, style.FAINT, small, "rs")
     draw.rectangle((left, top, right, bottom), style.PANEL)
     for y in _ticks(low, high, (bottom - top) // (_LABEL_HEIGHT * _SCALE)):
-        draw.line([place(0, y), place(last, y)], _GRID if y else style.FAINT, _SCALE)
-        draw.text((left - 6 * _SCALE, place(0, y)[1]), f"{y:,}", style.FAINT, small, "rm")
-    for x in _ticks(0, last, (right - left) // (_LABEL_WIDTH * _SCALE)):
+        draw.line([place(first, y), place(last, y)], _GRID if y else style.FAINT, _SCALE)
+        draw.text((left - 6 * _SCALE, place(first, y)[1]), f"{y:,}", style.FAINT, small, "rm")
+    for x in _ticks(first, last, (right - left) // (_LABEL_WIDTH * _SCALE)):
         draw.text((place(x, low)[0], bottom + 6 * _SCALE), f"{x:,}", style.FAINT, small, "mt")
     for line, colour in zip(series.values(), cycle(style.SERIES)):
         if len(line) > 1:
