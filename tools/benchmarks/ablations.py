@@ -43,7 +43,7 @@ SWITCHES: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     "climbing": lambda: patch.object(
         Chapter, "climb_from", lambda chapter, tree, rng, *_: _EXPLORE_FROM(chapter, tree, rng)
     ),
-    "discount": lambda: patch.object(Chapters, "note_try", always(None)),
+    "discount": lambda: patch("piglet.agent.explorer.chapters._EASY_DISCOUNT", 0),
     "sticky": lambda: patch.dict(
         agents.AGENTS, explorer=agents.AGENTS["explorer"]._replace(brain="random")
     ),

@@ -63,10 +63,8 @@ class Eye(Learner):
         work, scroll, high = _REGIONS
         self.ram = np.concatenate((_BLANK, memory[work], memory[scroll], memory[high], _BLANK))
         sprites = memory[addresses.SPRITES]
-        tiles, places = (
-            np.concatenate((memory[_TILE_MAPS], sprites[2::4])),
-            sprites.view("<u2")[::2],
-        )
+        tiles = np.concatenate((memory[_TILE_MAPS], sprites[2::4]))
+        places = sprites.view("<u2")[::2]
         differ = tiles != self._tiles
         differ[_PATCH_TILES.size :] &= places == self._places  # A digit stands still.
         swapped, self._tiles, self._places = differ.nonzero()[0], tiles, places.copy()
