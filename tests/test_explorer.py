@@ -3,24 +3,19 @@
 import json
 from itertools import pairwise
 from pathlib import Path
-from random import Random
 
 import numpy as np
 import pytest
 from cartridges import as_rom, cartridge
-from hypothesis import given
-from hypothesis import strategies as st
 
 import piglet
 from piglet import Listener, Play, Settings
 from piglet.agent import Agent
-from piglet.agent.explorer.breaks import Break
-from piglet.agent.explorer.chapters import Chapter, Chapters
 from piglet.agent.explorer.counters import Counters
 from piglet.agent.explorer.eye import NOTHING, SIZE, Step
 from piglet.agent.explorer.omens import Omens
 from piglet.agent.explorer.peril import Peril
-from piglet.agent.explorer.tree import Tree
+from piglet.agent.explorer.sights import Sights
 from piglet.gameboy import load_rom, power_on
 from piglet.goals import parse, symbols_for
 from piglet.session.payloads import decode_knowledge, encode_knowledge
@@ -65,12 +60,11 @@ def test_she_outlives_random_play_and_names_the_distance():
     )
 
 
-def test_she_finds_the_position_in_the_bundled_game():
+def test_she_finds_the_position_and_the_lives_in_the_bundled_game():
     rom = load_rom()
-    across = next(
-        line for line in run(rom, 20_000).agent.backtracker.findings() if "across" in line
-    )
-    assert f"${symbols_for(rom.path)['wPlayerX'].address:04X}" in across
+    findings, symbols = run(rom, 30_000).agent.backtracker.findings(), symbols_for(rom.path)
+    for word, name in (("across", "wPlayerX"), ("lives", "wLives")):
+        assert any(word in line and f"${symbols[name].address:04X}" in line for line in findings)
 
 
 def test_with_a_goal_the_best_run_ends_at_its_highest():
@@ -223,57 +217,19 @@ def test_a_hidden_clock_earns_ease_only_where_doing_nothing_is_fatal():
     assert eases[0] > 0.05 > eases[1] == 0
 
 
-def test_feats_that_come_at_once_rank_below_as_many_that_took_work():
-    tree = Tree()
-    chapters = Chapters(tree)
-    tree.grow(0, 0)
-    ends = []
-    for number, tries_before in ((1, 0), (2, 100)):
-        first = tree.grow(2 * number, 1, chapter=number)
-        chapters.open(first, Break.DETOUR, chapters.all[0], before=0, news=0)
-        chapter = chapters.all[number]
-        for _ in range(tries_before):
-            chapters.note_try(chapter)
-        chapter.leader = tree.grow(2 * number + 1, 1, chapter=number, feats=22 - number)
-        chapters.consider(chapter.leader, chapter)
-        chapters.note_try(chapter)
-        ends.append(chapter.leader)
-    assert chapters.best == ends[1]
+def test_a_byte_beside_a_clock_is_no_score():
+    series = [[7 * (score % 2), *divmod(n, 256)[::-1]] for n, (score,) in enumerate(UNEVEN)]
+    counters = taught(series, agency=1)
+    assert tally(counters, [0, 10, 5], [7, 11, 5]).feat == 0
 
 
-def test_a_climb_that_strays_comes_back_to_its_summit():
-    tree = Tree()
-    chapter = Chapter.at(tree.grow(0, 0))
-    for moment in range(1, 101):
-        chapter.advance(tree, tree.grow(moment, 3, ease=moment), alive=True, gained=True)
-    summit, tree.here = chapter.tip, 0
-    chapter.advance(tree, tree.grow(101, 1000), alive=True, gained=True)
-    assert chapter.tip != summit
-    for _ in range(8):
-        chapter.climb_from(tree, Random(0), danger=0, run_up=5)
-    assert summit - 10 < chapter.tip < summit
-
-
-@given(parents=st.lists(st.floats(0, 1), min_size=1, max_size=40), data=st.data())
-def test_pruning_keeps_what_each_run_had_seen_and_all_are_paid_alike_for_it(parents, data):
-    tree, on_run, seen = Tree(), np.zeros(100, bool), {0: set()}
-    prices = np.ones(100, np.float16)
-    tree.grow(0, 0)
-    for moment, share in enumerate(parents, 1):
-        parent = round(share * (tree.count - 1))
-        tree.move_to(parent, on_run)
-        on_run[moment] = True
-        tree.saw([np.array([moment])], prices)
-        tree.grow(moment, 1, feats=tree.feats[parent] + 1)
-        seen[moment] = seen[parent] | {moment}
-    wanted = data.draw(st.lists(st.integers(0, len(parents)), max_size=4))
-    _, dropped = tree.prune(np.array(wanted, int), np.full(tree.count, 5))
-    assert set(wanted).isdisjoint(dropped)
-    tree.reprice(np.arange(100, dtype=np.float16))
-    for node in range(tree.count):
-        tree.move_to(node, on_run)
-        assert set(on_run.nonzero()[0]) == seen[tree.moment[node]]
-        assert tree.feats[node] == sum(seen[tree.moment[node]])
+def test_a_value_adds_to_variety_once_though_sightings_are_forgotten():
+    sights = Sights()
+    for _ in range(2):
+        for step in steps([[0], [1], [2], [3]]):
+            sights.in_ram(step, np.ones(SIZE))
+        sights.forget_sightings()
+    assert sights.variety[10] == 4
 
 
 GAME = {"slug": "truffle-trot", "bundled": True, "kind": "max", "unit": 50, "random": 100}

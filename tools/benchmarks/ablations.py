@@ -43,6 +43,8 @@ SWITCHES: dict[str, Callable[[], AbstractContextManager[Any]]] = {
     "climbing": lambda: patch.object(
         Chapter, "climb_from", lambda chapter, tree, rng, *_: _EXPLORE_FROM(chapter, tree, rng)
     ),
+    "loops": lambda: patch.object(Chapters, "cut_loop", always(None)),
+    "grit": lambda: patch.object(Chapters, "grit", 0.0),
     "discount": lambda: patch("piglet.agent.explorer.chapters._EASY_DISCOUNT", 0),
     "sticky": lambda: patch.dict(
         agents.AGENTS, explorer=agents.AGENTS["explorer"]._replace(brain="random")

@@ -22,6 +22,7 @@ _WARM_UP_FRAMES = 12_000
 _EARLY_FRAMES = 18_000  # Until then, the warm-up's own run is the furthest.
 _LONG_PATIENCE, _SHORT_PATIENCE = 24, 6  # Steps.
 _TWIN_ODDS, _OMEN_ODDS, _TRIAL_ODDS = 0.3, 0.85, 0.15
+_DIRECT, _RUN_UP = 12, 16  # The odds of no run-up, against the steps of the longest.
 _CLIMB, _EXPLORE = range(2)
 
 
@@ -82,7 +83,7 @@ class Archive(Backtracker):
         outcome = attempt.outcome(self.senses, self.rng)
         if attempt.hands_off:
             attempt.judge_trial(outcome, self.senses, _SHORT_PATIENCE)
-        if attempt.waiting and (attempt.cut or attempt.revived == 1):
+        if attempt.waiting and (attempt.cut or (attempt.revived == 1 and not attempt.entry)):
             attempt.entry = self._keep(history)
             attempt.trail.remove(attempt.entry)
         if outcome is Outcome.WAITING:
@@ -139,6 +140,7 @@ class Archive(Backtracker):
                 place=attempt.place,
                 column=attempt.column,
                 row=attempt.row,
+                backdrop=self.senses.eye.backdrop(),
                 feats=attempt.feats,
                 ease=attempt.ease,
                 pulse=attempt.pulse,
@@ -175,14 +177,15 @@ class Archive(Backtracker):
             return Outcome.OVER_THE_BREAK
         attempt.chapter = self.chapters.make_room(spare=attempt.chapter)
         node = self._keep(history)
-        for first in {node, attempt.entry or node}:
+        for first in sorted({node, attempt.entry or node}):
             tree.chapter[first], tree.feats[first] = attempt.chapter, attempt.feats
             tree.ease[first], tree.pulse[first] = 0, attempt.pulse * (first == node)
             tree.paid[first] = math.nan
-        if node not in attempt.trail:
-            attempt.trail.append(node)
+            if first not in attempt.trail:
+                attempt.trail.append(first)
         self.chapters.open(node, kind, left, before, news=min(0.1 * attempt.fresh, 0.5))
-        self.senses.omens.pardon(for_good=kind is Break.NEW_LEVEL)
+        if kind is not Break.SETBACK:
+            self.senses.omens.pardon(for_good=kind is Break.NEW_LEVEL)
         self._stall //= 2
         return Outcome.OVER_THE_BREAK
 
@@ -198,7 +201,7 @@ class Archive(Backtracker):
         self.senses.omens.end_try(last_sign, depth, died, attempt.pressed_menu)
         if died:
             # The last moments before a death are likely to be doomed too.
-            safe = depth + last_alive - 2
+            safe = depth + min(last_alive, attempt.omen_at or last_alive) - 2
             attempt.trail = [node for node in attempt.trail if tree.depth[node] <= safe]
             tree.visits[attempt.trail[-1:]] += 1
         climbing = self._strategy.choice == _CLIMB
@@ -208,14 +211,16 @@ class Archive(Backtracker):
         if climbing:
             tip, backed_up = chapter.tip, chapter.fails > 1
             if self._filing.extend_climb(attempt, alive=outcome is Outcome.SPENT):
-                paid = max(paid, 0.15 * self.chapters.danger)
+                paid = max(paid, 0.15 * self.chapters.danger * self.chapters.peril)
             self.chapters.note_climb(backed_up, tree.depth[chapter.tip] - tree.depth[tip], effort)
+            self.chapters.cut_loop(chapter)
         self._strategy.reward(math.log1p(rise + attempt.records), effort)
         self.chapters.note_try(chapter)
         chapter.stall = 0 if rise > 0.3 else chapter.stall + 1
         chapter.news += (math.log1p(attempt.news) / max(effort, 1) - chapter.news) * 0.05
         self._stall = 0 if attempt.news > 0.5 else self._stall + 1
         if self.senses.relearn(self._frames):
+            self.chapters.peril = float(self.senses.peril.hard_won() @ self.senses.pulse.weights)
             self.chapters.reprice(self.senses.sights.prices)
         renumbered = self._make_room(history)
         if not (renumbered or paid) and outcome is not Outcome.OVER_THE_BREAK and self._repeats():
@@ -232,7 +237,12 @@ class Archive(Backtracker):
         chapter = self.chapters.choose(self.rng)
         if climbs:
             return self._begin_try(self.chapters.climb_from(chapter, self.rng), paid)
-        return self._begin_try(chapter.explore_from(tree, self.rng), paid)
+        cell = chapter.explore_from(tree, self.rng, self.chapters.grit)
+        # The furthest cells are often in mid-fall, and what they need is another run-up.
+        start = tree.ancestor(cell, max(self.rng.uniform(-_DIRECT, _RUN_UP), 0))
+        verdict = self._begin_try(start, paid)
+        self.attempt.run_up = min(int(tree.depth[cell] - tree.depth[start]), _RUN_UP)
+        return verdict
 
     def _make_room(self, history: History) -> bool:
         if full := self._filing.is_full:

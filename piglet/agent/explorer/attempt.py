@@ -1,11 +1,11 @@
 """One try: from a node, until it finds nothing more or the game stops."""
 
-import zlib
 from dataclasses import dataclass, field, fields
 from enum import Enum, auto
 from random import Random
 
 from piglet.agent.explorer.eye import STEP, Step
+from piglet.agent.explorer.omens import HORIZON
 from piglet.agent.explorer.peril import TRIAL_STEPS
 from piglet.agent.explorer.senses import SCENE_PATCHES, Senses
 from piglet.agent.explorer.tree import Cell, Tree
@@ -18,6 +18,10 @@ _LULL = 0.65  # A fall to this share of it is the game stopping.
 _FAINT = 0.1
 _STOPPED_STEPS = 2
 _SURE_LOSS = 0.5
+_SURPRISE = 1.0
+_PAST_THE_RUN_UP = 4
+_HELD_STEPS, _LEAP = 8, 24
+_OMEN_TOLL = 2  # A run that outlives an omen has probably lost a life.
 _IN_MENU = 0.3  # What a feat counts there.
 _SETBACK = 3  # Feats lost at once.
 _SETTLING_STEPS = 2  # Deaths leave their marks on RAM for a while after the pulse is back.
@@ -40,6 +44,7 @@ class Attempt(Learner):
     start: int = 0
     chapter: int = 0
     patience: float = 0.0  # Steps without a find after which it is spent.
+    run_up: int = 0  # Steps of known ground before it can expect to find anything.
     curiosity: float = 0.0  # The chance of waiting out a stop that seems ordinary.
     danger: float = 0.0  # The share of recent tries that were stopped.
     heeds_omens: bool = False  # Some tries do not, so that a false omen is found out.
@@ -60,6 +65,7 @@ class Attempt(Learner):
     since_lull: int = 100
     since_alive: int = 0
     since_move: int = 0
+    since_stride: int = 0
     lull: int = 0
     revived: int = 0
     # Evidence about the present stop, if there is one.
@@ -76,11 +82,13 @@ class Attempt(Learner):
     # The last step.
     moved: bool = False
     doomed: bool = False
+    respawned: bool = False
     cut: bool = False  # Whether it changed the scene.
     fresh_now: float = 0.0
     patches_now: int = 0
     # The whole try.
     pressed_menu: bool = False
+    omen_at: int = 0  # The step of the first omen that it has not outlived.
     new_lanes: int = 0
     news: float = 0.0
     records: float = 0.0
@@ -148,10 +156,11 @@ class Attempt(Learner):
         self.cut = found.cut
         self.new_scene |= found.cut
         if len(step.redrawn) >= SCENE_PATCHES:
-            self.place = zlib.crc32(step.patches.tobytes())
+            self.place = senses.eye.backdrop()
         spot = senses.position.locate(step.now, self.place)
         self.moved = spot != (self.column, self.row)
         self.column, self.row = spot
+        self._notice_respawn(step, senses)
         self.since_move = 0 if self.moved else self.since_move + 1
         self.new_lanes += tree.tread(self.chapter, *spot) and running
         if not (running and telling):
@@ -162,6 +171,11 @@ class Attempt(Learner):
         self.harmed |= cost > _SETBACK or self.loss > _SURE_LOSS
         if not self.waiting:
             self.doomed = senses.omens.read(step, self.steps, senses.sights.variety)
+            if self.steps > self.omen_at + HORIZON:
+                self.omen_at = 0
+            if self.doomed and not self.omen_at:
+                self.omen_at = self.steps
+                self.feats -= trust * _OMEN_TOLL
         self.unusual += found.unusual
         self.fresh += found.fresh
         self.fresh_patches += found.fresh_patches
@@ -181,6 +195,13 @@ class Attempt(Learner):
             self.idle = 0
         if found.tally.ease or found.feat > 0.1 * weight:
             self.since_gain = 0
+
+    def _notice_respawn(self, step: Step, senses: Senses) -> None:
+        """Some deaths keep the pulse. The player is held still, and then is somewhere else."""
+        stride = senses.position.stride(step)
+        held = self.since_stride >= _HELD_STEPS and senses.pulse.telling
+        self.respawned = (held and stride > _LEAP) or (self.respawned and self.lull > 0)
+        self.since_stride = 0 if stride else self.since_stride + 1
 
     def _feel_pulse(self, step: Step, senses: Senses) -> None:
         self.strength = senses.pulse.take(step)
@@ -202,8 +223,15 @@ class Attempt(Learner):
             self._weigh_lull(senses)
         if self.waiting:
             return self._wait(telling)
+        # A new level may begin as a new life does, and it is fresh only once.
+        surprised = self.fresh > _SURPRISE
+        if self.omen_at and surprised:
+            self.heeds_omens, self.omen_at = False, 0
         if self.doomed and self.heeds_omens:
             return Outcome.DOOMED
+        if self.respawned and not (surprised or self.led or self.lull or self.harmed):
+            self.since_alive = _HELD_STEPS
+            return Outcome.STOPPED
         stopped = self.lull and not self.since_lull
         long_enough = self.new_scene or (telling and self.lull >= _STOPPED_STEPS)
         if (stopped and long_enough) or self.harmed:
@@ -222,8 +250,9 @@ class Attempt(Learner):
             self.entry = 0
             self.stage *= 0.6
         bored = self.idle >= self.patience and self.steps >= senses.omens.in_doubt_until
-        spent = bored or self.steps >= _LONGEST_TRY
-        return Outcome.SPENT if spent else Outcome.PLAYING
+        bored &= self.steps >= self.run_up + _PAST_THE_RUN_UP
+        longest = _LONGEST_WAIT if surprised and not self.led else _LONGEST_TRY
+        return Outcome.SPENT if bored or self.steps >= longest else Outcome.PLAYING
 
     def judge_trial(self, outcome: Outcome, senses: Senses, patience: float) -> None:
         """Once it is clear what doing nothing leads to, this goes on as an ordinary try."""
@@ -242,7 +271,7 @@ class Attempt(Learner):
             self.pulse *= 0.98
 
     def _weigh_lull(self, senses: Senses) -> None:
-        harmless = self.loss < 0.15 and not (self.new_scene or self.harmed)
+        harmless = self.loss < 0.15 and not (self.new_scene or self.harmed or self.respawned)
         if self.lull >= _STOPPED_STEPS and not self.pressed_menu:
             senses.pulse.after_lull(harmless)
         if harmless and not self.pressed_menu and self.lull < _PRESS_START_AFTER:

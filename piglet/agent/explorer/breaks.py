@@ -7,10 +7,12 @@ from piglet.agent.explorer.attempt import Attempt
 from piglet.learner import Learner
 
 _FRESH, _FRESH_PATCHES, _STAGE = 3, 16, 0.4  # The least evidence of each kind that counts.
+_SURE_STAGE = 0.55
 _TOLL, LEVEL_FEATS, _MOST_FOR_A_SCENE = 3, 8, 3
-_LEVEL_NEEDS = 25
+LEVEL_NEEDS = 25
 _NEAR_THE_END, _WELL_ON = 0.7, 0.4  # Shares of the most feats that a run earned in the level.
 _FORFEIT = 0.6  # Of a chapter's feats, when its counters are wiped.
+_LEAST_FORFEIT = 0.25  # Of all feats, since a game over may undo earlier levels too.
 _DESPERATE_TRIES = 300
 
 
@@ -54,8 +56,10 @@ class Breaks(Learner):
         redrawn &= pulse_tells
         # The first game overs and menus are new too, but they can be reached from anywhere.
         share = _WELL_ON if redrawn and numbered else _NEAR_THE_END
-        earned = gained >= max(_LEVEL_NEEDS, share * most_gained)
-        if playing and earned and attempt.new_scene and (redrawn or (fresh and numbered)):
+        earned = gained >= max(LEVEL_NEEDS, share * most_gained)
+        # From 0 to 1 may be any flag, such as that of a game over.
+        sure = attempt.stage > _SURE_STAGE or attempt.fresh_patches >= _FRESH_PATCHES
+        if playing and earned and attempt.new_scene and (redrawn or (fresh and numbered and sure)):
             return Break.NEW_LEVEL
         if fresh or numbered or (stall > _DESPERATE_TRIES and rng.random() < 0.01):
             return Break.SETBACK if attempt.harmed and not numbered else Break.DETOUR
@@ -67,7 +71,7 @@ def feats_after(kind: Break, before: float, now: float, base: float, leader: flo
     if kind is Break.NEW_LEVEL:
         return max(before, leader) + LEVEL_FEATS
     if kind is Break.SETBACK:
-        return before - _FORFEIT * max(before - base, 0)
+        return before - max(_FORFEIT * (before - base), _LEAST_FORFEIT * before, 0)
     if kind is Break.DETOUR:
         return before + min(max(now - before, 0), _MOST_FOR_A_SCENE)
     return min(now, before + 1) - _TOLL

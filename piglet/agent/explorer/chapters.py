@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.explorer.breaks import LEVEL_FEATS, Break
+from piglet.agent.explorer.breaks import LEVEL_FEATS, LEVEL_NEEDS, Break
+from piglet.agent.explorer.loops import loop_start
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.brains.bandit import Bandit
 from piglet.learner import Knowledge, Learner
@@ -19,12 +20,13 @@ _FAILS_BEFORE_RETREAT, _RETREATS_A_ROUND = 7, 16
 _RETREAT_STEPS, _STRAY_STEPS = 16, 60
 _RUN_UPS, _CLEAR_GAIN = (1.5, 5, 11, 22), 3  # Steps.
 _SURVIVAL_FEATS = 12  # What the longest survival is worth beside feats.
+_MOST_GRIT, _DEADLY, _DEADLY_RANGE = 3, 0.6, 0.2
+_PERILOUS = 0.3
 _EASY_TRIES, _EASY_DISCOUNT, _MOST_EASY = 25, 0.7, 30
 _OLD_LEVEL = 0.35  # The promise left to a level once a later one is known.
 _FADING, _DEAD_END_TRIES = 80, 800  # Tries with nothing to show.
 _BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.3, 0.45, 0.25
-_DIRECT, _RUN_UP = 12, 16  # The odds of no run-up, against the steps of the longest.
-_NODES = ("leader", "best", "tip", "anchor", "summit", "first", "origin")
+_NODES = ("leader", "best", "tip", "anchor", "summit", "first", "origin", "easy")
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Chapter:
     summit: int  # Where a climb got furthest.
     first: int
     origin: int  # Where its level began.
+    easy: int  # Its leader after the first few tries.
     level: int = 0  # Sure changes of level before it.
     news: float = 0.3  # What its recent tries found that no try had.
     entered_with: float = 0.0  # Feats before the stop that opened it,
@@ -47,6 +50,7 @@ class Chapter:
     retreats: int = 0
     dull: int = 0  # Climbs since the anchor.
     stall: int = 0  # Tries since a new leader.
+    loops_cut: int = 0
 
     @classmethod
     def at(cls, node: int) -> "Chapter":
@@ -55,8 +59,14 @@ class Chapter:
     def note_try(self, tree: Tree) -> None:
         self.tries += 1
         if self.tries <= _EASY_TRIES:
-            easy = max(float(tree.feats[self.leader]) - self.entered_with, 0)
-            self.discount = self.inherited + _EASY_DISCOUNT * min(easy, _MOST_EASY)
+            self.easy = self.leader
+            self.settle_discount(tree)
+
+    def settle_discount(self, tree: Tree) -> None:
+        """Feats that have lost their worth are not discounted as well."""
+        easy = max(float(tree.feats[self.easy]) - self.entered_with, 0)
+        inherited = min(self.inherited, _EASY_DISCOUNT * max(self.entered_with, 0))
+        self.discount = inherited + _EASY_DISCOUNT * min(easy, _MOST_EASY)
 
     def climb_from(self, tree: Tree, rng: Random, danger: float, run_up: float) -> int:
         """After a failure it backs away from the tip, since that may be doomed."""
@@ -96,13 +106,13 @@ class Chapter:
         self.tip = self.anchor = self.summit = node
         self.fails = self.retreats = 0
 
-    def explore_from(self, tree: Tree, rng: Random) -> int:
+    def explore_from(self, tree: Tree, rng: Random, grit: float = 0.0) -> int:
         """A cell that has many feats, few visits and was found lately."""
         own = tree.chapter[: tree.count] == tree.chapter[self.leader]
         nodes = (own & tree.holds_cell[: tree.count]).nonzero()[0]
         if not len(nodes):
             return self.tip
-        feats = tree.feats[nodes]
+        feats = tree.feats[nodes] + grit * tree.ease[nodes]
         warmth = 0.7 * (4 + self.stall / 4) ** rng.random()
         ages = len(nodes) + 10 - np.arange(len(nodes))
         weights = np.exp((feats - feats.max()) / warmth) / (tree.visits[nodes] + 1) ** 2
@@ -112,17 +122,17 @@ class Chapter:
         totals = (weights / ages**0.5).cumsum()
         node = int(nodes[totals.searchsorted(totals[-1] * rng.random())])
         tree.visits[node] += 1
-        # The furthest cells are often in mid-fall, and what they need is another run-up.
-        return tree.ancestor(node, max(rng.uniform(-_DIRECT, _RUN_UP), 0))
+        return node
 
 
 class Chapters(Learner):
-    learned = ("best", "danger", "_most_ease", "_run_up")
+    learned = ("best", "danger", "peril", "_most_ease", "_run_up")
 
     def __init__(self, tree: Tree) -> None:
         self.all = [Chapter.at(ROOT)]
         self.best = ROOT  # The end of the best run.
         self.danger = 0.5  # The share of recent tries that were stopped.
+        self.peril = 0.0  # How sure it is that doing nothing ends badly.
         self._tree = tree
         self._most_ease = 0.0
         self._run_up = Bandit([1.0] * len(_RUN_UPS), memory=400, floor=0.05)
@@ -137,6 +147,11 @@ class Chapters(Learner):
             Chapter(*(kind(value) for kind, value in zip(kinds, row, strict=True)))
             for row in arrays["all"]
         ]
+
+    @property
+    def grit(self) -> float:
+        """What ease is worth to a cell. Only where nearly every try dies is lasting the aim."""
+        return _MOST_GRIT * self.peril * min(max((self.danger - _DEADLY) / _DEADLY_RANGE, 0), 1)
 
     def rank(self, node: int) -> float:
         tree = self._tree
@@ -169,6 +184,7 @@ class Chapters(Learner):
         numbers = tree.chapter[holders]
         for number, chapter in enumerate(self.all):
             chapter.entered_with += changes[chapter.first]
+            chapter.settle_discount(tree)
             own = np.append(chapter.leader, holders[numbers == number])
             top = int(own[tree.feats[own].argmax()])
             if tree.feats[top] > tree.feats[chapter.leader] + 0.1:
@@ -195,18 +211,29 @@ class Chapters(Learner):
         if backed_up:
             self._run_up.reward(gain > _CLEAR_GAIN, effort)
 
+    def cut_loop(self, chapter: Chapter) -> None:
+        """If the climb has come round to where it was, it goes on from the first time."""
+        lasting_counts = self.peril > _PERILOUS
+        start = loop_start(self._tree, chapter.tip, chapter.loops_cut, lasting_counts)
+        if start is not None:
+            chapter.tip, chapter.anchor = start, min(chapter.anchor, start)
+            chapter.loops_cut += 1
+
     def _promise(self) -> list[float]:
         """With no news anywhere, the best chapters get the effort, while they get better."""
-        top = self.rank(self.best)
+        ranks = [self.rank(chapter.best) for chapter in self.all]
+        # By level first, since an old level goes on gathering feats while a hard new one does not.
+        last, top, number = max((c.level, ranks[n], n) for n, c in enumerate(self.all))
         standing = [
-            math.exp(min(self.rank(c.best) - top, 0) / 6) / (1 + (c.tries - c.best_at) / _FADING)
-            for c in self.all
+            math.exp(min(rank - top, 0) / 6) / (1 + (c.tries - c.best_at) / _FADING)
+            for c, rank in zip(self.all, ranks, strict=True)
         ]
-        leading = self.all[self._tree.chapter[self.best]]
         # A last level that leads nowhere may be no level at all.
-        old = min(_OLD_LEVEL + leading.stall / _DEAD_END_TRIES, 1)
+        leading, feats = self.all[number], self._tree.feats
+        proven = feats[leading.leader] - feats[leading.origin] > LEVEL_NEEDS
+        old = min(_OLD_LEVEL + leading.stall / _DEAD_END_TRIES, _OLD_LEVEL * 1.5 if proven else 1)
         return [
-            (chapter.news + 0.04 * stands + 0.004) * (1 if chapter.level >= leading.level else old)
+            (chapter.news + 0.04 * stands + 0.004) * (1 if chapter.level == last else old)
             for chapter, stands in zip(self.all, standing, strict=True)
         ]
 

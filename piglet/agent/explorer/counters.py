@@ -25,6 +25,7 @@ _PLACES = np.array(
 _FALL, _RESET, _RESET_OF_VETERAN, _RESET_IN_LULL, _RISE_IN_LULL = 20, 3, 0.5, 0.2, 1.5
 _VETERAN_RECORDS = 40
 _LEAST_TRUST = 0.15
+_BUSIER_DIGIT = 2
 _EASE = 0.1
 
 
@@ -42,7 +43,7 @@ class Counters(Learner):
     learned = (
         *("_rises", "_doubt", "_resets", "_floor", "_record", "_records", "_rose_at", "_just_rose"),
         *("_feat", "_ease", "_loss", "_steps", "_running_steps", "_drawn"),
-        *("_gap", "_gaps", "_uneven_gaps", "_try_began", "_display"),
+        *("_gap", "_gaps", "_uneven_gaps", "_try_began", "_display", "_changes"),
     )
 
     def __init__(self) -> None:
@@ -53,6 +54,7 @@ class Counters(Learner):
         self._drawn = np.zeros(size)  # Rises that came with new tiles.
         self._rose_at = np.full(size, -100)
         self._just_rose = NOTHING
+        self._changes = np.zeros(SIZE)  # Of each byte.
         self._display = Display(size)
         # The steps between two rises in one try: the last, how many, and those unlike the last.
         self._gap, self._gaps, self._uneven_gaps = np.zeros((3, size))
@@ -64,6 +66,7 @@ class Counters(Learner):
     def judge(self, step: Step, running: bool) -> Tally:
         self._steps += 1
         self._running_steps += running
+        self._changes[step.changed] += 1
         around = step.changed[:, None] + _NEIGHBOURS
         old, new = (step.before[around] @ _PLACES).ravel(), (step.now[around] @ _PLACES).ravel()
         numbers = (step.changed[:, None] * len(_DIGITS) + _READINGS).ravel()
@@ -141,6 +144,9 @@ class Counters(Learner):
         byte, reading = np.divmod(live, len(_DIGITS))
         rises, records = self._rises[live], self._records[live]
         trust = (rises / (rises + self._doubt[live] + 1)) ** 2 * records / (records + 2)
+        # Beside a clock, any byte would be the last digit of a number that only rises.
+        changes = self._changes[byte[:, None] + _NEIGHBOURS] * (_PLACES.T[reading] > 0)
+        trust *= changes.max(axis=1) <= _BUSIER_DIGIT * self._changes[byte]
         table = np.zeros((SIZE, len(_DIGITS)))
         table[byte, reading] = trust * (1 - reading * 0.005)  # The narrowest wins a tie.
         trust *= (table[byte].argmax(axis=1) == reading) & IS_RAM[byte]

@@ -1,5 +1,6 @@
 """What the explorer reads at each step: which bytes of RAM changed, and which tiles."""
 
+import zlib
 from typing import NamedTuple
 
 import numpy as np
@@ -74,6 +75,10 @@ class Eye(Learner):
         changed = (self.ram != before).nonzero()[0]
         changed = changed[self.heeded[changed]]
         return Step(before, self.ram, changed, self._patches, redrawn, swapped)
+
+    def backdrop(self) -> int:
+        """A hash of the whole background."""
+        return zlib.crc32(self._patches.tobytes())
 
     def ignore_scratch(self, machine: Machine) -> None:
         """The stack and the copy of the sprites mean something else from moment to moment."""

@@ -30,7 +30,7 @@ class Filing(Learner):
         if attempt.moved:
             holder = tree.holder(attempt.cell)
             depth = tree.depth[tree.here] + attempt.since_node
-            wins_cell = holder is None or self._beats(attempt.feats, depth, holder)
+            wins_cell = holder is None or self._beats(attempt.feats, attempt.ease, depth, holder)
             if holder is None or attempt.feats > tree.feats[holder] + 1:
                 attempt.idle = min(attempt.idle, 2)
             elif attempt.feats > tree.feats[holder] - 1:
@@ -59,16 +59,20 @@ class Filing(Learner):
         if holder is None:
             tree.give_cell(node)
             rise += 0.01 * (lead > -2)
-        elif self._beats(tree.feats[node], tree.depth[node], holder):
+        elif self._beats(tree.feats[node], tree.ease[node], tree.depth[node], holder):
             tree.give_cell(node)
-            better = max(tree.feats[node] - tree.feats[holder], 0)
+            better = max(self._lead(tree.feats[node], tree.ease[node], holder), 0)
             tree.visits[node] = (tree.visits[holder] + 0.3) * math.exp(-better / 2)
         return rise
 
-    def _beats(self, feats: float, depth: int, holder: int) -> bool:
+    def _beats(self, feats: float, ease: float, depth: int, holder: int) -> bool:
         """A cell goes to the run with more feats, or to the shorter of two alike."""
-        lead = feats - self._tree.feats[holder]
+        lead = self._lead(feats, ease, holder)
         return bool(lead > 0.5 or (lead > -0.1 and depth < self._tree.depth[holder]))
+
+    def _lead(self, feats: float, ease: float, holder: int) -> float:
+        tree = self._tree
+        return float(feats - tree.feats[holder] + self._chapters.grit * (ease - tree.ease[holder]))
 
     def extend_climb(self, attempt: Attempt, alive: bool) -> bool:
         """Whether the try took its chapter's long run further."""

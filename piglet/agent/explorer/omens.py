@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from piglet.agent.explorer.eye import SIZE, Floats, Indices, Step
 from piglet.learner import Learner
 
-_HORIZON = 16  # Steps.
+HORIZON = 16  # Steps.
 _SIMPLE_VARIETY = 12
 _LEAST_PLACES = 6
 _DEATHS_TO_SUSPECT, _DEATHS_A_SURVIVAL = 3, 40
@@ -37,7 +37,7 @@ class Omens(Learner):
         self._sign_steps += [number] * len(signs)
         died, lived = self._died[signs], self._lived[signs]
         if (died // _DEATHS_TO_SUSPECT > lived).any():
-            self.in_doubt_until = number + _HORIZON
+            self.in_doubt_until = number + HORIZON
         deadly = died // _DEATHS_A_SURVIVAL >= lived
         return bool((deadly & (self._places[signs] >= _LEAST_PLACES)).any())
 
@@ -46,7 +46,7 @@ class Omens(Learner):
     ) -> None:
         """A pause may put off any death, so nothing is outlived by one."""
         signs, steps = np.array(self._signs, np.intp), np.array(self._sign_steps)
-        outlived = steps <= last_alive - _HORIZON
+        outlived = steps <= last_alive - HORIZON
         self._add(self._lived, signs[outlived], not paused)
         if died:
             last = signs[~outlived & (steps <= last_alive + 1)]
@@ -56,6 +56,12 @@ class Omens(Learner):
             self._add(self._places, elsewhere, 1)
             self._died_at[elsewhere] = spot
         self._signs, self._sign_steps, self.in_doubt_until = [], [], 0
+
+    def deadliness(self) -> Floats:
+        """For each simple byte, the share of its changes that came just before a death."""
+        died, lived = (counts.reshape(SIZE, -1).sum(axis=1) for counts in (self._died, self._lived))
+        share: Floats = died / (died + lived + 3)
+        return share
 
     def pardon(self, for_good: bool) -> None:
         """What looked like a death led somewhere new. A first game over does that too."""

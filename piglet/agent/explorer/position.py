@@ -10,6 +10,7 @@ from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner
 
 AXES = ("across", "up and down", "in a jump")
+_OFTEN = 0.02
 _BYTES_AN_AXIS = (2, 2, 2)
 _LEAST_VARIETY = np.array([5, 5, 13])  # Fewer values are a flag or an animation.
 _PAD = UP | DOWN | LEFT | RIGHT
@@ -30,6 +31,7 @@ class Position(Learner):
     learned = (
         *("bytes", "axes", "_grain"),
         *("_follows", "_usual_pull", "_pad", "_moves", "_travel", "_wraps", "_carries", "_drift"),
+        "_leaps",
     )
 
     def __init__(self) -> None:
@@ -38,7 +40,7 @@ class Position(Learner):
         self._follows = np.zeros((SIZE, len(AXES)))
         self._usual_pull = np.zeros(len(AXES))
         self._pad = 0
-        self._moves, self._travel, self._wraps, self._drift = np.zeros((4, SIZE))
+        self._moves, self._travel, self._wraps, self._drift, self._leaps = np.zeros((5, SIZE))
         self._carries = np.zeros((SIZE, len(_SIDES)))
 
     def learn(self, step: Step, buttons: int) -> None:
@@ -53,6 +55,7 @@ class Position(Learner):
         # By distance, so that an animation that creeps one way and snaps back counts for less.
         self._follows[changed] += moves.clip(-_LONGEST_STRIDE, _LONGEST_STRIDE)[:, None] * pull
         self._moves[changed] += 1
+        self._leaps[changed] += ~smooth
         self._drift[changed] += np.sign(moves)
         self._travel[changed] += np.minimum(strides, _LONGEST_STRIDE)
         wrapped = changed[smooth & ((moves > 0) != (new > old))]
@@ -95,6 +98,13 @@ class Position(Learner):
             and carries > 0.7 * self._wraps[byte] + 1
             and self._moves[byte + side] < self._moves[byte] / 3
         ]
+
+    def stride(self, step: Step) -> int:
+        """How far the player went across. Bytes that often leap are speeds, and count for 1."""
+        across = self.bytes[self.axes == 0]
+        strides = np.abs((step.now[across] - step.before[across]).view(np.int8).astype(int))
+        jumpy = self._leaps[across] > _OFTEN * self._moves[across]
+        return int(np.where(jumpy, strides > 0, strides).max(initial=0))
 
     def locate(self, ram: Bytes, place: int) -> tuple[int, int]:
         """A hash of the column that the player is in, and one of the row."""

@@ -104,8 +104,8 @@ class Senses(Learner):
                 lines.append(f"position {name} seems to be at {_spell(found.tolist())}")
         for digits in self.counters.scores(3):
             lines.append(f"a score or a distance seems to be at {_spell(digits)}")
-        if (lives := self.sights.lives(self.agency.share)) is not None:
-            lines.append(f"lives or health seem to be at {_spell([lives])}")
+        if lives := self.sights.lives(self.omens.deadliness()):
+            lines.append(f"lives or health seem to be at {_spell(lives)}")
         if self.pulse.telling:
             strongest = int(np.argmax(self.pulse.weights))
             lines.append(f"the game is running while {_spell([strongest])} keeps changing")

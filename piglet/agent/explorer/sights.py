@@ -29,7 +29,7 @@ class Seen(NamedTuple):
 class Sights(Learner):
     learned = (
         *("on_run", "prices", "variety"),
-        *("_sightings", "_changes", "_ups", "_downs", "_steps"),
+        *("_sightings", "_ever", "_changes", "_ups", "_downs", "_steps"),
     )
 
     def __init__(self) -> None:
@@ -37,12 +37,13 @@ class Sights(Learner):
         self.prices = np.zeros(len(self.on_run), np.float16)  # The feats that each last earned.
         self.variety = np.ones(SIZE + PATCHES)  # Values that each byte or patch has had.
         self._sightings = np.zeros(len(self.on_run), np.uint8)
+        self._ever = np.zeros(len(self.on_run), bool)
         self._changes, self._ups, self._downs = np.zeros((3, SIZE))  # The last two: by one.
         self._steps = 0
 
     def forget_sightings(self) -> None:
         self._sightings[:] = 0
-        self.variety[SIZE:] = 1
+        self._ever[_BYTE_SIGHTS:], self.variety[SIZE:] = False, 1
 
     def in_ram(self, step: Step, agency: Floats) -> tuple[Seen, int]:
         """Also counts the simple bytes that took a value that they seldom had."""
@@ -97,16 +98,18 @@ class Sights(Learner):
         self.on_run[sight], self.prices[sight] = True, feat
         return np.array([sight])
 
-    def lives(self, agency: Floats) -> int | None:
-        """The likeliest count of lives or health: quiet, small, and going down by one."""
-        fit = self._tidiness(np.arange(SIZE), agency) * (self.variety[:SIZE] < 12)
-        fit *= np.log1p(np.maximum(self._downs - 2 * self._ups - 2, 0))
-        return int(fit.argmax()) if fit.max() > 0.7 else None
+    def lives(self, deadliness: Floats) -> list[int]:
+        """The likeliest count of lives or health, and any copy: quiet, small, and going down."""
+        fit = self._tidiness(np.arange(SIZE), _FULL_AGENCY) * (self.variety[:SIZE] < 12)
+        fit *= np.log1p(np.maximum(self._downs - 2 * self._ups - 2, 0)) * (0.5 + deadliness)
+        return [int(byte) for byte in np.flatnonzero(fit > max(0.7, 0.9 * fit.max()))[:3]]
 
     def _count(self, sights: Indices, where: Indices) -> Bytes:
         earlier = self._sightings[sights]
         self._sightings[sights] = earlier + (earlier < 255)
-        self.variety[where] += earlier == 0
+        if not earlier.all():
+            self.variety[where] += ~self._ever[sights]
+            self._ever[sights] = True
         return earlier
 
     def _tidiness(self, where: Indices, agency: Floats) -> Floats:

@@ -16,7 +16,7 @@ CAPACITY = 16_384
 ROOT = 0
 Cell = tuple[int, int, int]  # Chapter, column and row.
 _LANES = 1 << 18
-_WHOLE = ("moment", "parent", "depth", "chapter", "place", "column", "row")
+_WHOLE = ("moment", "parent", "depth", "chapter", "place", "column", "row", "backdrop")
 _REAL = ("feats", "ease", "peak_ease", "goal", "pulse", "visits", "paid")
 
 
@@ -28,7 +28,7 @@ class Tree(Learner):
         self.here = ROOT  # The last node on the run being played.
         whole, real = np.zeros((len(_WHOLE), CAPACITY), np.int64), np.zeros((len(_REAL), CAPACITY))
         self.moment, self.parent, self.depth, self.chapter, self.place = whole[:5]
-        self.column, self.row = whole[5:]
+        self.column, self.row, self.backdrop = whole[5:]
         self.feats, self.ease, self.peak_ease, self.goal, self.pulse, self.visits = real[:-1]
         self.paid = real[-1]  # The feats that its sights earned, or NaN if they are fixed.
         self._paid_since_here = 0.0
@@ -112,6 +112,22 @@ class Tree(Learner):
         while depth[node] > wanted and node != ROOT and chapter[parent[node]] == chapter[node]:
             node = parent[node]
         return node
+
+    def alike(self, node: int) -> Indices:
+        """The earlier nodes in its cell that have its background."""
+        same = self.backdrop[:node] == self.backdrop[node]
+        for column in (self.chapter, self.column, self.row):
+            same &= column[:node] == column[node]
+        return np.flatnonzero(same)
+
+    def first_ancestor(self, node: int, among: list[int]) -> int | None:
+        parent, first = self.parent.data, None
+        for other in reversed(among):
+            while node > other:
+                node = parent[node]
+            if node == other:
+                first = other
+        return first
 
     def tread(self, chapter: int, column: int, row: int) -> bool:
         """Counts a step there. True if the column or the row is new to the chapter."""
