@@ -26,7 +26,7 @@ class StickyBrain(Brain):
     """Random presses in a manner that holds for a whole try, and is learned."""
 
     learned = (
-        *("_pace", "_heading", "_a", "_b", "_start", "_select", "_mashes"),
+        *("_pace", "_heading", "_a", "_b", "_start", "_select", "_dashes", "_mashes"),
         *("_pad", "_frames", "_eager", "game_is_waiting", "game_is_patient"),
     )
 
@@ -38,6 +38,7 @@ class StickyBrain(Brain):
         self._b = Bandit([1, 1, 1, 0.7], _MEMORY)
         self._start = Bandit([1, 0.04], _MEMORY)
         self._select = Bandit([1, 0.03], _MEMORY)
+        self._dashes = Bandit([1, 0.6], _MEMORY)  # A long jump allows no stray press.
         self._mashes = Bandit([1, 0.6], _MEMORY)  # Mazes and puzzles want no habits at all.
         self._eager = False  # To press Start, whatever the habit.
         self._pad = NONE
@@ -45,7 +46,7 @@ class StickyBrain(Brain):
 
     @property
     def _manner(self) -> tuple[Bandit, ...]:
-        return self._pace, self._heading, self._a, self._b, self._start, self._select
+        return self._pace, self._heading, self._a, self._b, self._start, self._select, self._dashes
 
     def begin_try(self, paid: float) -> None:
         for bandit in (self._mashes, *(() if self._mashes.choice else self._manner)):
@@ -66,9 +67,11 @@ class StickyBrain(Brain):
             return Press(random_buttons(rng) & ~(START | SELECT), FRAMES)
         frames = 2 + int(random() * 2 * (_PACES[self._pace.choice] - 2))
         self._frames += frames
+        heading = _HEADINGS[self._heading.choice]
+        if self._dashes.choice and heading and not self._eager:
+            return Press(heading | B | A * (random() < 0.5), frames)
         if random() < _RELEASE:
             return Press(NONE, frames)
-        heading = _HEADINGS[self._heading.choice]
         if heading and random() < _ON_HEADING:
             self._pad = heading
         elif random() >= _SAME_PAD:
