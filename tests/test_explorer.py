@@ -15,6 +15,7 @@ from piglet.agent.explorer.counters import Counters
 from piglet.agent.explorer.eye import NOTHING, SIZE, Step
 from piglet.agent.explorer.omens import Omens
 from piglet.agent.explorer.peril import Peril
+from piglet.agent.explorer.position import Position
 from piglet.agent.explorer.sights import Sights
 from piglet.gameboy import load_rom, power_on
 from piglet.goals import parse, symbols_for
@@ -215,6 +216,15 @@ def test_a_hidden_clock_earns_ease_only_where_doing_nothing_is_fatal():
         counters.relearn(np.ones(SIZE), peril.hard_won(), deaths_known=True)
         eases.append(counters.judge(lessons[-1], running=True).ease)
     assert eases[0] > 0.05 > eases[1] == 0
+
+
+@pytest.mark.parametrize(("often", "stride"), [(False, 100), (True, 1)])
+def test_a_leap_of_the_player_is_told_from_a_jumpy_speed(often, stride):
+    position = Position()
+    position.bytes, position.axes = np.array([10]), np.array([0])
+    for step in steps([[n * (90 if often else 1) % 256] for n in range(100)]):
+        position.learn(step, buttons=0)
+    assert position.stride(next(steps([[120], [20]]))) == stride
 
 
 def test_a_byte_beside_a_clock_is_no_score():

@@ -14,6 +14,7 @@ from piglet.brains import Brain
 from piglet.check import Plan, check_all
 from piglet.check.batch import find_roms
 from piglet.check.markup import tag
+from piglet.errors import PigletError
 
 HOSTILE = b"<script>]]>&\x1b[2J\x07\xff\xef\xbf\xbf"
 
@@ -75,6 +76,18 @@ def test_a_suspicion_fails_the_run_only_when_asked(piglet_command):
     assert status == 0
     assert "soft-lock at 00:0155, a suspicion" in output
     assert piglet_command("check", rom, "--time", "0.3s", "--strict")[0] == 1
+
+
+def test_a_report_that_cannot_be_written_loses_no_result(piglet_command, monkeypatch):
+    def fail(*_):
+        raise PigletError("the disk is full")
+
+    monkeypatch.setattr("piglet.cli.check.write_page", fail)
+    status, output, errors = piglet_command(
+        "check", write(Path("a.gb"), "FC"), "--frames", 300, "--json"
+    )
+    assert (status, json.loads(output)["roms"][0]["verdict"]) == (2, "faulty")
+    assert "the disk is full" in errors
 
 
 def test_what_a_rom_says_stays_text(piglet_command):

@@ -1,4 +1,4 @@
-"""Cuts the loops out of a climb, so that the best run is not an hour of wandering."""
+"""Cuts the loops out of a climb, which keeps the best run short."""
 
 from piglet.agent.explorer.tree import Tree
 

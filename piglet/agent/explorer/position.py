@@ -10,7 +10,6 @@ from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner
 
 AXES = ("across", "up and down", "in a jump")
-_OFTEN = 0.02
 _BYTES_AN_AXIS = (2, 2, 2)
 _LEAST_VARIETY = np.array([5, 5, 13])  # Fewer values are a flag or an animation.
 _PAD = UP | DOWN | LEFT | RIGHT
@@ -22,6 +21,7 @@ _PULL = np.array(
     float,
 )
 _LONGEST_STRIDE, _NOISY_STRIDE = 40, 22
+_JUMPY = 0.02  # Of its moves, the share that are leaps.
 _SIDES = (-1, 1)
 _GRAIN = 2
 _ONE_WAY, _CAMERA_VARIETY = 0.5, 12
@@ -103,7 +103,7 @@ class Position(Learner):
         """How far the player went across. Bytes that often leap are speeds, and count for 1."""
         across = self.bytes[self.axes == 0]
         strides = np.abs((step.now[across] - step.before[across]).view(np.int8).astype(int))
-        jumpy = self._leaps[across] > _OFTEN * self._moves[across]
+        jumpy = self._leaps[across] > _JUMPY * self._moves[across]
         return int(np.where(jumpy, strides > 0, strides).max(initial=0))
 
     def locate(self, ram: Bytes, place: int) -> tuple[int, int]:
