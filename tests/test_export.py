@@ -17,7 +17,7 @@ from piglet import PigletError, Settings, export, open_session
 from piglet.gameboy import FRAME_RATE, addresses
 from piglet.gameboy.buttons import NAMES, RIGHT, START, UP, A
 from piglet.gameboy.emulator import pyboy
-from piglet.session.inputs import format_inputs, parse_inputs, read_inputs
+from piglet.session.inputs import format_inputs, parse_inputs
 from piglet.session.playback import Playback
 
 
@@ -132,4 +132,5 @@ def test_a_bizhawk_movie_is_read():
         movie.writestr("Input Log.txt", log)
     Path("log.txt").write_text(log)
     expected = bytes([RIGHT | A, UP | START])
-    assert read_inputs(Path("a.bk2")) == read_inputs(Path("log.txt")) == expected
+    for path in (Path("a.bk2"), Path("log.txt")):
+        assert parse_inputs(path.read_bytes(), path) == expected

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from piglet.errors import PigletError, printable
-from piglet.files import MIB, decode_text, read_bytes
+from piglet.files import MIB, decode_text
 from piglet.gameboy.buttons import LETTERS, NAMES, spell
 from piglet.gameboy.unpack import unpacking
 
@@ -21,10 +21,6 @@ _BIZHAWK_LOG = "Input Log.txt"
 def format_inputs(inputs: bytes, comments: Iterable[str] = ()) -> str:
     lines = [f"# {printable(comment)}" for comment in comments]
     return "\n".join([*lines, *(_SPELLINGS[buttons] for buttons in inputs), ""])
-
-
-def read_inputs(path: Path) -> bytes:
-    return parse_inputs(read_bytes(path, MAX_INPUTS, "an inputs file"), path)
 
 
 def parse_inputs(data: bytes, path: Path) -> bytes:

@@ -23,11 +23,15 @@ from piglet.gameboy import Crash, load_rom, power_on
 from piglet.gameboy.buttons import B
 from piglet.goals import Symbol
 from piglet.session import playback
-from piglet.session.inputs import read_inputs
+from piglet.session.inputs import parse_inputs
 from piglet.session.reader import open_session
 from piglet.settings import Settings
 
 DRAW = "21 00 98 36 01 23 36 02\n"
+
+
+def read_inputs(path):
+    return parse_inputs(path.read_bytes(), path)
 
 
 def buttons_of(evidence):
