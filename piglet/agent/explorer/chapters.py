@@ -24,6 +24,7 @@ _MOST_GRIT, _DEADLY, _DEADLY_RANGE = 3, 0.6, 0.2
 _PERILOUS = 0.3
 _EASY_TRIES, _EASY_DISCOUNT, _MOST_EASY = 25, 0.7, 30
 _OLD_LEVEL = 0.35  # The promise left to a level once a later one is known.
+_OFF_GOAL = 0.2
 _FADING, _DEAD_END_TRIES = 80, 800  # Tries with nothing to show.
 _BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.3, 0.45, 0.25
 _NODES = ("leader", "best", "tip", "anchor", "summit", "first", "origin", "easy")
@@ -233,9 +234,17 @@ class Chapters(Learner):
         proven = feats[leading.leader] - feats[leading.origin] > LEVEL_NEEDS
         old = min(_OLD_LEVEL + leading.stall / _DEAD_END_TRIES, _OLD_LEVEL * 1.5 if proven else 1)
         return [
-            (chapter.news + 0.04 * stands + 0.004) * (1 if chapter.level == last else old)
-            for chapter, stands in zip(self.all, standing, strict=True)
+            (chapter.news + 0.04 * stands + 0.004) * (1 if chapter.level == last else old) * aim
+            for chapter, stands, aim in zip(self.all, standing, self._aims(), strict=True)
         ]
+
+    def _aims(self) -> list[float]:
+        """Less than 1 for a chapter that has far less of the user's goal than one of its level."""
+        goals = self._tree.goal[[chapter.leader for chapter in self.all]]
+        levels = np.array([chapter.level for chapter in self.all])
+        most = (goals * (levels == levels[:, None])).max(axis=1)
+        aims: list[float] = np.where((most > 0) & (goals < most / 2), _OFF_GOAL, 1).tolist()
+        return aims
 
     def make_room(self, spare: int) -> int:
         """The number for a new chapter."""

@@ -7,6 +7,7 @@ from piglet.learner import Learner
 
 _OWN_GUESSES = 0.3
 _USUAL_RISE_FEATS = 1.5
+_LEAST_RISES = 10  # What the warm-up's record counts as, so that rare points outweigh her guesses.
 
 
 class Guide(Learner):
@@ -32,10 +33,13 @@ class Guide(Learner):
             return
         if not self._unit:
             self._rises += [rise] * (rise > 0)
+            self._record = max(self._record, goal)
             return
         attempt.feats += self.worth(rise)
         if rise > 0:
             attempt.idle = attempt.since_gain = 0
+        elif goal <= 0 < -rise:
+            attempt.harmed = True  # All was lost, though the game may show no stop.
         if goal > self._record:
             attempt.news += min(self.worth(goal - self._record), 5)
             self._record = goal
@@ -43,5 +47,6 @@ class Guide(Learner):
     def settle(self) -> None:
         """Fixes the unit, so that feats stay comparable."""
         if self.active:
-            self._unit = statistics.median(self._rises or [1.0])
-            self._rises = []
+            usual = statistics.median(self._rises or [1.0])
+            self._unit = min(usual, max(self._record, usual) / _LEAST_RISES)
+            self._rises, self._record = [], 0.0
