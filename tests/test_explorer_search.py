@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from piglet.agent.explorer.attempt import Attempt, Outcome
 from piglet.agent.explorer.breaks import Break, Breaks, feats_after
-from piglet.agent.explorer.chapters import Chapter, Chapters
+from piglet.agent.explorer.chapter import Chapter
+from piglet.agent.explorer.chapters import Chapters
 from piglet.agent.explorer.loops import loop_start
 from piglet.agent.explorer.senses import Senses
 from piglet.agent.explorer.tree import Tree

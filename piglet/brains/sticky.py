@@ -18,6 +18,7 @@ _HABITS = (0.0, 0.15, 0.5, 0.9)  # The chance that A or B is in a press.
 _MENU_HABITS = (0.0, 0.15)
 _PADS = (NONE, NONE, *STRAIGHT * 3, *DIAGONAL)
 _ON_HEADING, _SAME_PAD, _RELEASE = 0.7, 0.35, 0.08
+_JUMP, _JUMP_FRAMES = 0.4, (4, 30)  # In a dash, at any pace, since a full jump needs A held.
 _LONGEST_MANNER = 400  # Frames, for backtrackers that never end a try.
 _MEMORY = 400
 
@@ -59,6 +60,9 @@ class StickyBrain(Brain):
             self._frames = 0
             for bandit in self._manner:
                 bandit.choose(rng)
+            if self._dashes.choice and self._heading.choice:
+                odds = [weight**3 for weight in self._heading.weights()[1:]]
+                self._heading.choice = rng.choices(range(1, len(_HEADINGS)), odds)[0]
             self._mashes.choice = self._mashes.choose(rng) if self.game_is_patient else 0
             self._pad = rng.choice(_PADS)
             self._eager = self.game_is_waiting and random() < 0.6
@@ -66,10 +70,13 @@ class StickyBrain(Brain):
             self._frames += FRAMES
             return Press(random_buttons(rng) & ~(START | SELECT), FRAMES)
         frames = 2 + int(random() * 2 * (_PACES[self._pace.choice] - 2))
-        self._frames += frames
         heading = _HEADINGS[self._heading.choice]
         if self._dashes.choice and heading and not self._eager:
-            return Press(heading | B | A * (random() < 0.5), frames)
+            jumps = random() < _JUMP
+            frames = rng.randint(*_JUMP_FRAMES) if jumps else frames
+            self._frames += frames
+            return Press(heading | B | A * jumps, frames)
+        self._frames += frames
         if random() < _RELEASE:
             return Press(NONE, frames)
         if heading and random() < _ON_HEADING:

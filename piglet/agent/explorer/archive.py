@@ -184,6 +184,7 @@ class Archive(Backtracker):
             if first not in attempt.trail:
                 attempt.trail.append(first)
         self.chapters.open(node, kind, left, before, news=min(0.1 * attempt.fresh, 0.5))
+        self.senses.levels.claim()
         if kind is not Break.SETBACK:
             self.senses.omens.pardon(for_good=kind is Break.NEW_LEVEL)
         self._stall //= 2

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from random import Random
 
 from piglet.agent.explorer.eye import STEP, Step
+from piglet.agent.explorer.lives import HELD_STEPS
 from piglet.agent.explorer.omens import HORIZON
 from piglet.agent.explorer.peril import TRIAL_STEPS
 from piglet.agent.explorer.senses import SCENE_PATCHES, Senses
@@ -22,6 +23,7 @@ _SURPRISE = 1.0  # Of things that no try had seen.
 _PAST_THE_RUN_UP = 4
 _HELD_STEPS, _LEAP = 8, 24
 _OMEN_TOLL = 2  # A run that outlives an omen has probably lost a life.
+_LIFE_TOLL = 6  # And this is for one that surely has.
 _IN_MENU = 0.3  # What a feat counts there.
 _SETBACK = 3  # Feats lost at once.
 _SETTLING_STEPS = 2  # Deaths leave their marks on RAM for a while after the pulse is back.
@@ -77,6 +79,7 @@ class Attempt(Learner):
     fresh: float = 0.0
     fresh_patches: float = 0.0
     stage: float = 0.0
+    promoted: bool = False  # To a level that has no chapter yet.
     entry: int = 0  # The node kept as the game came back, before the player could come to harm.
     strength: float = 0.0
     # The last step.
@@ -88,6 +91,7 @@ class Attempt(Learner):
     patches_now: int = 0
     # The whole try.
     pressed_menu: bool = False
+    lost_life: bool = False
     omen_at: int = 0  # The step of the first omen that it has not outlived.
     new_lanes: int = 0
     news: float = 0.0
@@ -160,7 +164,7 @@ class Attempt(Learner):
         spot = senses.position.locate(step.now, self.place)
         self.moved = spot != (self.column, self.row)
         self.column, self.row = spot
-        self._notice_respawn(step, senses)
+        self._notice_death(step, senses, trust)
         self.since_move = 0 if self.moved else self.since_move + 1
         self.new_lanes += tree.tread(self.chapter, *spot) and running
         if not (running and telling):
@@ -181,6 +185,7 @@ class Attempt(Learner):
         self.fresh_patches += found.fresh_patches
         self.fresh_now, self.patches_now = found.fresh, found.fresh_patches
         self.stage = max(self.stage, found.stage)
+        self.promoted = found.promoted
         self.feats += found.feat - trust * cost
         # Going round in menus is no survival.
         self.ease = 0.0 if found.old_scene else self.ease + found.tally.ease
@@ -196,9 +201,15 @@ class Attempt(Learner):
         if found.tally.ease or found.feat > 0.1 * weight:
             self.since_gain = 0
 
-    def _notice_respawn(self, step: Step, senses: Senses) -> None:
-        """Some deaths keep the pulse. The player is held still, and then is somewhere else."""
+    def _notice_death(self, step: Step, senses: Senses, trust: float) -> None:
+        """Some deaths keep the pulse. A life goes, or the player is held and put elsewhere."""
         stride = senses.position.stride(step)
+        was_moving = bool(stride) or self.since_stride < min(self.steps - 1, 2)
+        if senses.lives.watch(step, senses.sights.variety, was_moving, bool(stride)):
+            self.lost_life = True
+            self.feats -= trust * _LIFE_TOLL
+        elif senses.lives.in_doubt:
+            self.heeds_omens, self.curiosity, self.run_up = False, 1.0, self.steps + HELD_STEPS
         held = self.since_stride >= _HELD_STEPS and senses.pulse.telling
         self.respawned = (held and stride > _LEAP) or (self.respawned and self.lull > 0)
         self.since_stride = 0 if stride else self.since_stride + 1
@@ -221,8 +232,13 @@ class Attempt(Learner):
         telling = senses.pulse.telling
         if self.lull and self.since_lull == _SETTLING_STEPS:
             self._weigh_lull(senses)
+        if self.lost_life and self.heeds_omens and not self.promoted:
+            return Outcome.STOPPED
         if self.waiting:
             return self._wait(telling)
+        if self.promoted:
+            self.waiting, self.idle = True, 0
+            return Outcome.WAITING
         # A new level may begin as a new life does, and it is fresh only once.
         surprised = self.fresh > _SURPRISE
         if self.omen_at and surprised:

@@ -55,8 +55,10 @@ class Breaks(Learner):
         redrawn = attempt.fresh_patches >= _FRESH_PATCHES + 4 * waited * self._patches_in_play
         redrawn &= pulse_tells
         # The first game overs and menus are new too, but they can be reached from anywhere.
-        share = _WELL_ON if redrawn and numbered else _NEAR_THE_END
+        share = _WELL_ON if (redrawn and numbered) or attempt.promoted else _NEAR_THE_END
         earned = gained >= max(LEVEL_NEEDS, share * most_gained)
+        if attempt.promoted:
+            return Break.NEW_LEVEL if playing and earned else Break.DETOUR
         # From 0 to 1 may be any flag, such as that of a game over.
         sure = attempt.stage > _SURE_STAGE or attempt.fresh_patches >= _FRESH_PATCHES
         if playing and earned and attempt.new_scene and (redrawn or (fresh and numbered and sure)):

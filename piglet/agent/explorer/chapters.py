@@ -1,8 +1,8 @@
-"""Chapters: stretches of the game between stops, such as levels. Effort goes where news is."""
+"""All the chapters: which has the best run, and which gets the next try."""
 
 import math
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from random import Random
 from typing import Any
 
@@ -10,120 +10,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer.breaks import LEVEL_FEATS, LEVEL_NEEDS, Break
+from piglet.agent.explorer.chapter import EASY_TRIES, NODES, Chapter
 from piglet.agent.explorer.loops import loop_start
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.brains.bandit import Bandit
 from piglet.learner import Knowledge, Learner
 
 _MOST_CHAPTERS = 100
-_FAILS_BEFORE_RETREAT, _RETREATS_A_ROUND = 7, 16
-_RETREAT_STEPS, _STRAY_STEPS = 16, 60
 _RUN_UPS, _CLEAR_GAIN = (1.5, 5, 11, 22), 3  # Steps.
 _SURVIVAL_FEATS = 12  # What the longest survival is worth beside feats.
 _MOST_GRIT, _DEADLY, _DEADLY_RANGE = 3, 0.6, 0.2
 _PERILOUS = 0.3
-_EASY_TRIES, _EASY_DISCOUNT, _MOST_EASY = 25, 0.7, 30
 _OLD_LEVEL = 0.35  # The promise left to a level once a later one is known.
-_OFF_GOAL = 0.2
+_OFF_GOAL = 0.2  # And to a chapter that has far less of the goal than another.
 _FADING, _DEAD_END_TRIES = 80, 800  # Tries with nothing to show.
-_BEST_ODDS, _GIVE_UP_ODDS, _COLUMN_ODDS, _ROW_ODDS = 0.1, 0.3, 0.45, 0.25
-_NODES = ("leader", "best", "tip", "anchor", "summit", "first", "origin", "easy")
-
-
-@dataclass
-class Chapter:
-    leader: int  # The node with the most feats.
-    best: int  # The same, with survival counted.
-    tip: int  # The end of the run that it is climbing,
-    anchor: int  # and where that last gained something.
-    summit: int  # Where a climb got furthest.
-    first: int
-    origin: int  # Where its level began.
-    easy: int  # Its leader after the first few tries.
-    level: int = 0  # Sure changes of level before it.
-    news: float = 0.3  # What its recent tries found that no try had.
-    entered_with: float = 0.0  # Feats before the stop that opened it,
-    inherited: float = 0.0  # and their discount.
-    discount: float = 0.0  # For feats that came so easily that they may be a menu's.
-    tries: int = 0
-    best_at: int = 0  # The try that last bettered its best run.
-    fails: int = 0
-    retreats: int = 0
-    dull: int = 0  # Climbs since the anchor.
-    stall: int = 0  # Tries since a new leader.
-    loops_cut: int = 0
-
-    @classmethod
-    def at(cls, node: int) -> "Chapter":
-        return cls(*[node] * len(_NODES))
-
-    def note_try(self, tree: Tree) -> None:
-        self.tries += 1
-        if self.tries <= _EASY_TRIES:
-            self.easy = self.leader
-            self.settle_discount(tree)
-
-    def settle_discount(self, tree: Tree) -> None:
-        """Feats that have lost their worth are not discounted as well."""
-        easy = max(float(tree.feats[self.easy]) - self.entered_with, 0)
-        inherited = min(self.inherited, _EASY_DISCOUNT * max(self.entered_with, 0))
-        self.discount = inherited + _EASY_DISCOUNT * min(easy, _MOST_EASY)
-
-    def climb_from(self, tree: Tree, rng: Random, danger: float, run_up: float) -> int:
-        """After a failure it backs away from the tip, since that may be doomed."""
-        given_up = self.dull > 2 and rng.random() < _GIVE_UP_ODDS * danger
-        if given_up or self.fails >= _FAILS_BEFORE_RETREAT:
-            self._retreat(tree, self.anchor if given_up else self.tip)
-        self.fails += 1
-        return self.tip if self.fails == 1 else tree.ancestor(self.tip, run_up)
-
-    def _retreat(self, tree: Tree, node: int) -> None:
-        self.fails = 0
-        self.retreats += 1
-        # 1, 2, 1, 4, 1, 2, 1, 8 and so on: every depth of trap gets its turn.
-        units = self.retreats & -self.retreats
-        # Retreats add up, so now and then she begins again from her furthest.
-        if units >= _RETREATS_A_ROUND or self._has_strayed(tree):
-            node = self.anchor = self.summit
-            units = units // _RETREATS_A_ROUND or units
-        self.tip = tree.ancestor(node, _RETREAT_STEPS * units**1.5)
-
-    def _has_strayed(self, tree: Tree) -> bool:
-        """The climb is longer than its furthest, and has less to show, as in a menu."""
-        longer = tree.depth[self.tip] > tree.depth[self.summit] + _STRAY_STEPS
-        return bool(longer and tree.reach(self.tip) < tree.reach(self.summit) - 1)
-
-    def advance(self, tree: Tree, node: int, alive: bool, gained: bool) -> bool:
-        """Makes the node the tip, if it is further on."""
-        if tree.depth[node] <= tree.depth[self.tip]:
-            return False
-        self.tip, self.fails = node, 0 if alive else max(self.fails // 2, 1)
-        self.anchor, self.dull = (node, 0) if gained else (self.anchor, self.dull + 1)
-        if tree.reach(node) > tree.reach(self.summit) + 0.5:
-            self.summit, self.retreats = node, 0
-        return True
-
-    def restart_climb(self, node: int) -> None:
-        self.tip = self.anchor = self.summit = node
-        self.fails = self.retreats = 0
-
-    def explore_from(self, tree: Tree, rng: Random, grit: float = 0.0) -> int:
-        """A cell that has many feats, few visits and was found lately."""
-        own = tree.chapter[: tree.count] == tree.chapter[self.leader]
-        nodes = (own & tree.holds_cell[: tree.count]).nonzero()[0]
-        if not len(nodes):
-            return self.tip
-        feats = tree.feats[nodes] + grit * tree.ease[nodes]
-        warmth = 0.7 * (4 + self.stall / 4) ** rng.random()
-        ages = len(nodes) + 10 - np.arange(len(nodes))
-        weights = np.exp((feats - feats.max()) / warmth) / (tree.visits[nodes] + 1) ** 2
-        # Whole columns or rows that few tries reach lead somewhere; new cells may be only noise.
-        if (kind := rng.random()) < _COLUMN_ODDS + _ROW_ODDS:
-            weights /= (tree.footfall(nodes, by_column=kind < _COLUMN_ODDS) + 3.0) ** 1.5
-        totals = (weights / ages**0.5).cumsum()
-        node = int(nodes[totals.searchsorted(totals[-1] * rng.random())])
-        tree.visits[node] += 1
-        return node
+_BEST_ODDS = 0.1
 
 
 class Chapters(Learner):
@@ -175,7 +76,7 @@ class Chapters(Learner):
 
     def note_try(self, chapter: Chapter) -> None:
         chapter.note_try(self._tree)
-        if chapter.tries <= _EASY_TRIES:
+        if chapter.tries <= EASY_TRIES:
             self.best = max((chapter.best for chapter in self.all), key=self.rank)
 
     def reprice(self, prices: NDArray[np.float16]) -> None:
@@ -279,12 +180,12 @@ class Chapters(Learner):
         behind = tree.feats[[c.leader for c in self.all]][own] - tree.feats[holders] + 1
         news = np.array([c.news for c in self.all])[own] + 0.02
         wanted = holders[np.argsort(-behind / news, kind="stable")[-cells:]]
-        marks = [self.best, *(getattr(c, name) for c in self.all for name in _NODES)]
+        marks = [self.best, *(getattr(c, name) for c in self.all for name in NODES)]
         ends = tree.depth[[(c.tip, c.summit) for c in self.all]][tree.chapter[: tree.count]]
         spacing = coarseness * (4 + np.abs(ends.T - tree.depth[: tree.count]).min(axis=0) / 10)
         numbers, dropped = tree.prune(np.concatenate([wanted, marks]), spacing)
         self.best = int(numbers[self.best])
         for chapter in self.all:
-            for name in _NODES:
+            for name in NODES:
                 setattr(chapter, name, int(numbers[getattr(chapter, name)]))
         return dropped

@@ -6,13 +6,17 @@ _SHORTEST_LOOP = 50  # Steps.
 _NOISE, _NOISE_A_STEP, _MOST_NOISE = 0.3, 0.003, 0.8  # Feats that a loop may earn by chance.
 
 
+def ruler(turn: int) -> int:
+    """1, 2, 1, 4, 1, 2, 1, 8 and so on, from turn 1."""
+    return turn & -turn
+
+
 def loop_start(tree: Tree, node: int, loops_cut: int, lasting_counts: bool) -> int | None:
     """The first ancestor with the same place, background and feats, if that is long ago.
 
     Some games must be waited out, so now and then a loop is allowed to grow much longer.
     """
-    turn = loops_cut + 1
-    shortest = _SHORTEST_LOOP * (turn & -turn) ** 0.5
+    shortest = _SHORTEST_LOOP * ruler(loops_cut + 1) ** 0.5
     alike = tree.alike(node)
     steps = tree.depth[node] - tree.depth[alike]
     noise = (_NOISE + _NOISE_A_STEP * steps).clip(max=_MOST_NOISE)

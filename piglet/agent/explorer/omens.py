@@ -57,12 +57,6 @@ class Omens(Learner):
             self._died_at[elsewhere] = spot
         self._signs, self._sign_steps, self.in_doubt_until = [], [], 0
 
-    def deadliness(self) -> Floats:
-        """For each simple byte, the share of its changes that came just before a death."""
-        died, lived = (counts.reshape(SIZE, -1).sum(axis=1) for counts in (self._died, self._lived))
-        share: Floats = died / (died + lived + 3)
-        return share
-
     def pardon(self, for_good: bool) -> None:
         """What looked like a death led somewhere new. A first game over does that too."""
         signs = np.array(self._signs, np.intp)

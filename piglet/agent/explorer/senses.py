@@ -8,6 +8,8 @@ import numpy as np
 from piglet.agent.explorer.agency import Agency
 from piglet.agent.explorer.counters import Counters, Tally
 from piglet.agent.explorer.eye import ADDRESSES, IS_RAM, SIZE, Eye, Indices, Step
+from piglet.agent.explorer.levels import Levels
+from piglet.agent.explorer.lives import Lives
 from piglet.agent.explorer.omens import Omens
 from piglet.agent.explorer.peril import Peril
 from piglet.agent.explorer.position import AXES, Position
@@ -33,18 +35,20 @@ class Appraisal(NamedTuple):
     sights: list[Indices]
     cut: bool  # The scene changed,
     old_scene: bool  # and to one that this run has seen.
+    promoted: bool  # The try has come to a level that has no chapter.
 
 
 class Senses(Learner):
     learned = (
         *("eye", "agency", "pulse", "counters", "sights", "position", "omens", "peril"),
-        *("_next_lesson", "_next_position", "_cuts"),
+        *("levels", "lives", "_next_lesson", "_next_position", "_cuts"),
     )
 
     def __init__(self) -> None:
         self.eye, self.agency, self.pulse = Eye(), Agency(), Pulse()
         self.counters, self.sights, self.position = Counters(), Sights(), Position()
         self.omens, self.peril = Omens(), Peril()
+        self.levels, self.lives = Levels(), Lives()
         self._next_lesson, self._next_position = 0, 4000
         self._cuts = 0.0
 
@@ -53,6 +57,8 @@ class Senses(Learner):
         self.agency.begin_try(moment, self.eye.look(machine).now)
         self.pulse.begin_try()
         self.counters.begin_try()
+        self.levels.begin_try()
+        self.lives.begin_try()
 
     def appraise(self, step: Step, running: bool, buttons: int, weight: float) -> Appraisal:
         """Feats are multiplied by `weight`."""
@@ -80,7 +86,10 @@ class Senses(Learner):
         self._cuts += (cut - self._cuts) * 0.005
         cut &= self._cuts < _ANIMATED
         old = cut and not len(drawn.sights)
-        return Appraisal(tally, feat, fresh, unusual, seen.stage, drawn.firsts, sights, cut, old)
+        promoted = self.levels.watch(seen.counts, cut, len(drawn.sights))
+        return Appraisal(
+            tally, feat, fresh, unusual, seen.stage, drawn.firsts, sights, cut, old, promoted
+        )
 
     def relearn(self, frames: int) -> bool:
         """Draws conclusions, if enough was played since the last time."""
@@ -104,8 +113,8 @@ class Senses(Learner):
                 lines.append(f"position {name} seems to be at {_spell(found.tolist())}")
         for digits in self.counters.scores(3):
             lines.append(f"a score or a distance seems to be at {_spell(digits)}")
-        if lives := self.sights.lives(self.omens.deadliness()):
-            lines.append(f"lives or health seem to be at {_spell(lives)}")
+        if lives := self.lives.likeliest(self.sights.variety[:SIZE]):
+            lines.append(f"lives seem to be at {_spell(lives)}")
         if self.pulse.telling:
             strongest = int(np.argmax(self.pulse.weights))
             lines.append(f"the game is running while {_spell([strongest])} keeps changing")

@@ -15,6 +15,7 @@ _BYTE_SIGHTS = SIZE * 256
 _SMALL = 64  # Lives, levels, keys and digits stay below this.
 _QUIET_STEPS = 50
 _FULL_AGENCY = np.ones(SIZE)  # A level's number changes after the player has let go.
+_COUNTING = 0.5  # The least tidiness, times the share of changes that are rises by one.
 _STEP_DOWN = -0.7  # It may be an enemy's health, but it is more often the player's.
 
 
@@ -24,6 +25,7 @@ class Seen(NamedTuple):
     fresh: float = 0.0  # The part of that which no try had seen.
     stage: float = 0.0  # How much it looks like the number of a new level.
     firsts: int = 0  # Patches that no try had seen.
+    counts: Indices = NOTHING  # The sights of quiet bytes that hardly do anything but count up.
 
 
 class Sights(Learner):
@@ -65,10 +67,13 @@ class Sights(Learner):
         self.on_run[sights[tidy]] = True
         worth = self._tidiness(where, agency)
         counts_up = (rose & (self._changes[where] <= 2 * new + 2)) * np.where(new > 1, 1, 0.5)
-        stage = self._tidiness(where, _FULL_AGENCY) * counts_up * (earlier == 0)
+        tidiness = self._tidiness(where, _FULL_AGENCY)
+        stage = tidiness * counts_up * (earlier == 0)
+        counts = rose & (tidiness * self._ups[where] > _COUNTING * self._changes[where])
         fresh = worth * (earlier == 0)
         worth *= np.where(rose, (earlier + 1.0) ** -0.5, _STEP_DOWN)
-        return Seen(sights[tidy], worth, fresh.sum(), stage.max()), unusual
+        sights = sights[tidy]
+        return Seen(sights, worth, fresh.sum(), stage.max(), counts=sights[counts]), unusual
 
     def in_background(self, step: Step) -> Seen:
         slots = step.patches[step.redrawn] % _SLOTS + _BYTE_SIGHTS
@@ -97,12 +102,6 @@ class Sights(Learner):
             return NOTHING
         self.on_run[sight], self.prices[sight] = True, feat
         return np.array([sight])
-
-    def lives(self, deadliness: Floats) -> list[int]:
-        """The likeliest count of lives or health, and any copy: quiet, small, and going down."""
-        fit = self._tidiness(np.arange(SIZE), _FULL_AGENCY) * (self.variety[:SIZE] < 12)
-        fit *= np.log1p(np.maximum(self._downs - 2 * self._ups - 2, 0)) * (0.5 + deadliness)
-        return [int(byte) for byte in np.flatnonzero(fit > max(0.7, 0.9 * fit.max()))[:3]]
 
     def _count(self, sights: Indices, where: Indices) -> Bytes:
         earlier = self._sightings[sights]
