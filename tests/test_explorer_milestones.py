@@ -125,6 +125,20 @@ def test_the_loss_of_the_whole_goal_is_a_death(goal, harmed):
     assert attempt.harmed is harmed
 
 
+@pytest.mark.parametrize(
+    ("kind", "feats", "chosen"),
+    [(Break.NEW_LEVEL, 96, True), (Break.NEW_LEVEL, 80, False), (Break.DETOUR, 96, False)],
+)
+def test_an_ending_is_the_best_run_though_the_last_level_has_a_few_more_feats(kind, feats, chosen):
+    tree = Tree()
+    chapters = Chapters(tree)
+    tree.grow(0, 0)
+    old = chapters.all[0]
+    chapters.consider(gatherer := tree.grow(1, 1, feats=100), old)
+    chapters.open(ending := tree.grow(2, 1, chapter=1, feats=feats), kind, old, feats, news=0)
+    assert chapters.furthest() == (ending if chosen else gatherer)
+
+
 def test_a_chapter_with_little_of_the_goal_gets_little_effort():
     tree = Tree()
     chapters = Chapters(tree)

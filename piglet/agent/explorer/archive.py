@@ -322,7 +322,7 @@ class Archive(Backtracker):
     def _best_node(self) -> int:
         # With no deaths in sight, a longer run is only a duller one.
         chapters = self.chapters
-        return chapters.best if self.senses.pulse.telling else chapters.most_accomplished()
+        return chapters.furthest() if self.senses.pulse.telling else chapters.most_accomplished()
 
     def holds(self, moment: int) -> bool:
         moments = self.tree.moment[: self.tree.count]

@@ -94,6 +94,16 @@ class Chapters(Learner):
             chapter.best = max(chapter.best, chapter.leader, key=self.rank)
         self.best = max((chapter.best for chapter in self.all), key=self.rank)
 
+    def furthest(self) -> int:
+        """The end of the best run, or of one in a later level that ranks nearly as high.
+
+        An ending gathers no feats, while the level before it goes on doing so.
+        """
+        level, bar = self.all[self._tree.chapter[self.best]].level, self.rank(self.best)
+        later = [c.best for c in self.all if c.level > level]
+        rival = max(later, key=self.rank, default=self.best)
+        return rival if self.rank(rival) + LEVEL_FEATS > bar else self.best
+
     def most_accomplished(self) -> int:
         """The end of the best run, if survival counts for nothing."""
         feats = self._tree.feats
