@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from piglet.errors import PigletError
-from piglet.files import MIB, read_bytes, read_text
+from piglet.files import MIB, read_bytes, read_text, replacing
 from piglet.gameboy import Rom, addresses, load_rom
 from piglet.gameboy.rom import rom_from_bytes
 from piglet.gameboy.unpack import MAX_ROM
@@ -60,7 +60,8 @@ class Game:
         guards = [f" * ([{at}] >= {low} and [{at}] <= {high})" for at, low, high in self.guard]
         return f"({' + '.join(terms)}){''.join(guards)}"
 
-    def load_rom(self, database: Path | None) -> Rom:
+    def load_rom(self, database: Path | None, sessions: Path | None = None) -> Rom:
+        """A bare clone has no file for a session to name, so a copy goes into `sessions`."""
         if self.file is None:
             return load_rom(self.slug)
         if database is None:
@@ -68,7 +69,12 @@ class Game:
         data = _read_entry(database, f"entries/{self.slug}/{self.file}")
         if hashlib.sha256(data).hexdigest() != self.sha256:
             raise PigletError(f"{self.slug} is not the build that the games file describes")
-        return rom_from_bytes(data, str((database / "entries" / self.slug / self.file).absolute()))
+        path = database / "entries" / self.slug / self.file
+        if sessions is not None and not path.is_file():
+            path = sessions / "roms" / self.sha256[:12] / path.name
+            with replacing(path) as scratch:
+                scratch.write_bytes(data)
+        return rom_from_bytes(data, str(path.absolute()))
 
 
 def _read_entry(database: Path, name: str) -> bytes:

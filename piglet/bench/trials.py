@@ -28,6 +28,12 @@ class Trial:
     settings: Settings
     frames: int
     sessions: Path | None = None  # A folder in which to keep the session.
+    overwrite: bool = False
+
+    @property
+    def session(self) -> Path | None:
+        name = f"{self.game.slug}-{contestant(self.settings)}-{self.settings.seed}"
+        return self.sessions and self.sessions / (re.sub(r"[^\w-]", "_", name) + ".piglet")
 
 
 @dataclass(frozen=True)
@@ -45,20 +51,20 @@ class Result:
 
 def run_trial(trial: Trial) -> Result:
     measure, agent = Measure(trial.game), Agent(trial.settings)
-    settings, who = trial.settings, contestant(trial.settings)
-    if trial.sessions is None:
+    if trial.session is None:
         with power_on(trial.rom) as machine:
             play = Play(machine, agent, [measure])
             play.run(trial.frames)
     else:
-        name = re.sub(r"[^\w-]", "_", f"{trial.game.slug}-{who}-{settings.seed}")
-        with Recording.begin(trial.rom, agent, trial.sessions / f"{name}.piglet") as recording:
+        with Recording.begin(
+            trial.rom, agent, trial.session, overwrite=trial.overwrite
+        ) as recording:
             play = recording.play
             recording.run(trial.frames, listeners=[measure])
     return Result(
         game=trial.game.slug,
-        agent=who,
-        seed=settings.seed,
+        agent=contestant(trial.settings),
+        seed=trial.settings.seed,
         anywhere=measure.anywhere,
         best_run=measure.along(play.timeline.run(play.best)),
         best_run_frames=play.timeline.depth(play.best),

@@ -49,6 +49,9 @@ def command(
     sessions: Annotated[
         Path | None, Option(metavar="FOLDER", help="Keep each trial's session here.")
     ] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace the files in --sessions.")
+    ] = False,
     settings_file: options.SettingsFile = None,
     assignments: options.Assignments = None,
     as_json: options.Json = False,
@@ -71,12 +74,18 @@ def command(
     for settings in contestants.values():
         Agent(settings)  # Refuses a wrong name before any trial.
     plan = [
-        trials.Trial(game, rom, settings.updated({"seed": seed, "goal": goal}), frames, sessions)
-        for game, rom in [(game, game.load_rom(database)) for game in games]
+        trials.Trial(
+            game, rom, settings.updated({"seed": seed, "goal": goal}), frames, sessions, overwrite
+        )
+        for game, rom in [(game, game.load_rom(database, sessions)) for game in games]
         for goal in [game.as_goal() if guided else base.goal]
         for settings in contestants.values()
         for seed in dict.fromkeys(map(int, seeds.split(",")))
     ]
+    for session in filter(None, (trial.session for trial in plan)):
+        check_writable(session)
+        if session.exists() and not overwrite:
+            raise PigletError(f"{session} exists; add --overwrite to replace it")
     check_writable(plot)
     options.warn_if_slow()
     results = []
