@@ -12,7 +12,7 @@ from piglet.gameboy import Machine, addresses
 
 _DEEP = 1024  # Bytes: 512 calls.
 _REPEATS = 8  # Of one return address,
-_TOP = 512  # within these bytes of the stack's top.
+_SAMPLE = 512  # within so many bytes.
 _BRINK = 16  # Bytes.
 _LASTING_FRAMES = 10
 _RUNAWAY_FRAMES = 8
@@ -89,9 +89,16 @@ class StackWatch:
         )
 
     def _repeated_call(self) -> int | None:
+        """It must go on deep down, since an ordinary stack may repeat a call near its top."""
+        bottom = max(self.top - _DEEP, self._floor)
+        near_top = self._calls_repeated(max(self.top - _SAMPLE, 0), self.top)
+        deep_down = self._calls_repeated(bottom, min(bottom + _SAMPLE, self.top))
+        return min(near_top & deep_down, default=None)
+
+    def _calls_repeated(self, start: int, stop: int) -> set[int]:
         memory = self._machine.memory.data
-        stack = bytes(memory[max(self.top - _TOP, 0) : self.top])
+        stack = bytes(memory[start:stop])
         # A pair of equal bytes is far more likely a filled buffer.
         words = Counter(low | high << 8 for low, high in pairwise(stack) if low != high)
         calls = (call_before(memory, word) for word, count in words.items() if count >= _REPEATS)
-        return min(filter(None, calls), default=None)
+        return set(filter(None, calls))

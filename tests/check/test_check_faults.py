@@ -113,6 +113,11 @@ def test_overflows_of_every_shape(overflow):
         # A stack that moves, and a stack pointer that is borrowed to read the ROM.
         behind_short_code(f"31 00 C8 {BACK_TO_THE_GAME}"),
         behind_short_code(f"F3 31 00 40 {'AF E0 0F 76 00 ' * 20} 31 FE DF FB {BACK_TO_THE_GAME}"),
+        # The same, with one call twelve times on an ordinary stack.
+        behind_short_code(
+            "F3 0E 0C Nest: 0D 28 ~Borrow CD @Nest "
+            f"Borrow: 31 00 40 {'AF E0 0F 76 00 ' * 20} 31 FE DF FB {BACK_TO_THE_GAME}"
+        ),
     ],
 )
 def test_harmless_games_are_clean(source):
