@@ -24,7 +24,7 @@ def test_the_kept_sessions_replay(clone, copies, piglet_command):
     Path("full/entries/trot/game.gb").write_bytes(data)
     git("init", "full")
     git("-C", "full", "add", "--force", ".")
-    git("-C", "full", "commit", "--message", "Add a game")
+    git("-C", "full", "commit", "--no-gpg-sign", "--message", "Add a game")
     git("clone", "--bare", "full", "bare")
     game = {"slug": "trot", "file": "game.gb", "sha256": hashlib.sha256(data).hexdigest()}
     game |= {"terms": [[0xC000, 1]], "kind": "max", "unit": 1, "random": 1}
