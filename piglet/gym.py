@@ -117,7 +117,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
                 self._running = False
                 return self._observe(), reward, True, False, {"crash": str(crash)}
             reward += self._interest.score(self.machine)
-            ended = ended or bool(self._until and self._until(self.machine.memory))
+            ended = ended or bool(self._until and self._until(self.machine))
         return self._observe(), reward, ended, False, {}
 
     def render(self) -> Any:

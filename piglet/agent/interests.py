@@ -95,8 +95,8 @@ class GoalGain(Interest):
         self._value = 0
 
     def rebase(self, machine: Machine) -> None:
-        self._value = self._goal(machine.memory)
+        self._value = self._goal(machine)
 
     def score(self, machine: Machine) -> float:
-        before, self._value = self._value, self._goal(machine.memory)
+        before, self._value = self._value, self._goal(machine)
         return float(self._value - before)

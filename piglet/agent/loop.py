@@ -164,7 +164,7 @@ class Play(Learner):
                 learn(buttons, interest)
                 for watch in watchers:
                     watch(self, buttons, interest)
-                if agent.avoid is not None and agent.avoid(machine.memory):
+                if agent.avoid is not None and agent.avoid(machine):
                     self._escape()
                 elif not self._trial and (verdict := review(history, interest)) is not None:
                     self.obey(verdict)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
 from piglet.check.faults import NEVER, Fault
-from piglet.gameboy.machine import Bytes
+from piglet.gameboy import Machine
 from piglet.goals import Expression
 
 MOST_OF_A_KIND = 5  # One wild pointer can crash a game in a hundred places.
@@ -42,7 +42,7 @@ class Casebook:
     def knows(self, kind: str, mark: Hashable) -> bool:
         return any(seen.fault.kind == kind and mark in seen.fault.marks for seen in self.sightings)
 
-    def look_for_goals(self, memory: Bytes, route: Route) -> None:
-        for rule in [rule for rule, met in self.unreached.items() if met(memory)]:
+    def look_for_goals(self, machine: Machine, route: Route) -> None:
+        for rule in [rule for rule, met in self.unreached.items() if met(machine)]:
             self.reached[rule] = route()
             del self.unreached[rule]

@@ -123,7 +123,7 @@ class Hunt(Listener):
             self._cost_of_crashes += cost_in_frames(fault)
         elif self._casebook.unreached:
             route = partial(self._route, moment, inputs)
-            self._casebook.look_for_goals(self._machine.memory, route)
+            self._casebook.look_for_goals(self._machine, route)
 
     def _route(self, moment: int, inputs: bytes) -> bytes:
         return self._play.timeline.inputs(moment) + inputs

@@ -38,7 +38,7 @@ class Rules:
         if fault := self.stack.after_frame(pointer):
             return fault
         for rule, broken in self._never.items():
-            if broken(memory):
+            if broken(machine):
                 detail = f"{rule} became true"
                 return fault_at(machine, counter, NEVER, detail, fatal=False, marks=[rule])
         return None

@@ -94,10 +94,10 @@ class _Scout(Listener):
         self.on_landing(play)
 
     def on_landing(self, play: Play) -> None:
-        self._low, self._frames_up = self.goal(play.machine.memory), 0
+        self._low, self._frames_up = self.goal(play.machine), 0
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
-        value = self.goal(play.machine.memory)
+        value = self.goal(play.machine)
         self._frames_up = self._frames_up + 1 if value > self._low else 0
         self._low = min(self._low, value)
         if self._frames_up == _SETTLED_FRAMES:
@@ -121,10 +121,10 @@ def _before_the_rise(machine: Machine, run: bytes, goal: Expression) -> bytes:
         earliest = mark
     # A goal that jumps as play begins would hand that jump to every program.
     machine.restore(snapshots[earliest])
-    before = goal(machine.memory)
+    before = goal(machine)
     with suppress(Crash):
         advance(machine, bytes(_FORK_PRESSES * _PRESS_FRAMES))
-    return run if goal(machine.memory) > before else run[:earliest]
+    return run if goal(machine) > before else run[:earliest]
 
 
 def _first_free(machine: Machine, run: bytes) -> bytes:
@@ -159,7 +159,7 @@ def vary(
     A delay in the menus reseeds most games' random numbers, and a few random presses afterwards
     move the player, so no memorised sequence of buttons fits them all.
     """
-    blank, measure = machine.snapshot(), parse(goal) if goal else lambda memory: 0
+    blank, measure = machine.snapshot(), parse(goal) if goal else lambda machine: 0
     head, tail = opening[:-_VARIED_FRAMES], opening[-_VARIED_FRAMES:]
     try:
         advance(machine, head)
@@ -167,7 +167,7 @@ def vary(
         advance(machine, tail)
     except Crash as crash:
         raise PigletError(f"the inputs to the start crash the game: {crash}") from crash
-    enough, usual = freedom(machine, _WHOLE_PAD) * _NEARLY, measure(machine.memory)
+    enough, usual = freedom(machine, _WHOLE_PAD) * _NEARLY, measure(machine)
 
     def is_in_play(inputs: bytes) -> bool:
         machine.restore(fork)
@@ -176,7 +176,7 @@ def vary(
         except Crash:
             return False
         # A goal far below the opening's would jump back up, for no merit.
-        fair = measure(machine.memory) >= usual - abs(usual) / 2
+        fair = measure(machine) >= usual - abs(usual) / 2
         return fair and freedom(machine, _WHOLE_PAD) >= enough
 
     tails: list[bytes] = []

@@ -3,13 +3,12 @@
 import weakref
 import zlib
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.errors import PigletError
 from piglet.gameboy import addresses, emulator, watchdog
 from piglet.gameboy.rom import Rom
 
@@ -35,6 +34,7 @@ class Start:
     model: Model | None = None  # None follows the header.
     save: bytes | None = None  # Battery-backed RAM.
     state: bytes | None = None  # A PyBoy state file.
+    notices: tuple[str, ...] = field(default=(), compare=False)  # What was odd in those files.
 
 
 class Registers(NamedTuple):
@@ -67,8 +67,6 @@ class Machine(ABC):
     fast_path: ClassVar[bool]
 
     def __init__(self, rom: Rom, start: Start) -> None:
-        if start.save is not None and not rom.has_battery:
-            raise PigletError(f"{rom.title} has no battery, so it cannot use a save")
         self.rom = rom
         self.model: Model = start.model or ("cgb" if rom.colour else "dmg")
         self._pyboy = emulator.start_emulator(rom, self.model == "cgb", start.save)
@@ -117,6 +115,10 @@ class Machine(ABC):
         if self._stale:
             self._look()
             self._stale = False
+
+    def read_bank(self, bank: int, address: int) -> int:
+        """A byte of a bank that the cartridge or the model has, whether it is in view or not."""
+        return int(self._pyboy.memory[bank, address])
 
     def picture(self) -> Bytes:
         """The last rendered frame, as 144 rows of 160 RGB pixels."""

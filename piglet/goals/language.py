@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from piglet.errors import PigletError
-from piglet.gameboy import addresses
-from piglet.gameboy.machine import Bytes
+from piglet.gameboy import Machine, addresses
 from piglet.goals import operations
 from piglet.goals.operations import COMPARISONS, LEVELS, PAIRWISE, READERS, Operation
 from piglet.goals.symbols import Symbol
@@ -27,8 +26,8 @@ class Expression:
     text: str  # With each name replaced by its address, so that it needs no symbol file.
     _value: _Value
 
-    def __call__(self, memory: Bytes) -> int:
-        return self._value(memory.data)
+    def __call__(self, machine: Machine) -> int:
+        return self._value(machine.memory.data)
 
 
 def parse(text: str, symbols: Mapping[str, Symbol] | None = None) -> Expression:

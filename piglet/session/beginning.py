@@ -33,6 +33,8 @@ def read_beginning(
 
 def _read_save(path: Path, rom: Rom) -> bytes:
     data = read_bytes(path, MIB, "a battery save")
+    if not rom.has_battery:
+        raise PigletError(f"{rom.title} has no battery, so it cannot use a save")
     # Flash cartridges pad saves with blank bytes.
     if rom.has_battery and len(data.rstrip(b"\0\xff")) > rom.ram_size + _CLOCK_FOOTER:
         raise PigletError(

@@ -3,26 +3,23 @@
 import re
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from dataclasses import asdict
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import count
 from pathlib import Path
 from typing import Self
 
 from piglet.agent import Agent, Listener, Play
 from piglet.brains import Brain
-from piglet.brains.registry import BRAINS
 from piglet.errors import PigletError
 from piglet.files import explained
 from piglet.gameboy import Rom, Start, power_on
-from piglet.gameboy.emulator import PYBOY_VERSION
 from piglet.session import payloads
+from piglet.session.header import describe, same_agent
 from piglet.session.reader import open_session
 from piglet.session.recorder import Recorder
 from piglet.session.revival import revive
 from piglet.session.team import run_together
 from piglet.session.writer import Writer
-from piglet.settings import Settings
 
 DEFAULT_FOLDER = Path("savestates")
 
@@ -59,12 +56,12 @@ class Recording:
                     raise PigletError(f"{out} is the ROM itself; name another file for the session")
             writer = Writer.create(out, overwrite) if out else _create_new(rom)
             undo.callback(writer.close)
-            writer.append(payloads.HEADER, _header(play, start).encode())
+            writer.append(payloads.HEADER, describe(play, start).encode())
             for kind, data in ((payloads.STATE, start.state), (payloads.SAVE, start.save)):
                 if data is not None:
                     writer.append(kind, data)
             undo.pop_all()
-        return cls(play, start, writer, Recorder(writer), [])
+        return cls(play, start, writer, Recorder(writer), list(start.notices))
 
     @classmethod
     def resume(
@@ -76,8 +73,7 @@ class Recording:
             writer = Writer(path)
             undo.callback(writer.close)
             session = open_session(path)
-            settings = Settings().updated(session.header.settings)
-            agent = _same_agent(settings, session.header.parts[1], brain)
+            agent = same_agent(session.header, brain)
             machine = undo.enter_context(power_on(session.find_rom(rom), session.start))
             frames, jumps = len(session.timeline), session.timeline.jump_count
             play = revive(session, machine, agent)
@@ -120,19 +116,6 @@ class Recording:
         self.close()
 
 
-def _same_agent(settings: Settings, played_by: str, brain: str | type[Brain] | None) -> Agent:
-    if played_by in BRAINS:
-        if brain not in (None, played_by):
-            raise PigletError(f"the session was played by the brain {played_by}, which it keeps")
-        return Agent(settings.updated({"brain": played_by}))
-    # The name in the file is never loaded: sessions get shared.
-    if brain is None:
-        raise PigletError(f"the session was played by the brain {played_by}; give it with --brain")
-    if isinstance(brain, str):
-        return Agent(settings.updated({"brain": brain}))
-    return Agent(settings, brain)
-
-
 def _create_new(rom: Rom) -> Writer:
     title = re.sub(r"[^a-z0-9]+", "-", rom.title.lower()).strip("-")[:40] or "game"
     stem = f"{title}-{datetime.now():%Y%m%d-%H%M%S}"
@@ -145,22 +128,3 @@ def _create_new(rom: Rom) -> Writer:
                 if not path.exists():  # Otherwise another play began in the same second.
                     raise
     raise AssertionError("unreachable")
-
-
-def _header(play: Play, start: Start) -> payloads.Header:
-    rom = play.machine.rom
-    return payloads.Header(
-        rom_sha256=rom.sha256,
-        rom_title=rom.title,
-        rom_source=rom.source,
-        rom_mends=list(rom.mends),
-        rom_model="cgb" if rom.colour else "dmg",
-        model=play.machine.model,
-        pyboy=PYBOY_VERSION,
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        parts=list(play.agent.recipe),
-        settings=asdict(play.agent.settings),
-        origin=play.origin,
-        has_state=start.state is not None,
-        has_save=start.save is not None,
-    )

@@ -64,7 +64,7 @@ class Furthest(Listener):
         self._last = self.value = 0
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
-        now = self._goal(play.machine.memory)
+        now = self._goal(play.machine)
         self.value, self._last = max(self.value, min(now, self._last)), now
 
 

@@ -23,7 +23,7 @@ from piglet.lab.tictactoe.cartridge import (
 from piglet.lab.tictactoe.duel import SIZE, Duel
 from piglet.settings import Settings
 
-sys.path.append(str(Path(__file__).with_name("stream")))
+sys.path.append(str(Path(__file__).parents[1] / "stream"))
 screens = import_module("screens")
 
 

@@ -15,7 +15,7 @@ import pytest
 from piglet.gameboy import FRAME_RATE, Model, Start, load_rom, power_on
 from piglet.gameboy.buttons import LEFT, NONE, RIGHT, START, A, B
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 SYMBOL_LINES = load_rom().path.with_suffix(".sym").read_text().splitlines()
 SYMBOLS = {name: int(place[3:], 16) for place, name in map(str.split, SYMBOL_LINES)}
 WORDS = {"wScore", "wPlayerX", "wCameraX", "wCheckpointX"}

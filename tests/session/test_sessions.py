@@ -22,7 +22,7 @@ from piglet.session import chunks, recorder, writer
 from piglet.session.playback import Playback
 from piglet.session.recording import Recording
 
-REPOSITORY = Path(__file__).parent.parent
+REPOSITORY = Path(__file__).parents[2]
 
 
 def record(data=None, frames=600, out="a.piglet", agent="wideeyes", **options):

@@ -1,6 +1,7 @@
 """The goal language and symbol files."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from piglet.goals import Symbol, parse, symbols_for
 
 MEMORY = np.zeros(0x10000, np.uint8)
 MEMORY[0xC000:0xC006] = 0x34, 0x12, 0xFE, 1, 2, 3
+MACHINE = SimpleNamespace(memory=MEMORY)
 NAMES = {"wScore": Symbol(0, 0xC000), "wLives": Symbol(0, 0xC005)}
 
 
@@ -42,8 +44,8 @@ NAMES = {"wScore": Symbol(0, 0xC000), "wLives": Symbol(0, 0xC005)}
 )
 def test_values(text, value):
     expression = parse(text, NAMES)
-    assert expression(MEMORY) == value
-    assert parse(expression.text)(MEMORY) == value  # As a session stores it, with no names.
+    assert expression(MACHINE) == value
+    assert parse(expression.text)(MACHINE) == value  # As a session stores it, with no names.
 
 
 @pytest.mark.parametrize(
@@ -70,8 +72,8 @@ def test_a_mistake_is_pointed_at(text, complaint):
 
 
 def test_the_longest_and_deepest_expressions_still_run():
-    assert parse("wLives" + "+1" * 250, NAMES)(MEMORY) == 253
-    assert parse("abs(" * 31 + "wLives" + ")" * 31, NAMES)(MEMORY) == 3
+    assert parse("wLives" + "+1" * 250, NAMES)(MACHINE) == 253
+    assert parse("abs(" * 31 + "wLives" + ")" * 31, NAMES)(MACHINE) == 3
 
 
 WORDS = "[ ] ( ) , + - * / % << >> & < == and not wLives word bcd min $C000 7 999999999999 é $"
@@ -81,7 +83,7 @@ WORDS = "[ ] ( ) , + - * / % << >> & < == and not wLives word bcd min $C000 7 99
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=9))
 def test_any_text_is_a_number_or_a_mistake(words):
     try:
-        assert isinstance(parse(" ".join(words), NAMES)(MEMORY), int)
+        assert isinstance(parse(" ".join(words), NAMES)(MACHINE), int)
     except PigletError as error:
         assert "column" in str(error)
 

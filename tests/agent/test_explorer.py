@@ -49,7 +49,7 @@ def furthest(play, measure):
         values = [0]
         for buttons in play.timeline.inputs(play.best):
             machine.tick(buttons)
-            values.append(value(machine.memory))
+            values.append(value(machine))
     return max(values[200:])
 
 
@@ -71,7 +71,7 @@ def test_she_finds_the_position_and_the_lives_in_the_bundled_game():
 def test_with_a_goal_the_best_run_ends_at_its_highest():
     play = run(as_rom(RUNNER), 30_000, goal=DISTANCE)
     play.history.visit(play.best)
-    assert parse(DISTANCE)(play.machine.memory) == furthest(play, DISTANCE) > 1000
+    assert parse(DISTANCE)(play.machine) == furthest(play, DISTANCE) > 1000
 
 
 def test_an_avoided_frame_is_never_on_the_best_run():
@@ -84,7 +84,7 @@ def test_an_avoided_frame_is_never_on_the_best_run():
     for as_played in (True, False):
         with Playback(session, as_played=as_played) as playback:
             steps = range(len(playback))
-            pauses.append(sum(playback.step() and paused(playback.machine.memory) for _ in steps))
+            pauses.append(sum(playback.step() and paused(playback.machine) for _ in steps))
     assert pauses[0] > pauses[1] == 0
 
 
