@@ -11,6 +11,7 @@ from piglet.files import MIB, read_text
 
 KEY_VARIABLE = "PIGLET_STREAM_KEY"
 _PLAIN = re.compile(r"[!-~]{1,900}")  # FFmpeg cuts a longer path short without a word.
+_APPLICATION_AND_KEY = re.compile(r"\w+://[^/?#]+/+[^/?#][^/]*/+[^/?#]")
 _HOST = re.compile(r"[\w.:-]+")
 
 
@@ -35,7 +36,8 @@ def read_address(url: str, key_file: Path | None) -> Address:
     url = parts.scheme + url[len(parts.scheme) :].rstrip("/")
     if key := _read_key(key_file):
         url = f"{url}/{key}"
-    if "/" not in urlsplit(url).path.strip("/"):
+    # RTMP has no query: in YouTube's /live2?backup=1/KEY it is part of the application.
+    if not _APPLICATION_AND_KEY.match(url):
         raise PigletError(
             f"the RTMP URL needs an application and a key; end it with /APP/KEY, or end it with "
             f"/APP and give the key in {KEY_VARIABLE} or with --key-file"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from piglet.errors import PigletError
-from piglet.gameboy import FRAME_RATE, Model, Rom, Start, load_rom, power_on
+from piglet.gameboy import FRAME_RATE, Crash, Model, Rom, Start, load_rom, power_on
 from piglet.settings import Settings
 from piglet.stream.ahead import Ahead
 from piglet.stream.live import Live, player
@@ -114,6 +114,7 @@ class Director:
             search.close()
             self._searches.remove(search)
         lead_in = _OPENING if start.state is None else b""
+        _try_idling(rom, start, len(lead_in))
         search = Search(Task(rom, settings, start, lead_in, self._programme.shelf), self._tell)
         self._searches.append(search)
         try:
@@ -133,3 +134,14 @@ class Director:
         # After a long rewind nothing is new for a while, though the search is doing well.
         stale = self._stale and (depth >= ahead.deepest or route.lead <= 0)
         return (given_up and route.lead <= -_LAST_LOOK) or stale or depth >= _LONGEST_RUN
+
+
+def _try_idling(rom: Rom, start: Start, frames: int) -> None:
+    with power_on(rom, start) as machine:
+        for frame in range(1, frames + 1):
+            try:
+                machine.tick(0)
+            except Crash as crash:
+                raise PigletError(
+                    f"the game crashes on frame {frame}, with no button pressed: {crash}"
+                ) from crash

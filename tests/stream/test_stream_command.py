@@ -4,7 +4,7 @@ import socket
 from pathlib import Path
 
 import pytest
-from cartridges import written
+from cartridges import cartridge, written
 from hypothesis import given
 from hypothesis import strategies as st
 from screens import rig, running
@@ -30,6 +30,7 @@ def no_key(monkeypatch):
         (["--rtmp", "rtmp://127.0.0.1/SECRET"], "needs an application and a key"),
         (["--rtmp", "rtmp://127.0.0.1/live", "--key-file", "SECRET"], "cannot read the file at"),
         (["rtmp://127.0.0.1/live/SECRET"], "give a server with --rtmp"),
+        (["--rtmp", "rtmp://127.0.0.1/live2?SECRET=1"], "needs an application and a key"),
         (["--key-file", "key"], "needs --rtmp"),
         (["--record", "show.avi"], "must end in .mp4"),
         (["--fps", "25"], "30 or 60"),
@@ -52,6 +53,11 @@ def test_a_port_in_use_gets_one_line(refusal):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         assert f"port {port}: address already in use" in refusal("stream", "--port", port)
+
+
+def test_a_game_that_crashes_by_itself_is_blamed(piglet_command):
+    status, _, errors = piglet_command("stream", written(cartridge("FC")), "--port", 0)
+    assert status == 2 and "the game crashes on frame" in errors and "inputs" not in errors
 
 
 def test_a_recording_is_not_replaced_unasked(refusal):
