@@ -1,5 +1,7 @@
 """One RTMP connection, as a program: reads a URL and then FLV, and prints how it goes.
 
+Its argument, if it has one, is a file of the certificate authorities to trust.
+
 PyAV holds the interpreter's lock while it connects, and cannot be interrupted. In a process of
 its own, a server that never answers stops nobody else. It imports nothing of Piglet's, to start
 quickly.
@@ -7,7 +9,6 @@ quickly.
 
 import io
 import signal
-import ssl
 import sys
 
 import av
@@ -23,8 +24,8 @@ def main() -> None:
     options = {"rw_timeout": str(_SILENCE_MICROSECONDS), "flvflags": "no_duration_filesize"}
     if url.startswith("rtmps:"):
         options["tls_verify"] = "1"
-        if authorities := ssl.get_default_verify_paths().cafile:
-            options["ca_file"] = authorities
+        if len(sys.argv) > 1:
+            options["ca_file"] = sys.argv[1]
     probing = {"analyzeduration": "100000", "fpsprobesize": "0"}
     try:
         with (

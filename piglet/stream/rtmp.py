@@ -1,15 +1,20 @@
 """Sends the show to an RTMP server, and comes back whenever the server does."""
 
 import queue
+import ssl
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
 from typing import IO
 
 import av
 
+from piglet.files import explained
 from piglet.stream import relay
 from piglet.stream.address import Address
 from piglet.stream.encoder import Muxer, Packet, Tracks
@@ -22,12 +27,32 @@ _STUCK_SECONDS = 20
 _CLOSING_SECONDS = 3
 
 
+@contextmanager
+def _authorities() -> Iterator[str | None]:
+    """A file of the certificates that the system trusts. FFmpeg cannot read a folder of them."""
+    system = ssl.get_default_verify_paths()
+    # OpenSSL goes by these names, and not by every file that lies in the folder.
+    hashed = sorted(Path(system.capath).glob("[0-9a-f]" * 8 + ".[0-9]*")) if system.capath else []
+    if not hashed:
+        yield system.cafile
+        return
+    certificates = []
+    for path in [Path(system.cafile), *hashed] if system.cafile else hashed:
+        with suppress(OSError):  # Links to removed certificates are common.
+            certificates.append(path.read_bytes())
+    with ExitStack() as exits:
+        with explained(Path("a temporary file"), "write"):
+            bundle = Path(exits.enter_context(tempfile.TemporaryDirectory()), "authorities.pem")
+            bundle.write_bytes(b"\n".join(certificates))
+        yield str(bundle)
+
+
 class _Connection:
     """A relay, and the thread that feeds it."""
 
-    def __init__(self, address: Address, tracks: Tracks) -> None:
+    def __init__(self, address: Address, tracks: Tracks, authorities: str | None) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", relay.__file__],
+            [sys.executable, "-P", relay.__file__, *([authorities] if authorities else [])],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,  # FFmpeg's messages quote the URL.
@@ -72,6 +97,9 @@ class _Outlet:
 class Rtmp:
     def __init__(self, address: Address, tracks: Tracks, tell: Tell) -> None:
         self._address, self._tracks, self._tell = address, tracks, tell
+        self._exits = ExitStack()
+        secure = address.url.startswith("rtmps:")
+        self._authorities = self._exits.enter_context(_authorities()) if secure else None
         self._connection: _Connection | None = None
         self._connected = self._skipping = False
         self._connections = self._dropped = 0
@@ -80,7 +108,7 @@ class Rtmp:
 
     def write(self, packet: Packet) -> None:
         if self._thread.ident is None:
-            self._connection = _Connection(self._address, self._tracks)
+            self._connection = _Connection(self._address, self._tracks, self._authorities)
             self._thread.start()
         connection = self._connection
         if connection is not None:
@@ -106,6 +134,7 @@ class Rtmp:
             if connection := self._connection:
                 connection.process.kill()
             self._thread.join(0.1)
+        self._exits.close()
 
     def _keep_connected(self) -> None:
         wait = _FIRST_WAIT
@@ -120,7 +149,7 @@ class Rtmp:
                 what = "lost" if was_connected else "cannot stream to"
                 self._tell(f"{what} {self._address.server} ({reason}); trying again in {wait} s")
             if not self._closing.wait(wait):
-                self._connection = _Connection(self._address, self._tracks)
+                self._connection = _Connection(self._address, self._tracks, self._authorities)
             wait = min(2 * wait, _LONGEST_WAIT)
 
     def _follow(self, connection: _Connection) -> str:

@@ -88,11 +88,25 @@ def test_a_server_that_never_answers_stops_nothing():
             finish(process)
 
 
+def test_a_query_before_the_key_belongs_to_the_application():
+    need("nginx")
+    rtmp = rig.free_port()
+    with (
+        rig.rtmp_server(Path("got"), rtmp),
+        streaming(f"rtmp://127.0.0.1:{rtmp}/live?backup=1", 0) as process,
+    ):
+        assert "streaming to" in next(line for line in process.stdout if "rtmp://" in line)
+        eventually(lambda: list(Path("got").glob(f"{KEY}-*.flv")))
+        finish(process)
+
+
 @contextmanager
 def tls_in_front_of(port):
     """Carries one connection, and gives its own port."""
     command = "openssl req -x509 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost"
     subprocess.run(command.split(), check=True, capture_output=True)
+    digest = subprocess.check_output(["openssl", "x509", "-hash", "-noout", "-in", "cert.pem"])
+    Path(f"{digest.decode().strip()}.0").symlink_to("cert.pem")  # As in a folder of authorities.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain("cert.pem", "key.pem")
 
@@ -114,10 +128,14 @@ def tls_in_front_of(port):
         yield listener.getsockname()[1]
 
 
-@pytest.mark.parametrize("trusted", [True, False])
-def test_rtmps_sends_only_to_a_server_with_a_trusted_certificate(trusted):
+@pytest.mark.parametrize(
+    "trust",
+    [{"SSL_CERT_FILE": "cert.pem"}, {"SSL_CERT_FILE": "none", "SSL_CERT_DIR": "."}, {}],
+    ids=["file", "folder", "neither"],
+)
+def test_rtmps_sends_only_to_a_server_with_a_trusted_certificate(trust):
     need("nginx", "openssl")
-    rtmp, trust = rig.free_port(), {"SSL_CERT_FILE": "cert.pem"} if trusted else {}
+    rtmp, trusted = rig.free_port(), bool(trust)
     with (
         rig.rtmp_server(Path("got"), rtmp),
         tls_in_front_of(rtmp) as port,
@@ -126,4 +144,4 @@ def test_rtmps_sends_only_to_a_server_with_a_trusted_certificate(trusted):
         verdict = next(line for line in process.stdout if "rtmps://localhost" in line)
         assert ("streaming to" if trusted else "cannot stream to") in verdict
         assert eventually(lambda: megabytes_in("got")) if trusted else not megabytes_in("got")
-        process.kill()
+        finish(process)
