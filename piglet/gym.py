@@ -23,7 +23,9 @@ from piglet.settings import Settings, unknown
 try:
     import gymnasium
 except ImportError as error:
-    raise ImportError("piglet.gym needs Gymnasium; run: pip install 'piglet-gb[gym]'") from error
+    raise ImportError(
+        "piglet.gym needs Gymnasium; in Piglet's folder, run: pip install '.[gym]'"
+    ) from error
 
 ID = "Piglet-v0"
 ACTIONS = (*MOVES, START, SELECT)

@@ -210,4 +210,4 @@ def test_bad_requests_are_refused_before_any_work(refusal, monkeypatch):
     assert "nothing to --save" in refusal("lab", "snake", "--shipped", "--save", ".")
     assert "--games" in refusal("lab", "snake", "--games", 0)
     monkeypatch.setitem(sys.modules, "stable_baselines3", None)
-    assert "piglet-gb[rl]" in refusal("lab", "snake", "--train-dqn")
+    assert "pip install '.[rl]'" in refusal("lab", "snake", "--train-dqn")

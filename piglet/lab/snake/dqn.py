@@ -78,7 +78,8 @@ def train_dqn(seed: int, steps: int = STEPS, progress: Progress = quiet) -> Poli
         baselines, torch = import_module("stable_baselines3"), import_module("torch")
     except ImportError as error:
         raise PigletError(
-            "training the Q-network needs Stable-Baselines3; run: pip install 'piglet-gb[rl]'"
+            "training the Q-network needs Stable-Baselines3; "
+            "in Piglet's folder, run: pip install '.[rl]'"
         ) from error
     torch.set_num_threads(1)  # More only slow so small a network.
     rng = Random(f"snake dqn {seed}")
