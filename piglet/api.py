@@ -8,10 +8,12 @@ from piglet import goals
 from piglet.agent import Agent, Listener
 from piglet.agent.gallery import Gallery
 from piglet.brains import Brain
+from piglet.files import kinds, noting_inputs
+from piglet.files.output import Output
 from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.pictures.sheet import SCREENS, contact_sheet
-from piglet.pictures.style import save_png
+from piglet.pictures.style import encode_png
 from piglet.session.beginning import read_beginning
 from piglet.session.recording import Recording
 from piglet.session.team import check_workers
@@ -38,6 +40,7 @@ class Summary:
     contact_sheet: Path
 
 
+@noting_inputs()
 def play(
     rom: str | Path | Rom = DEFAULT_GAME,
     settings: Settings | None = None,
@@ -62,12 +65,15 @@ def play(
     agent = Agent(with_addresses(settings or Settings(), rom, _path(symbols)), brain)
     check_workers(agent, workers)
     start, lead_in = read_beginning(rom, model, _path(start_from), _path(save))
+    if out is not None:
+        _sheet(Path(out)).close()  # Refused now, and not after the play.
     with Recording.begin(
         rom, agent, _path(out), overwrite=overwrite, start=start, lead_in=lead_in
     ) as recording:
         return _run(recording, frames, seconds, listeners, workers)
 
 
+@noting_inputs()
 def resume(
     session: str | Path,
     *,
@@ -79,6 +85,7 @@ def resume(
     workers: int = 1,
 ) -> Summary:
     """Adds to a session, with what its agent had learned."""
+    _sheet(Path(session)).close()
     with Recording.resume(Path(session), rom, brain) as recording:
         return _run(recording, frames, seconds, listeners, workers)
 
@@ -96,6 +103,10 @@ def _path(name: str | Path | None) -> Path | None:
     return None if name is None else Path(name)
 
 
+def _sheet(session: Path) -> Output:
+    return Output(session.parent / f"{session.stem}.sheet.png", kinds.PICTURE)
+
+
 def _run(
     recording: Recording,
     frames: int | None,
@@ -110,8 +121,8 @@ def _run(
     frames_before, backtracks_before, crashes_before = game.frames, game.backtracks, game.crashes
     recording.run(frames, seconds, [gallery, *listeners], workers)
     title = game.machine.rom.title
-    sheet = recording.path.with_name(f"{recording.path.stem}.sheet.png")
-    save_png(contact_sheet(f"{title}: what Piglet saw", gallery.screens), sheet)
+    with _sheet(recording.path) as sheet:
+        sheet.write(encode_png(contact_sheet(f"{title}: what Piglet saw", gallery.screens)))
     return Summary(
         title=title,
         agent=game.agent.settings.agent,
@@ -126,5 +137,5 @@ def _run(
         fast_path=game.machine.fast_path,
         findings=game.agent.backtracker.findings(),
         session=recording.path,
-        contact_sheet=sheet,
+        contact_sheet=sheet.path,
     )

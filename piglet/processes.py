@@ -1,13 +1,88 @@
 """Worker processes. They are spawned, since machines run threads and Windows cannot fork."""
 
-import multiprocessing
 import os
 import signal
+import sys
 import threading
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from multiprocessing import resource_tracker
+from multiprocessing.context import SpawnContext, SpawnProcess
 
 MAX_WORKERS = 256
-SPAWN = multiprocessing.get_context("spawn")
+STOP_SIGNALS = [
+    number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")
+]
+
+# What must be done even by a process that ends without unwinding, such as deleting scratch files.
+clean_ups: set[Callable[[], None]] = set()
+
+_MOST_ON_WINDOWS = 61  # It waits on 63 handles at once, and a pool needs two of its own.
+_GRACE_SECONDS = 1
+
+
+def clean_up() -> None:
+    for action in list(clean_ups):
+        action()
+
+
+class Sheltered(SpawnProcess):
+    """A process that leaves Ctrl-C and SIGTERM to its parent.
+
+    A terminal, `timeout` and systemd signal every process, and only the parent can stop in order.
+    """
+
+    def start(self) -> None:
+        if sys.platform == "win32":
+            super().start()
+            return
+        resource_tracker.ensure_running()  # Its own start would undo the mask.
+        # The child inherits the mask, which covers the time that it spends importing.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+        try:
+            super().start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+    def run(self) -> None:
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        super().run()
+
+
+class Worker(Sheltered):
+    """A process that cleans up and ends as soon as its parent dies, or calls `terminate`."""
+
+    def start(self) -> None:
+        self._theirs, ours = SPAWN.Pipe(duplex=False)
+        super().start()
+        self._theirs.close()
+        self._ours = ours  # Only now, or the child would get a copy and hold the pipe open.
+
+    def run(self) -> None:
+        threading.Thread(target=self._follow_parent, daemon=True).start()
+        super().run()
+
+    def terminate(self) -> None:
+        self._ours.close()
+        self.join(_GRACE_SECONDS)
+        self.kill()
+
+    def _follow_parent(self) -> None:
+        with suppress(EOFError, OSError):
+            self._theirs.recv_bytes()
+        try:
+            clean_up()
+        finally:
+            os._exit(1)
+
+
+class _Context(SpawnContext):
+    Process = Worker
+
+
+SPAWN = _Context()
 
 
 def every_core() -> int:
@@ -15,18 +90,10 @@ def every_core() -> int:
     return min(usable or 1, MAX_WORKERS)
 
 
+def pool_size(wanted: int | None = None) -> int:
+    """One worker a core by default, and never more than the system can wait on."""
+    return min(wanted or every_core(), _MOST_ON_WINDOWS if sys.platform == "win32" else MAX_WORKERS)
+
+
 def pool(count: int) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(count, SPAWN, follow_parent)
-
-
-def follow_parent() -> None:
-    """Ctrl-C is the parent's to handle, and a parent that is killed leaves no workers behind."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def wait_and_exit() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=wait_and_exit, daemon=True).start()
+    return ProcessPoolExecutor(pool_size(count), SPAWN)

@@ -1,34 +1,54 @@
 """The games file: which ROMs, and how progress is read from each one's RAM."""
 
+import difflib
 import hashlib
-import json
+import logging
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from piglet.errors import PigletError
-from piglet.files import MIB, read_bytes, read_text, replacing
-from piglet.gameboy import Rom, addresses, load_rom
+from msgspec import Meta, Struct
+
+from piglet.brains.policy import Address
+from piglet.errors import PigletError, printable
+from piglet.files import MIB, kinds, read_bytes
+from piglet.files.output import Output
+from piglet.files.schema import convert, read_json
+from piglet.gameboy import Rom, load_rom
 from piglet.gameboy.rom import rom_from_bytes
 from piglet.gameboy.unpack import MAX_ROM
 
 STANDARD_GAMES = Path(__file__).with_name("games.json")
 BUNDLED_GAMES = Path(__file__).with_name("bundled.json")
 
+_DESCRIPTIVE_KEYS = ("source", "genre", "measure")
+_Weight = Annotated[int, Meta(gt=-(10**15), lt=10**15)]
 
-@dataclass(frozen=True)
-class Game:
+
+class Game(Struct, frozen=True, kw_only=True):
+    """One entry of a games file: a ROM, and the measure of progress in it."""
+
     slug: str
-    file: str | None  # None for a bundled game, which the slug names.
-    sha256: str | None
-    distinct: bool  # Whether to count the values seen, and not take the largest.
-    terms: tuple[tuple[int, int], ...]
-    guard: tuple[tuple[int, int, int], ...]
-    bcd: bool
-    digit0: int | None
-    unit: float
-    random: float
+    bundled: bool = False  # Then the slug names the ROM, and it needs no file or hash.
+    file: str | None = None
+    sha256: str | None = None
+    kind: Literal["max", "distinct"]  # The largest value seen, or the number of values.
+    terms: Annotated[tuple[tuple[Address, _Weight], ...], Meta(min_length=1)]
+    guard: tuple[tuple[Address, int, int], ...] = ()
+    bcd: bool = False
+    digit0: int | None = None
+    unit: Annotated[float, Meta(gt=0, lt=1e15)]
+    random: Annotated[float, Meta(ge=0, lt=1e15)]
+    group: Literal["level", "score"] | None = None  # Whether it counts levels or points.
+    ending: int | None = None  # The measure at the game's end.
+
+    def __post_init__(self) -> None:
+        if not self.bundled and (self.file is None or self.sha256 is None):
+            raise ValueError("it needs file and sha256, unless it is bundled")
+
+    @property
+    def distinct(self) -> bool:
+        return self.kind == "distinct"
 
     def value(self, memory: memoryview) -> int | None:
         """The measure now, or None outside gameplay."""
@@ -62,18 +82,19 @@ class Game:
 
     def load_rom(self, database: Path | None, sessions: Path | None = None) -> Rom:
         """A bare clone has no file for a session to name, so a copy goes into `sessions`."""
-        if self.file is None:
+        if self.bundled:
             return load_rom(self.slug)
         if database is None:
             raise PigletError(f"{self.slug} needs a clone of gbdev/database")
-        data = _read_entry(database, f"entries/{self.slug}/{self.file}")
-        if hashlib.sha256(data).hexdigest() != self.sha256:
+        name = f"entries/{self.slug}/{self.file}"
+        data, path = _read_entry(database, name), database / name
+        if (digest := hashlib.sha256(data).hexdigest()) != self.sha256:
             raise PigletError(f"{self.slug} is not the build that the games file describes")
-        path = database / "entries" / self.slug / self.file
         if sessions is not None and not path.is_file():
-            path = sessions / "roms" / self.sha256[:12] / path.name
-            with replacing(path) as scratch:
-                scratch.write_bytes(data)
+            path = sessions / "roms" / digest[:12] / path.name
+            if not path.exists():  # Its folder is named for its content.
+                with Output(path, kinds.ROM) as copy:
+                    copy.write(data)
         return rom_from_bytes(data, str(path.absolute()))
 
 
@@ -88,40 +109,32 @@ def _read_entry(database: Path, name: str) -> bytes:
 
 
 def read_games(path: Path = STANDARD_GAMES) -> list[Game]:
-    try:
-        entries = json.loads(read_text(path, MIB, "a games file"))
-    except (ValueError, RecursionError) as error:
-        raise PigletError(f"{path} is not JSON: {error}") from error
+    entries = read_json(path, MIB, "a games file")
     if not isinstance(entries, list) or not entries:
         raise PigletError(f"{path} must hold a list of games")
-    games = []
-    for number, entry in enumerate(entries, 1):
-        try:
-            games.append(_game(entry))
-        except KeyError as error:
-            raise PigletError(f"{path}: game {number} has no {error}") from error
-        except (TypeError, ValueError, AttributeError, OverflowError) as error:
-            raise PigletError(f"{path}: game {number} is malformed: {error}") from error
-    return games
+    return [_game(entry, f"{path}, game {number}") for number, entry in enumerate(entries, 1)]
 
 
-def _game(entry: dict[str, Any]) -> Game:
-    game = Game(
-        slug=str(entry["slug"]),
-        file=None if entry.get("bundled") else str(entry["file"]),
-        sha256=None if entry.get("bundled") else str(entry["sha256"]),
-        distinct=entry["kind"] == "distinct",
-        terms=tuple((int(address), int(weight)) for address, weight in entry["terms"]),
-        guard=tuple((int(at), int(low), int(high)) for at, low, high in entry.get("guard", ())),
-        bcd=bool(entry.get("bcd")),
-        digit0=None if entry.get("digit0") is None else int(entry["digit0"]),
-        unit=float(entry["unit"]),
-        random=float(entry["random"]),
-    )
-    if entry["kind"] not in ("max", "distinct"):
-        raise ValueError("kind must be max or distinct")
-    if not all(0 <= row[0] < addresses.SIZE for row in (*game.terms, *game.guard)):
-        raise ValueError("an address lies outside 0 to 65535")
-    if not (game.terms and 0 < game.unit < 1e15 and 0 <= game.random < 1e15):
-        raise ValueError("it needs terms, a positive unit and a random score of 0 or more")
-    return game
+def _game(entry: Any, place: str) -> Game:
+    try:
+        _check_keys(convert(entry, dict[str, Any]), place)
+        for key in ("bcd", "bundled"):
+            if isinstance(entry.get(key), str):
+                raise ValueError(f"{key} must be true or false, with no quotes")
+        # People write these files by hand, and null, 1 for true or 10.0 for 10 leave no doubt.
+        given = {key: value for key, value in entry.items() if value is not None}
+        return convert(given, Game, strict=False)
+    except ValueError as error:
+        raise PigletError(f"{place}: {error}") from error
+
+
+def _check_keys(entry: dict[str, Any], place: str) -> None:
+    """A misspelt key would change the scores. Any other is taken for its author's note."""
+    absent = [name for name in Game.__struct_fields__ if name not in entry]
+    for key in entry:
+        if key not in (*Game.__struct_fields__, *_DESCRIPTIVE_KEYS):
+            if meant := difflib.get_close_matches(key[:80].lower(), absent, n=1, cutoff=0.7):
+                raise ValueError(f"unknown key {key[:80]!r}; did you mean {meant[0]}?")
+            logging.getLogger("piglet").warning(
+                "piglet: %s", printable(f"{place}: the unknown key {key[:80]!r} is ignored")
+            )

@@ -10,7 +10,7 @@ from piglet.agent import Agent, Play
 from piglet.bench.games import Game
 from piglet.bench.measure import Measure
 from piglet.gameboy import Rom, power_on
-from piglet.processes import SPAWN, every_core, follow_parent
+from piglet.processes import SPAWN, pool_size
 from piglet.session.recording import Recording
 from piglet.settings import Settings
 
@@ -76,11 +76,11 @@ def run_trial(trial: Trial) -> Result:
 
 def run_trials(trials: Sequence[Trial], workers: int | None = None) -> Iterator[Result]:
     """Results as they finish."""
-    count = min(workers or every_core(), len(trials))
+    count = min(pool_size(workers), len(trials))
     if count == 1:
         yield from map(run_trial, trials)
         return
-    with SPAWN.Pool(count, follow_parent, maxtasksperchild=1) as pool:
+    with SPAWN.Pool(count, maxtasksperchild=1) as pool:
         yield from pool.imap_unordered(run_trial, trials)
 
 

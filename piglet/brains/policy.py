@@ -1,18 +1,18 @@
 """The policy file: versioned JSON that holds an evolved program or network, and only data."""
 
 import json
-import math
-import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
 
 from piglet.brains.network import Network, WiredNetwork, Wiring, weight_count
 from piglet.brains.senses import LANGUAGE, read_buttons, write_buttons
-from piglet.errors import PigletError
-from piglet.files import MIB, decode_text, read_text, replacing
+from piglet.files import MIB, decode_text, kinds
+from piglet.files.output import Output
+from piglet.files.schema import convert, reading
 from piglet.gameboy import addresses
 from piglet.gameboy.rom import BUNDLED
 from piglet.trees import Tree, read_tree, write_tree
@@ -27,6 +27,39 @@ _MAX_PULSE = 256
 _LARGEST_WEIGHT = 1e6
 
 Genome = Tree | WiredNetwork
+Hold = Annotated[int, Meta(ge=1, le=MAX_HOLD)]
+Address = Annotated[int, Meta(ge=0, lt=addresses.SIZE)]
+
+_Real = Annotated[float, Meta(ge=-_LARGEST_WEIGHT, le=_LARGEST_WEIGHT)]
+_Spread = Annotated[float, Meta(ge=1 / _LARGEST_WEIGHT, le=_LARGEST_WEIGHT)]
+
+
+class _StoredRom(Struct):
+    title: str
+    sha256: Annotated[str, Meta(pattern=r"^([0-9a-f]{64})?\Z")]
+
+
+class _StoredPolicy(Struct):
+    """The keys of a `_StoredTree` or a `_StoredNetwork` lie beside these."""
+
+    kind: str
+    rom: _StoredRom
+    about: dict[str, str | int | float]
+    hold: Hold
+    pulse: Annotated[tuple[Address, ...], Meta(max_length=_MAX_PULSE)]
+
+
+class _StoredTree(Struct):
+    program: str | list[str]
+
+
+class _StoredNetwork(Struct):
+    inputs: Annotated[tuple[tuple[Address, _Real, _Spread], ...], Meta(min_length=1)]
+    hidden: Annotated[
+        list[Annotated[int, Meta(ge=1, le=MAX_WEIGHTS)]], Meta(max_length=MAX_LAYERS - 1)
+    ]
+    moves: Annotated[list[str], Meta(min_length=1)]
+    weights: Annotated[tuple[_Real, ...], Meta(max_length=MAX_WEIGHTS)]
 
 
 @dataclass(frozen=True)
@@ -55,14 +88,18 @@ class Policy:
         }
 
 
-def write_policy(policy: Policy, path: Path) -> None:
+def encode_policy(policy: Policy) -> bytes:
     lines = [
         f"  {json.dumps(key)}: "
         + json.dumps(value, indent=2 if key in ("about", "program") else None).replace("\n", "\n  ")
         for key, value in policy.as_json().items()
     ]
-    with replacing(path) as scratch:
-        scratch.write_bytes(("{\n" + ",\n".join(lines) + "\n}\n").encode())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def write_policy(policy: Policy, path: Path, *, overwrite: bool = False) -> None:
+    with Output(path, kinds.POLICY, overwrite=overwrite) as output:
+        output.write(encode_policy(policy))
 
 
 def bundled_policies() -> dict[str, Path]:
@@ -93,59 +130,18 @@ def is_policy(name: str | Path) -> bool:
 def read_policy(name: str | Path) -> Policy:
     path = locate(name)
     with reading(path, FORMAT, VERSION, MAX_BYTES, "a policy") as values:
-        rom, about = entry(values, "rom", dict), entry(values, "about", dict)
-        if not all(type(value) in (str, int, float) for value in about.values()):
-            raise ValueError("about may hold only text and numbers")
-        if not re.fullmatch(r"([0-9a-f]{64})?", entry(rom, "sha256", str)):
-            raise ValueError("sha256 must be 64 hexadecimal digits")
-        if len(entry(values, "pulse", list)) > _MAX_PULSE:
-            raise ValueError(f"pulse has over {_MAX_PULSE} addresses")
+        stored = convert(values, _StoredPolicy)
         policy = Policy(
             decode_genome(values),
-            entry(rom, "title", str)[:80],
-            rom["sha256"],
-            whole(entry(values, "hold", int), 1, MAX_HOLD, "hold"),
-            tuple(_address(address) for address in values["pulse"]),
-            about,
+            stored.rom.title[:80],
+            stored.rom.sha256,
+            stored.hold,
+            stored.pulse,
+            stored.about,
         )
-        if entry(values, "kind", str) != policy.kind:
+        if stored.kind != policy.kind:
             raise ValueError(f"kind must be {policy.kind}, to match what it holds")
         return policy
-
-
-@contextmanager
-def reading(path: Path, form: str, version: int, limit: int, kind: str) -> Iterator[dict[str, Any]]:
-    """The object in one of our JSON files. A `ValueError` in the block is blamed on the file."""
-    text = read_text(path, limit, kind)
-    try:
-        values = json.loads(text, parse_float=_finite, parse_constant=_finite)
-    except RecursionError as error:
-        raise PigletError(f"{path} is nested too deeply for {kind}") from error
-    except ValueError as error:
-        raise PigletError(f"{path} is not JSON, so not {kind}: {error}") from error
-    if not isinstance(values, dict) or values.get("format") != form:
-        raise PigletError(f'{path} is not {kind}: it lacks "format": "{form}"')
-    try:
-        if entry(values, "version", int) != version:
-            raise ValueError(f"it has version {values['version']}, and this Piglet reads {version}")
-        yield values
-    except ValueError as error:
-        raise PigletError(f"{path}: {error}") from error
-
-
-_KINDS = {dict: "an object", list: "a list", str: "text", int: "a whole number"}
-
-
-def entry(values: Any, key: str, kind: type) -> Any:
-    if not isinstance(values, dict) or type(values.get(key)) is not kind:
-        raise ValueError(f"{key} must be {_KINDS[kind]}")
-    return values[key]
-
-
-def whole(value: object, low: int, high: int, name: str) -> int:
-    if type(value) is not int or not low <= value <= high:
-        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}")
-    return value
 
 
 def encode_genome(genome: Genome) -> dict[str, Any]:
@@ -159,48 +155,19 @@ def encode_genome(genome: Genome) -> dict[str, Any]:
     }
 
 
-def decode_genome(values: Any) -> Genome:
-    if isinstance(values, dict) and "weights" in values:
-        return _decode_network(values)
-    lines = values.get("program") if isinstance(values, dict) else None
-    lines = lines if isinstance(lines, list) else [lines]
-    if not all(isinstance(line, str) for line in lines):
-        raise ValueError("program must be text, or a list of its lines")
-    return read_tree(LANGUAGE, "\n".join(lines))
+def decode_genome(values: Mapping[str, Any]) -> Genome:
+    if "weights" in values:
+        return _network(convert(values, _StoredNetwork))
+    program = convert(values, _StoredTree).program
+    return read_tree(LANGUAGE, program if isinstance(program, str) else "\n".join(program))
 
 
-def _decode_network(values: dict[str, Any]) -> WiredNetwork:
-    inputs, hidden, moves, weights = (
-        entry(values, key, list) for key in ("inputs", "hidden", "moves", "weights")
-    )
-    if len(hidden) >= MAX_LAYERS or len(weights) > MAX_WEIGHTS:
-        raise ValueError(f"a network has at most {MAX_LAYERS} layers and {MAX_WEIGHTS:,} weights")
-    sizes = [whole(n, 1, MAX_WEIGHTS, "a layer's size") for n in (len(inputs), *hidden, len(moves))]
-    if len(weights) != weight_count(sizes):
-        raise ValueError(f"its layers need {weight_count(sizes):,} weights, not {len(weights):,}")
-    if not all(type(row) is list and len(row) == 3 for row in inputs):
-        raise ValueError("each input must be an address, a middle and a spread")
-    sources = tuple((_address(at), _real(middle), _real(spread)) for at, middle, spread in inputs)
-    if any(spread < 1 / _LARGEST_WEIGHT for _, _, spread in sources):
-        raise ValueError("an input's spread must be above 0")
+def _network(stored: _StoredNetwork) -> WiredNetwork:
+    sizes = (len(stored.inputs), *stored.hidden, len(stored.moves))
+    if len(stored.weights) != (needed := weight_count(sizes)):
+        raise ValueError(f"its layers need {needed:,} weights, not {len(stored.weights):,}")
     try:
-        buttons = tuple(read_buttons(str(move)) for move in moves)
+        buttons = tuple(map(read_buttons, stored.moves))
     except ValueError as error:
         raise ValueError(f"each move must be {error}") from error
-    return WiredNetwork(Wiring(sources, buttons), Network(tuple(sizes), tuple(map(_real, weights))))
-
-
-def _address(value: object) -> int:
-    return whole(value, 0, addresses.SIZE - 1, "an address")
-
-
-def _real(value: Any) -> float:
-    if type(value) not in (int, float) or abs(value) > _LARGEST_WEIGHT:
-        raise ValueError("a network holds only numbers, of a million at most")
-    return float(value)
-
-
-def _finite(text: str) -> float:
-    if not math.isfinite(value := float(text)):
-        raise ValueError(f"{text[:40]} is not a finite number")
-    return value
+    return WiredNetwork(Wiring(stored.inputs, buttons), Network(sizes, stored.weights))

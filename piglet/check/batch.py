@@ -10,7 +10,7 @@ from pathlib import Path
 from piglet.check.checker import check
 from piglet.check.plan import Plan
 from piglet.check.results import Result
-from piglet.processes import SPAWN, every_core, follow_parent
+from piglet.processes import SPAWN, pool_size
 
 _ROM_NAME = re.compile(r"(?is)[^.].*\.((gb|gbc|cgb|sgb|dmg)(\.gz)?|zip)")
 
@@ -43,7 +43,7 @@ def check_all(
     waiting = list(enumerate(zip(roms, [plan] * len(roms), _folders(roms, out), strict=True)))[::-1]
     results: dict[int, Result] = {}
     shares = [0.0] * len(roms)
-    workers = [_Worker() for _ in range(min(count or every_core(), len(roms)))]
+    workers = [_Worker() for _ in range(min(pool_size(count), len(roms)))]
     try:
         while len(results) < len(roms):
             for worker in workers:
@@ -105,13 +105,12 @@ class _Worker:
         return message
 
     def end(self) -> None:
-        self._process.kill()
+        self._process.terminate()
         self._process.join()
         self.pipe.close()
 
 
 def _serve(pipe: Connection) -> None:
-    follow_parent()
     with suppress(EOFError, ConnectionError):
         while True:
             rom, plan, folder = pipe.recv()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from piglet import goals
 from piglet.check.casebook import MOST_OF_A_KIND, Casebook, Sighting
-from piglet.check.evidence import film, png, write_evidence
+from piglet.check.evidence import evidence_of, film, png, write_files
 from piglet.check.faults import BLANK_SCREEN, DEADLOCK, SOFT_LOCK, UNREACHED
 from piglet.check.hunt import Hunt
 from piglet.check.naming import nearest_symbol
@@ -19,6 +19,8 @@ from piglet.check.results import Evidence, Finding, Result
 from piglet.check.shrink import shrink
 from piglet.check.testroms import FIRST_SIGN_FRAMES, run_test
 from piglet.errors import PigletError
+from piglet.files import noting_inputs
+from piglet.files.output import WriteError
 from piglet.gameboy import Rom, Start, load_rom, power_on
 from piglet.gameboy.machine import BOOT_FRAMES, Bytes
 from piglet.hub.shelf import locate
@@ -27,6 +29,7 @@ _LEAST_SHRINK_FRAMES = 200_000
 _SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
 
 
+@noting_inputs()
 def check(
     source: str | Path,
     plan: Plan,
@@ -144,7 +147,12 @@ class _Check:
     def _evidence(self, kind: str, detail: str, inputs: bytes, pictures: list[Bytes]) -> Evidence:
         self._names[kind] += 1
         stem = self._folder / f"{kind}-{self._names[kind]}"
-        return write_evidence(self._rom, self._start, inputs, pictures, stem, f"{kind}: {detail}")
+        files: list[Path] = []
+        try:
+            files = write_files(self._rom, self._start, inputs, pictures, stem, f"{kind}: {detail}")
+        except WriteError as error:  # The finding matters more than its files.
+            self._result.notices.append(f"{stem.name} has no files: {error}")
+        return evidence_of(inputs, files)
 
 
 def _without_repeats(sightings: list[Sighting]) -> list[Sighting]:

@@ -1,7 +1,7 @@
 """Writes a run as a session, an inputs file, a screenshot and a clip."""
 
-import io
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +13,11 @@ from piglet.brains.brain import Brain, Press
 from piglet.check.presses import count_presses, holds
 from piglet.check.probes import is_blank
 from piglet.check.results import Evidence
-from piglet.files import replacing
+from piglet.files import kinds
+from piglet.files.output import Output
 from piglet.gameboy import Crash, Machine, Rom, Start, addresses, power_on
 from piglet.gameboy.machine import BOOT_FRAMES, Bytes
+from piglet.pictures.style import encode_png
 from piglet.session import playback
 from piglet.session.inputs import format_inputs
 from piglet.session.reader import open_session
@@ -26,6 +28,7 @@ _CLIP_FRAMES = 300
 _CLIP_STEP, _CLIP_MILLISECONDS = 3, 50
 _LAST_MILLISECONDS = 1500
 _MOST_STEPS = 200
+_KINDS = (kinds.SESSION, kinds.INPUTS, kinds.PICTURE, kinds.VIDEO)
 
 
 class Film(NamedTuple):
@@ -54,32 +57,37 @@ def film(rom: Rom, start: Start, inputs: bytes) -> Film:
 
 
 def png(picture: Bytes) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(picture).save(file, "PNG")
-    return file.getvalue()
+    return encode_png(Image.fromarray(picture))
 
 
-def write_evidence(
-    rom: Rom, start: Start, inputs: bytes, pictures: list[Bytes], stem: Path, about: str
-) -> Evidence:
+def evidence_of(inputs: bytes, files: Sequence[Path]) -> Evidence:
     steps = [str(hold) for hold in holds(inputs)[:_MOST_STEPS]]
-    files = (stem.with_name(stem.name + suffix) for suffix in (".piglet", ".txt", ".png", ".gif"))
-    evidence = Evidence(len(inputs), count_presses(inputs), steps, *files)
-    with replacing(evidence.session) as scratch:
-        _record(rom, start, inputs, scratch)
-        playback.verify(open_session(scratch), rom.source)
+    return Evidence(len(inputs), count_presses(inputs), steps, *files)
+
+
+def write_files(
+    rom: Rom, start: Start, inputs: bytes, pictures: list[Bytes], stem: Path, about: str
+) -> list[Path]:
+    """All four or none. They belong to the report, and are replaced as it is."""
     comments = [f"{rom.title}, SHA-256 {rom.sha256}", about, "UDLRSsBA, one line a frame"]
     comments += [f"Needs the model {start.model}"] if start.model else []
     comments += [f"Needs a mended ROM: Piglet {' and '.join(rom.mends)}"] if rom.mends else []
-    with replacing(evidence.inputs) as scratch:
-        scratch.write_text(format_inputs(inputs, comments), "utf-8", newline="\n")
-    with replacing(evidence.screenshot) as scratch:
-        scratch.write_bytes(png(pictures[-1]))
-    with replacing(evidence.clip) as scratch:
+    files = [stem.with_name(stem.name + end) for end in (".piglet", ".txt", ".png", ".gif")]
+    with ExitStack() as exits:
+
+        def scratch(path: Path, kind: kinds.Kind) -> Path:
+            output = exits.enter_context(Output(path, kind, overwrite=True))
+            return exits.enter_context(output.replacing())
+
+        session, text, screenshot, clip = map(scratch, files, _KINDS)
+        _record(rom, start, inputs, session)
+        playback.verify(open_session(session), rom.source)
+        text.write_text(format_inputs(inputs, comments), "utf-8", newline="\n")
+        screenshot.write_bytes(png(pictures[-1]))
         first, *rest = map(Image.fromarray, pictures)
         durations = [_CLIP_MILLISECONDS] * len(rest) + [_LAST_MILLISECONDS]
-        first.save(scratch, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
-    return evidence
+        first.save(clip, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+    return files
 
 
 def _record(rom: Rom, start: Start, inputs: bytes, path: Path) -> None:

@@ -1,15 +1,13 @@
 """The results as JUnit XML, which CI services show: one test case for each ROM."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from xml.etree.ElementTree import Element, ElementTree, indent
+from xml.etree.ElementTree import Element, indent, tostring
 
 from piglet.check.markup import tag
 from piglet.check.results import CAVEAT, Result
-from piglet.files import replacing
 
 
-def write_junit(results: Sequence[Result], path: Path, strict: bool = False) -> None:
+def encode_junit(results: Sequence[Result], strict: bool = False) -> bytes:
     totals = {
         "name": "piglet check",
         "tests": len(results),
@@ -18,10 +16,10 @@ def write_junit(results: Sequence[Result], path: Path, strict: bool = False) -> 
         "time": f"{sum(result.seconds for result in results):.3f}",
     }
     suite = tag("testsuite", *(_case(result, strict) for result in results), **totals)
-    tree = ElementTree(tag("testsuites", suite, **totals))
-    indent(tree)
-    with replacing(path) as scratch:
-        tree.write(scratch, "utf-8", xml_declaration=True)
+    root = tag("testsuites", suite, **totals)
+    indent(root)
+    document: bytes = tostring(root, "utf-8", xml_declaration=True)
+    return document
 
 
 def _case(result: Result, strict: bool) -> Element:

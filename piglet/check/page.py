@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from piglet.check.markup import tag
 from piglet.check.results import CAVEAT, Evidence, Result
-from piglet.files import explained, replacing
+from piglet.files import explained
 
 _STYLE = Path(__file__).with_name("page.css")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -17,7 +17,7 @@ _CURVE_SIZE = 640, 150
 _CURVE_POINTS = 320
 
 
-def write_page(results: Sequence[Result], path: Path, seed: int) -> None:
+def encode_page(results: Sequence[Result], seed: int) -> bytes:
     verdicts = Counter(result.verdict for result in results)
     totals = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
     head = tag(
@@ -37,8 +37,7 @@ def write_page(results: Sequence[Result], path: Path, seed: int) -> None:
         *(tag("section", *_section(one), id=f"rom-{n}") for n, one in enumerate(results, 1)),
     )
     page = tostring(tag("html", head, body, lang="en"), "unicode", method="html")
-    with replacing(path) as scratch:
-        scratch.write_text(f"<!DOCTYPE html>\n{page}\n", "utf-8")
+    return f"<!DOCTYPE html>\n{page}\n".encode()
 
 
 def _overview(results: Sequence[Result]) -> Element:
@@ -81,15 +80,18 @@ def _card(heading: Element, facts: Mapping[str, str], evidence: Evidence | None)
     terms = [part for name, fact in facts.items() for part in (tag("dt", name), tag("dd", fact))]
     if evidence is None:
         return tag("article", heading, tag("dl", *terms))
-    session, inputs = (
-        tag("a", path.name, href=_embedded(path), download=path.name)
-        for path in (evidence.session, evidence.inputs)
-    )
-    terms += [tag("dt", "Download"), tag("dd", session, ", ", inputs)]
+    if evidence.session and evidence.inputs:
+        session, inputs = (
+            tag("a", path.name, href=_embedded(path), download=path.name)
+            for path in (evidence.session, evidence.inputs)
+        )
+        terms += [tag("dt", "Download"), tag("dd", session, ", ", inputs)]
     if evidence.steps:
         more = evidence.presses - len(evidence.steps)
         steps = "\n".join([*evidence.steps, *([f"and {more:,} more"] if more else [])])
         terms += [tag("dt", "Presses"), tag("dd", tag("pre", steps))]
+    if not (evidence.screenshot and evidence.clip):
+        return tag("article", heading, tag("dl", *terms))
     pictures = tag(
         "div",
         _figure(_embedded(evidence.screenshot), f"frame {evidence.frame:,}"),

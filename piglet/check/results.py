@@ -16,15 +16,15 @@ CAVEAT = (
 
 @dataclass(frozen=True)
 class Evidence:
-    """A run from power-on whose session has been replayed and verified."""
+    """A run from power-on, with its files unless they could not be written."""
 
     frame: int
     presses: int
     steps: list[str]  # The presses in words.
-    session: Path
-    inputs: Path
-    screenshot: Path
-    clip: Path
+    session: Path | None = None  # It has been replayed and verified.
+    inputs: Path | None = None
+    screenshot: Path | None = None
+    clip: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,8 @@ class Finding:
         if evidence := self.evidence:
             presses = f"{evidence.presses:,} press{'' if evidence.presses == 1 else 'es'}"
             facts["When"] = f"frame {evidence.frame:,} from power-on, after {presses}"
-            facts["Session"] = str(evidence.session)
+            if evidence.session:
+                facts["Session"] = str(evidence.session)
         return facts
 
     def describe(self) -> dict[str, Any]:

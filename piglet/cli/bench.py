@@ -1,7 +1,7 @@
 """`piglet bench`."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,8 +14,9 @@ from piglet.bench.plot import progress_plot
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json, tell
 from piglet.errors import PigletError, printable
-from piglet.files import check_writable
-from piglet.pictures.style import save_png
+from piglet.files import kinds
+from piglet.files.output import Output
+from piglet.pictures.style import encode_png
 from piglet.settings import unknown
 
 
@@ -70,44 +71,51 @@ def command(
         for brain in (base.brain, *(brains or ()))
         for settings in [base.updated({"agent": agent, "brain": brain})]
     }
-    names = list(contestants)
     for settings in contestants.values():
         Agent(settings)  # Refuses a wrong name before any trial.
     plan = [
         trials.Trial(
             game, rom, settings.updated({"seed": seed, "goal": goal}), frames, sessions, overwrite
         )
-        for game, rom in [(game, game.load_rom(database, sessions)) for game in games]
+        for game, rom in [(game, game.load_rom(database)) for game in games]
         for goal in [game.as_goal() if guided else base.goal]
         for settings in contestants.values()
         for seed in dict.fromkeys(map(int, seeds.split(",")))
     ]
-    for session in filter(None, (trial.session for trial in plan)):
-        check_writable(session)
-        if session.exists() and not overwrite:
-            raise PigletError(f"{session} exists; add --overwrite to replace it")
-    check_writable(plot)
+    with Output(plot, kinds.PICTURE) as picture:
+        if sessions is not None:
+            for session in filter(None, (trial.session for trial in plan)):
+                Output(session, kinds.SESSION, overwrite=overwrite).close()  # Its trial writes it.
+            kept = {game.slug: game.load_rom(database, sessions) for game in games}
+            plan = [replace(trial, rom=kept[trial.game.slug]) for trial in plan]
+        results = _play(plan, workers)
+        slugs, names = [game.slug for game in games], list(contestants)
+        results.sort(key=lambda r: (slugs.index(r.game), names.index(r.agent), r.seed))
+        tables = {name: trials.summarise(games, results, name) for name in names}
+        try:
+            picture.write(encode_png(progress_plot(results)))
+        finally:  # A full disk must not cost the scores.
+            if as_json:
+                summary = {
+                    name: {"index": trials.index(rows), "games": [asdict(row) for row in rows]}
+                    for name, rows in tables.items()
+                }
+                details = [asdict(result) for result in results]
+                show_json({"frames": frames, "agents": summary, "trials": details, "plot": plot})
+            else:
+                for name, rows in tables.items():
+                    _show(name, games, rows)
+    tell(f"the plot is in {plot}")
+
+
+def _play(plan: list[trials.Trial], workers: int | None) -> list[trials.Result]:
     options.warn_if_slow()
     results = []
     with progress_bar("playing") as progress:
         for result in trials.run_trials(plan, workers):
             results.append(result)
             progress(len(results), len(plan))
-    slugs = [game.slug for game in games]
-    results.sort(key=lambda r: (slugs.index(r.game), names.index(r.agent), r.seed))
-    tables = {name: trials.summarise(games, results, name) for name in names}
-    if as_json:
-        summary = {
-            name: {"index": trials.index(rows), "games": [asdict(row) for row in rows]}
-            for name, rows in tables.items()
-        }
-        details = [asdict(result) for result in results]
-        show_json({"frames": frames, "agents": summary, "trials": details, "plot": plot})
-    else:
-        for name, rows in tables.items():
-            _show(name, games, rows)
-    save_png(progress_plot(results), plot)
-    tell(f"the plot is in {plot}")
+    return results
 
 
 def _choose(files: list[Path], only: str | None) -> list[Game]:

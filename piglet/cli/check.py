@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -9,14 +10,15 @@ from typer import Argument, Exit, Option
 
 from piglet.check import Plan, Result, check_all
 from piglet.check.batch import find_roms
-from piglet.check.junit import write_junit
-from piglet.check.page import write_page
+from piglet.check.junit import encode_junit
+from piglet.check.page import encode_page
 from piglet.check.plan import DEFAULT_FRAMES
 from piglet.check.results import CAVEAT
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json, tell
-from piglet.errors import PigletError, printable
-from piglet.files import check_writable, explained
+from piglet.errors import printable
+from piglet.files import kinds
+from piglet.files.output import Output
 from piglet.goals import symbols_for
 from piglet.settings import Settings
 
@@ -68,36 +70,30 @@ def command(
     roms, page = find_roms(places), out / "report.html"
     if symbols is not None:
         symbols_for(Path(), symbols)
-    for path in filter(None, (page, junit)):
-        _prepare(path)
-    options.warn_if_slow()
-    with progress_bar("checking") as progress:
-        results = check_all(roms, plan, out, workers, lambda done: progress(int(done * 1000), 1000))
-    if as_json:  # Before the reports, so that a full disk loses no result.
-        show_json({"roms": [result.describe() for result in results], "report": page})
-    else:
-        _show(results)
-    errors = [result for result in results if result.verdict == "error"]
-    for result in errors:
-        tell(result.text if result.path in result.text else f"{result.path}: {result.text}")
-    write_page(results, page, seed)
-    if junit:
-        write_junit(results, junit, strict)
+    inputs = [Path(rom) for rom in roms]  # The workers read them.
+    with (
+        Output(page, kinds.REPORT, inputs=inputs) as html,
+        Output(junit, kinds.REPORT, inputs=inputs) if junit else nullcontext() as xml,
+    ):
+        options.warn_if_slow()
+        with progress_bar("checking") as bar:
+            results = check_all(roms, plan, out, workers, lambda done: bar(int(done * 1000), 1000))
+        errors = [result for result in results if result.verdict == "error"]
+        try:
+            if xml:
+                xml.write(encode_junit(results, strict))
+            html.write(encode_page(results, seed))
+        finally:  # A full disk must not cost the findings.
+            if as_json:
+                show_json({"roms": [result.describe() for result in results], "report": page})
+            else:
+                _show(results)
+            for result in errors:
+                tell(result.text if result.path in result.text else f"{result.path}: {result.text}")
     if not as_json:
         print(f"Report: {printable(page)}")
     if errors or any(result.fails(strict) for result in results):
         raise Exit(_BAD_INPUT if errors else _FAULT)
-
-
-def _prepare(report: Path) -> None:
-    """Refuses a place that will not do before the long run, and not after it."""
-    check_writable(report)
-    with explained(report, "write"):
-        if report.exists():
-            with report.open("rb") as file:
-                start = file.read(64).strip()
-            if start and b"<" not in start[:4]:  # As when --junit swallows the first ROM.
-                raise PigletError(f"{report} exists and is not a report; name another file")
 
 
 def _show(results: Sequence[Result]) -> None:
@@ -133,5 +129,6 @@ def _story(result: Result, alone: bool) -> list[str]:
             for number, step in enumerate(finding.evidence.steps):
                 lines.append(f"  {'' if number else 'Presses':9}  {step}")
     for rule, evidence in result.reached.items():
-        lines.append(f"reached {rule} on frame {evidence.frame:,}: {evidence.session}")
+        proof = f": {evidence.session}" if evidence.session else ""
+        lines.append(f"reached {rule} on frame {evidence.frame:,}{proof}")
     return lines

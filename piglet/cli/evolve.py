@@ -15,9 +15,8 @@ from piglet.cli.info import policy_facts
 from piglet.cli.terminal import show_facts, show_json, stopping_on_signals, tell
 from piglet.errors import PigletError
 from piglet.evolution import run, workers
-from piglet.evolution.checkpoint import MAX_GENERATIONS, checkpoint_path
+from piglet.evolution.checkpoint import MAX_GENERATIONS
 from piglet.evolution.plan import KINDS, SELECTIONS, Plan
-from piglet.files import check_writable, explained
 from piglet.session.beginning import read_beginning
 
 
@@ -83,7 +82,6 @@ def command(
     if cluster is not None and worker_count is not None:
         raise PigletError("--workers cannot go with --cluster, which has its own")
     game = options.open_rom(rom)
-    _check_out(out, game.path, replaces=overwrite or resume)
     if goal is not None:
         goal = goals.parse(goal, goals.symbols_for(game.path, symbols)).text
     flags: dict[str, Any] = {
@@ -117,6 +115,7 @@ def command(
     with pool as executor, view, stopping_on_signals(stop_soon):
         report = run.evolve(
             *(game, state, out),
+            overwrite=overwrite,
             generations=generations,
             seconds=seconds,
             executor=executor,
@@ -132,17 +131,3 @@ def command(
         show_facts(policy_facts(report.policy) | {k.title(): v for k, v in files.items()})
     if not any(row.best > 0 for row in state.history):
         tell("no program made progress; check --goal, raise --patience, or give --start")
-
-
-def _check_out(out: Path, rom: Path, replaces: bool) -> None:
-    with explained(out, "write"):
-        if out.is_dir():
-            raise PigletError(f"{out} is a folder; give --out a file, such as policy.json")
-        if out.exists() and rom.exists() and out.samefile(rom):
-            raise PigletError(f"{out} is the ROM itself; name another file for the policy")
-        if out.suffix.lower() != ".json":
-            raise PigletError(f"a policy's name must end in .json, and {out} does not")
-        for path in (out, checkpoint_path(out)):
-            if path.exists() and not replaces:
-                raise PigletError(f"{path} exists; go on with --resume, or give --overwrite")
-    check_writable(out)

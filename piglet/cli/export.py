@@ -9,7 +9,9 @@ from piglet.brains.policy import is_policy, read_policy
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json
 from piglet.errors import PigletError, printable
-from piglet.pictures.style import save_png
+from piglet.files import kinds
+from piglet.files.output import Output
+from piglet.pictures.style import encode_png
 from piglet.session.export import export
 
 
@@ -60,4 +62,5 @@ def _draw_policy(path: Path, out: Path) -> None:
     policy = read_policy(path)
     if out.suffix.lower() != ".png":
         raise PigletError(f"a policy is drawn as a .png; for a video, play with --brain {path}")
-    save_png(policy_picture(policy), out)
+    with Output(out, kinds.PICTURE) as picture:
+        picture.write(encode_png(policy_picture(policy)))

@@ -1,5 +1,6 @@
 """`piglet lab`."""
 
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -7,8 +8,10 @@ from typing import Annotated
 from typer import Context, Option, Typer
 
 from piglet.cli import lab_snake, lab_versus, options
-from piglet.cli.lab_runner import Out, Overwrite, check_out, run_experiment
+from piglet.cli.lab_runner import Out, Overwrite, run_experiment
 from piglet.cli.terminal import tell
+from piglet.files import kinds
+from piglet.files.output import Output
 
 # The experiments are imported where they run, since their tables take a moment to build.
 command = Typer(rich_markup_mode=None)
@@ -88,12 +91,13 @@ def coevolution(
     """
     from piglet.lab.tictactoe.coevolution import run
 
-    if champion is not None:
-        check_out(champion, ".json", overwrite)
-    experiment = partial(run, programs=programs, save=champion)
-    run_experiment(
-        "coevolution", experiment, seed=seed, out=out, overwrite=overwrite, as_json=as_json
-    )
+    with (
+        Output(champion, kinds.CHAMPION, overwrite=overwrite) if champion else nullcontext() as save
+    ):
+        experiment = partial(run, programs=programs, save=save)
+        run_experiment(
+            "coevolution", experiment, seed=seed, out=out, overwrite=overwrite, as_json=as_json
+        )
     if champion is not None:
         tell(f"the champion is in {champion}; meet it with piglet lab versus")
 

@@ -11,10 +11,11 @@ from typer import Option
 
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json
-from piglet.errors import PigletError, printable
-from piglet.files import check_writable, explained
+from piglet.errors import printable
+from piglet.files import kinds
+from piglet.files.output import Output
 from piglet.lab.report import Progress, Report, Table
-from piglet.pictures.style import save_png
+from piglet.pictures.style import encode_png
 from piglet.settings import Settings
 
 Out = Annotated[
@@ -35,35 +36,25 @@ def run_experiment(
 ) -> None:
     """The experiment is given the seed, and where to tell of its progress."""
     seed = choose_seed(seed)
-    path = out or _new_name(name, overwrite)
-    check_out(path, ".png", overwrite)
-    with staged_progress() as progress:
-        report = experiment(seed, progress)
-    if as_json:
-        show_json({"experiment": name, "seed": seed, **report.figures, "picture": path})
-    else:
-        print(f"{report.title}, seed {seed}")
-        for part in report.parts:
-            print(f"\n{_table(part) if isinstance(part, Table) else part}")
-    save_png(report.picture, path)
+    with _claim(name, out, overwrite) as picture:
+        with staged_progress() as progress:
+            report = experiment(seed, progress)
+        try:
+            picture.write(encode_png(report.picture))
+        finally:  # A full disk must not cost the figures.
+            if as_json:
+                figures = {"experiment": name, "seed": seed, **report.figures}
+                show_json(figures | {"picture": picture.path})
+            else:
+                print(f"{report.title}, seed {seed}")
+                for part in report.parts:
+                    print(f"\n{_table(part) if isinstance(part, Table) else part}")
     if not as_json:
-        print(f"\nWrote {printable(path)}")
+        print(f"\nWrote {printable(picture.path)}")
 
 
 def choose_seed(seed: int | None) -> int:
     return Settings().updated({"seed": options.new_seed() if seed is None else seed}).seed
-
-
-def check_out(path: Path, suffix: str, overwrite: bool) -> None:
-    """Refuses a file that could not be written, before any work is done."""
-    with explained(path, "write"):
-        if path.is_dir():
-            raise PigletError(f"{path} is a folder; give a file that ends in {suffix}")
-        if path.suffix.lower() != suffix:
-            raise PigletError(f"the file's name must end in {suffix}, and {path} does not")
-        if path.exists() and not overwrite:
-            raise PigletError(f"{path} exists; name another file, or give --overwrite")
-    check_writable(path)
 
 
 @contextmanager
@@ -82,9 +73,11 @@ def staged_progress() -> Iterator[Progress]:
         yield progress
 
 
-def _new_name(name: str, overwrite: bool) -> Path:
+def _claim(name: str, out: Path | None, overwrite: bool) -> Output:
+    if out or overwrite:
+        return Output(out or Path(f"{name}.png"), kinds.LAB_PICTURE, overwrite=overwrite)
     paths = (Path(f"{name}-{n}.png" if n > 1 else f"{name}.png") for n in itertools.count(1))
-    return next(path for path in paths if overwrite or not path.exists())
+    return Output.first_free(paths, kinds.LAB_PICTURE)
 
 
 def _table(table: Table) -> str:

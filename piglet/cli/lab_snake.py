@@ -23,7 +23,7 @@ def command(
         bool, Option("--shipped", help="Play the shipped network and tree, and breed neither.")
     ] = False,
     train_dqn: Annotated[
-        bool, Option("--train-dqn", help="Train a new Q-network. Needs piglet-gb[rl].")
+        bool, Option("--train-dqn", help="Train a new Q-network. Needs the extra [rl].")
     ] = False,
     save: Annotated[
         Path | None, Option(metavar="FOLDER", help="Keep what is trained, for play --brain.")
@@ -42,12 +42,9 @@ def command(
     Example: piglet lab snake --seed 1
     """
     train = (*(["dqn"] if train_dqn else []), *([] if shipped else Plan.train))
-    if save is not None:
-        if not train:
-            raise PigletError("with --shipped nothing is trained, so there is nothing to --save")
-        for learner in train:
-            lab_runner.check_out(experiment.policy_path(save, learner), ".json", overwrite)
-    plan = Plan(games, explorer_frames, train, save)
+    if save is not None and not train:
+        raise PigletError("with --shipped nothing is trained, so there is nothing to --save")
+    plan = Plan(games, explorer_frames, train, save, overwrite=overwrite)
     options.warn_if_slow()
     lab_runner.run_experiment(
         "snake",

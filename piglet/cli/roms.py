@@ -50,7 +50,7 @@ def search(
     found = open_source(source).search(" ".join(words).split())
     entries = sorted((entry for entry in found if entry.for_game_boy), key=lambda e: e.slug)
     if as_json:
-        show_json({"games": [asdict(entry) for entry in entries]})
+        show_json({"games": [_described(entry) for entry in entries]})
     elif entries:
         _show_table(entries)
         print("\nFetch one with: piglet roms get SLUG")
@@ -99,8 +99,12 @@ def list_games(as_json: options.Json = False) -> None:
         print("No games yet. Find some with: piglet roms search WORDS")
 
 
+def _described(entry: Entry) -> dict[str, object]:
+    return {key: value for key, value in asdict(entry).items() if key != "downloadable"}
+
+
 def _with_path(entry: Entry) -> dict[str, object]:
-    return asdict(entry) | {"path": shelf.rom_path(entry.slug)}
+    return _described(entry) | {"path": shelf.rom_path(entry.slug)}
 
 
 def _show_table(entries: Sequence[Entry]) -> None:

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE
+from piglet.processes import clean_up
 
 _PLAIN_SECONDS = 5  # Between lines of progress in a pipe.
 
@@ -70,8 +71,8 @@ def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
         return
 
     def handle(*_: object) -> None:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.signal(signal.SIGINT, _end_at_once)
+        signal.signal(signal.SIGTERM, _end_at_once)
         stop()
 
     before = {number: signal.signal(number, handle) for number in (signal.SIGINT, signal.SIGTERM)}
@@ -80,3 +81,9 @@ def stopping_on_signals(stop: Callable[[], None]) -> Iterator[None]:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def _end_at_once(number: int, _: object) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    clean_up()
+    signal.raise_signal(number)

@@ -1,17 +1,21 @@
 """An evolution as it stands between generations, and its file."""
 
 import json
-from base64 import b64decode, b64encode
-from dataclasses import asdict, dataclass, field
+from base64 import b64encode
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from piglet.brains.policy import Genome, decode_genome, encode_genome, entry, reading, whole
+from msgspec import Meta, Struct
+
+from piglet.brains.policy import Genome, decode_genome, encode_genome
 from piglet.errors import PigletError
 from piglet.evolution.plan import Plan
 from piglet.evolution.selection import Scored
-from piglet.files import MIB, replacing
-from piglet.gameboy import Start
+from piglet.files import MIB
+from piglet.files.schema import convert, reading
+from piglet.gameboy import Model, Start
+from piglet.settings import unknown
 
 FORMAT, VERSION = "piglet-evolution", 1
 MAX_GENERATIONS = 1_000_000
@@ -36,13 +40,34 @@ class Checkpoint:
     generations: int | None = None  # Where the run was asked to end.
     history: list[Generation] = field(default_factory=list)
     parents: list[Scored[Genome]] = field(default_factory=list)  # The best first.
+    path: Path | None = field(default=None, compare=False)  # Where it was last read or saved.
+
+
+class _StoredCheckpoint(Struct):
+    plan: dict[str, Any]
+    sha256: str
+    seeds: list[dict[str, Any]]
+    history: list[Generation]
+    parents: list[dict[str, Any]]
+    model: Model | None = None
+    opening: bytes | None = None
+    save: bytes | None = None
+    state: bytes | None = None
+    generations: Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] | None = None
+
+
+class _StoredParent(Struct):
+    """Its genome's keys lie beside these."""
+
+    scores: Annotated[tuple[float, ...], Meta(min_length=1)]
+    size: int
 
 
 def checkpoint_path(policy: Path) -> Path:
-    return policy.with_name(f"{policy.stem}.evolution")
+    return policy.parent / f"{policy.stem}.evolution"
 
 
-def write_checkpoint(state: Checkpoint, path: Path) -> None:
+def encode_checkpoint(state: Checkpoint) -> bytes:
     blobs = {"opening": state.opening, "save": state.beginning.save, "state": state.beginning.state}
     values = {
         "format": FORMAT,
@@ -59,47 +84,40 @@ def write_checkpoint(state: Checkpoint, path: Path) -> None:
             for parent in state.parents
         ],
     }
-    with replacing(path) as scratch:
-        scratch.write_bytes(json.dumps(values).encode())
+    return json.dumps(values).encode()
 
 
 def read_checkpoint(path: Path) -> Checkpoint:
     with reading(path, FORMAT, VERSION, _MAX_BYTES, "a saved evolution") as values:
         try:
-            return _decode(values)
-        except (TypeError, OverflowError, PigletError) as error:
+            return _decode(convert(values, _StoredCheckpoint), path)
+        except PigletError as error:
             raise ValueError(f"it is damaged ({error})") from error
 
 
-def _decode(values: dict[str, Any]) -> Checkpoint:
-    opening, save, state = (
-        b64decode(entry(values, key, str), validate=True) if key in values else None
-        for key in ("opening", "save", "state")
-    )
-    if values.get("model") not in (None, "dmg", "cgb"):
-        raise ValueError("model must be dmg or cgb")
-    limit = values.get("generations")
+def _decode(stored: _StoredCheckpoint, path: Path) -> Checkpoint:
+    known = [spec.name for spec in fields(Plan)]
+    for key in stored.plan.keys() - known:
+        raise unknown("key of a plan", key, known)
     found = Checkpoint(
-        Plan(**entry(values, "plan", dict)),
-        entry(values, "sha256", str),
-        Start(values.get("model"), save, state),
-        opening,
-        [decode_genome(seed) for seed in entry(values, "seeds", list)],
-        None if limit is None else whole(limit, 1, MAX_GENERATIONS, "generations"),
-        [
-            Generation(float(best), float(typical), int(size), int(frames))
-            for best, typical, size, frames in entry(values, "history", list)
-        ],
-        [
-            Scored(
-                decode_genome(p), tuple(map(float, entry(p, "scores", list))), entry(p, "size", int)
-            )
-            for p in entry(values, "parents", list)
-        ],
+        Plan(**stored.plan),
+        stored.sha256,
+        Start(stored.model, stored.save, stored.state),
+        stored.opening,
+        [decode_genome(seed) for seed in stored.seeds],
+        stored.generations,
+        stored.history,
+        [_parent(values) for values in stored.parents],
+        path.resolve(),
     )
     cases = {len(parent.scores) for parent in found.parents}
     genomes = [*found.seeds, *(parent.genome for parent in found.parents)]
     trees = {isinstance(genome, tuple) for genome in genomes} | {found.plan.kind == "tree"}
-    if len(cases) != bool(found.history) or 0 in cases or len(trees) > 1:
+    if len(cases) != bool(found.history) or len(trees) > 1:
         raise ValueError("its population does not fit its plan")
     return found
+
+
+def _parent(values: dict[str, Any]) -> Scored[Genome]:
+    stored = convert(values, _StoredParent, "parents")
+    return Scored(decode_genome(values), stored.scores, stored.size)

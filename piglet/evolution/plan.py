@@ -1,48 +1,45 @@
 """Everything that decides what evolves, besides the ROM and the number of generations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, cast
 
-from piglet.brains.policy import MAX_HOLD, whole
+from msgspec import Meta
+
+from piglet.brains.policy import Hold
 from piglet.errors import PigletError
 from piglet.evolution.selection import Selection, lexicase, tournament
+from piglet.files.schema import convert
 from piglet.goals import parse
 from piglet.settings import unknown
 
 KINDS = ("tree", "network")
 SELECTIONS: dict[str, Selection] = {"tournament": tournament(3), "lexicase": lexicase}
 
-_RANGES = {
-    "seed": (0, 2**63 - 1),
-    "population": (4, 10_000),
-    "frames": (10, 216_000),
-    "patience": (10, 216_000),
-    "hold": (1, MAX_HOLD),
-    "starts": (1, 256),
-    "unseen": (1, 256),
-}
+_Frames = Annotated[int, Meta(ge=10, le=216_000)]
+_Starts = Annotated[int, Meta(ge=1, le=256)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     kind: str = "tree"
     goal: str | None = None  # Without one, fitness is the explorer's interest.
-    seed: int = 0
-    population: int = 60
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
+    population: Annotated[int, Meta(ge=4, le=10_000)] = 60
     selection: str = "tournament"
-    frames: int = 2400  # Of an episode.
-    patience: int = 300  # Frames without progress that end an episode in training.
-    hold: int = 4  # Frames between decisions.
-    starts: int = 16  # To train on.
-    unseen: int = 12  # Starts kept for the report.
+    frames: _Frames = 2400  # Of an episode.
+    patience: _Frames = 300  # Frames without progress that end an episode in training.
+    hold: Hold = 4  # Frames between decisions.
+    starts: _Starts = 16  # To train on.
+    unseen: _Starts = 12  # Starts kept for the report.
 
     def __post_init__(self) -> None:
-        for name, choices in (("kind", list(KINDS)), ("selection", list(SELECTIONS))):
-            if getattr(self, name) not in choices:
-                raise unknown(name, str(getattr(self, name)), choices)
         try:
-            for name, (low, high) in _RANGES.items():
-                whole(getattr(self, name), low, high, name)
+            for spec in fields(self):  # One by one, since converting a whole Plan would recurse.
+                convert(getattr(self, spec.name), cast(Any, spec.type), spec.name)
         except ValueError as error:
             raise PigletError(str(error)) from error
+        for name, choices in (("kind", list(KINDS)), ("selection", list(SELECTIONS))):
+            if getattr(self, name) not in choices:
+                raise unknown(name, getattr(self, name), choices)
         if self.goal is not None:
-            parse(str(self.goal))
+            parse(self.goal)

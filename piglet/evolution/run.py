@@ -3,24 +3,26 @@
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
-from piglet.brains.policy import Policy, write_policy
+from piglet.brains.policy import Policy, encode_policy
 from piglet.errors import PigletError
 from piglet.evolution.checkpoint import (
     MAX_GENERATIONS,
     Checkpoint,
     Generation,
     checkpoint_path,
+    encode_checkpoint,
     read_checkpoint,
-    write_checkpoint,
 )
 from piglet.evolution.evolution import Evolution, Progress, Report
 from piglet.evolution.pictures import fitness_plot
 from piglet.evolution.plan import Plan
+from piglet.files import kinds
+from piglet.files.output import Output
 from piglet.gameboy import Rom, Start
-from piglet.pictures.style import save_png
+from piglet.pictures.style import encode_png
 
 DEFAULT_GENERATIONS = 20
 
@@ -59,6 +61,7 @@ def evolve(
     state: Checkpoint,
     out: Path,
     *,
+    overwrite: bool = False,
     generations: int | None = None,
     seconds: float | None = None,
     executor: Executor | None = None,
@@ -69,26 +72,42 @@ def evolve(
     """Breeds until there are that many generations in all, time runs out, or `stopping` says so.
 
     The generation in hand is finished first. Each one is saved, with its leader as the policy.
+    The files of another evolution are replaced only with `overwrite`.
     """
     started = time.monotonic()
     if generations or seconds:
         state.generations = generations
     else:
         state.generations = state.generations or len(state.history) + DEFAULT_GENERATIONS
-    write_checkpoint(state, checkpoint_path(out))  # Also finds an unwritable folder at once.
 
     def done() -> bool:
         late = seconds is not None and time.monotonic() - started >= seconds
         return late or stopping() or len(state.history) >= (state.generations or MAX_GENERATIONS)
 
-    with closing(Evolution(rom, state, executor, progress)) as evolution:
+    with ExitStack() as exits:
+        resume = state.path is not None and state.path == checkpoint_path(out).resolve()
+        # The checkpoint first, since its refusal is the one that offers --resume.
+        checkpoint = exits.enter_context(
+            Output(checkpoint_path(out), kinds.CHECKPOINT, overwrite=overwrite, resume=resume)
+        )
+        policy = exits.enter_context(
+            Output(out, kinds.POLICY, overwrite=overwrite or resume, inputs=[rom.path])
+        )
+        plot = exits.enter_context(Output(plot_path(out), kinds.PICTURE))
+
+        def publish(leader: Policy) -> None:
+            policy.write(encode_policy(leader))
+            plot.write(encode_png(fitness_plot(rom.title, state.history)))
+
+        # This is the last step that can refuse an input, so nothing is written before it.
+        evolution = exits.enter_context(closing(Evolution(rom, state, executor, progress)))
+        checkpoint.write(encode_checkpoint(state))
+        state.path = checkpoint.target
         while not (state.history and done()):
             evolution.step()
-            write_checkpoint(state, checkpoint_path(out))
-            write_policy(evolution.policy(state.parents[0].genome, {}), out)
-            save_png(fitness_plot(rom.title, state.history), plot_path(out))
+            checkpoint.write(encode_checkpoint(state))
+            publish(evolution.policy(state.parents[0].genome, {}))
             on_generation(state.history)
         report = evolution.finish()
-    write_policy(report.policy, out)
-    save_png(fitness_plot(rom.title, state.history), plot_path(out))
+        publish(report.policy)
     return report

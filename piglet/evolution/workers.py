@@ -18,7 +18,7 @@ from importlib import import_module
 
 from piglet.errors import PigletError
 from piglet.evolution.arena import Arena, Course, Episode, Outcome
-from piglet.processes import every_core, pool
+from piglet.processes import pool, pool_size
 
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.2
@@ -76,7 +76,7 @@ def play_all(
 @contextmanager
 def processes(count: int | None = None) -> Iterator[Executor | None]:
     """Worker processes, one a core by default. A single worker needs none."""
-    count = count or every_core()
+    count = pool_size(count)
     if count == 1:
         yield None
         return
@@ -92,7 +92,9 @@ def cluster(
     try:
         distributed = import_module("distributed")
     except ImportError as error:
-        raise PigletError("--cluster needs Dask; run: pip install 'piglet-gb[cluster]'") from error
+        raise PigletError(
+            "--cluster needs Dask; in Piglet's folder, run: pip install '.[cluster]'"
+        ) from error
     try:
         _knock(address)
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

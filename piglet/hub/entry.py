@@ -27,6 +27,7 @@ class Entry:
     kind: str | None  # Such as game, demo or tool.
     platform: str
     file: str | None  # The ROM or its archive, within the entry's folder.
+    downloadable: bool = True  # An author may allow play on the Hub's site alone.
 
     @property
     def for_game_boy(self) -> bool:
@@ -55,6 +56,7 @@ def parse_object(data: bytes, origin: object) -> dict[str, Any]:
 def read_entry(slug: str, manifest: Mapping[str, Any]) -> Entry:
     elsewhere = _text(manifest.get("basepath")) not in (None, GAME_BOY_BASEPATH)
     platform = _text(manifest.get("platform")) or ("another console" if elsewhere else "GB")
+    terms = manifest.get("use-requirements")
     return Entry(
         slug=slug,
         title=_text(manifest.get("title")) or slug,
@@ -63,6 +65,7 @@ def read_entry(slug: str, manifest: Mapping[str, Any]) -> Entry:
         kind=_text(manifest.get("typetag")),
         platform=platform,
         file=_best_file(manifest.get("files")),
+        downloadable=not (isinstance(terms, dict) and terms.get("disable-downloads")),
     )
 
 

@@ -3,9 +3,11 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from http import HTTPStatus
+from typing import Any
 from urllib.parse import quote, urlencode
 
 import aiohttp
+import msgspec
 
 from piglet.errors import PigletError
 from piglet.files import MIB
@@ -24,27 +26,30 @@ class _NotFoundError(PigletError):
     pass
 
 
+class _Page(msgspec.Struct):
+    entries: list[Any]  # One broken manifest must not hide the rest.
+    page_total: int
+
+
 class Server:
     def __init__(self, address: str) -> None:
         self._base = address.rstrip("/").removesuffix("/api")
 
     def search(self, words: Sequence[str]) -> Iterator[Entry]:
         # The server matches one phrase, so it is asked for the longest word alone.
-        query = {"q": max(words, key=len, default=""), "results": _PAGE_SIZE}
+        # Its own order is by a date that is not unique, in which pages may skip entries.
+        query = {"q": max(words, key=len, default=""), "results": _PAGE_SIZE, "sort": "slug"}
         seen = set()
         for page in range(1, MAX_PAGES + 1):
             url = f"{self._base}/api/search?{urlencode(query | {'page': page}, errors='replace')}"
-            reply = parse_object(_get(url, _MAX_REPLY), f"the reply from {url}")
-            manifests, pages = reply.get("entries"), reply.get("page_total")
-            if not isinstance(manifests, list) or not isinstance(pages, int):
-                raise PigletError(f"the reply from {url} is not a page of Homebrew Hub entries")
-            for manifest in manifests:
+            reply = _page(url)
+            for manifest in reply.entries:
                 slug = manifest.get("slug") if isinstance(manifest, dict) else None
                 if isinstance(slug, str) and is_slug(slug) and slug not in seen:
                     seen.add(slug)
                     if (entry := read_entry(slug, manifest)).matches(words):
                         yield entry
-            if page >= pages or not manifests:  # Past the end, it repeats the last page.
+            if page >= reply.page_total or not reply.entries:  # Past the end, it repeats a page.
                 return
         raise PigletError(f"the search has over {MAX_PAGES} pages; use a longer word")
 
@@ -58,6 +63,14 @@ class Server:
     def download(self, slug: str, file: str) -> bytes:
         url = f"{self._base}/static/{GAME_BOY_BASEPATH}/entries/{slug}/{quote(file)}"
         return _get(url, MAX_ROM)
+
+
+def _page(url: str) -> _Page:
+    origin = f"the reply from {url}"
+    try:
+        return msgspec.convert(parse_object(_get(url, _MAX_REPLY), origin), _Page)
+    except msgspec.ValidationError as error:
+        raise PigletError(f"{origin} is not a page of Homebrew Hub entries") from error
 
 
 def _get(url: str, limit: int) -> bytes:

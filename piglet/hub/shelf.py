@@ -2,13 +2,15 @@
 
 import json
 import os
-import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+from platformdirs import user_data_path
+
 from piglet.errors import PigletError
-from piglet.files import explained, read_bytes, replacing
+from piglet.files import explained, kinds, read_bytes
+from piglet.files.output import Output
 from piglet.gameboy.rom import rom_from_bytes
 from piglet.gameboy.unpack import unpack
 from piglet.hub.entry import MAX_MANIFEST, Entry, is_slug, parse_object, read_entry
@@ -18,12 +20,7 @@ _VERSION = 1
 
 
 def shelf_folder() -> Path:
-    if chosen := os.environ.get("PIGLET_DATA"):
-        return Path(chosen, "roms")
-    usual = {"win32": "AppData/Local", "darwin": "Library/Application Support"}
-    variable = "LOCALAPPDATA" if sys.platform == "win32" else "XDG_DATA_HOME"
-    base = os.environ.get(variable) or Path.home() / usual.get(sys.platform, ".local/share")
-    return Path(base, "piglet", "roms")
+    return Path(os.environ.get("PIGLET_DATA") or user_data_path("piglet", appauthor=False), "roms")
 
 
 def rom_path(slug: str) -> Path:
@@ -54,6 +51,8 @@ def fetch(source: Source, slug: str) -> Entry:
         raise PigletError(f"there is no game {slug}; find its slug with: piglet roms search WORDS")
     if not entry.for_game_boy:
         raise PigletError(f"{slug} is for {entry.platform}, not the Game Boy")
+    if not entry.downloadable:
+        raise PigletError(f"the author of {slug} has asked that it not be downloaded")
     if entry.file is None:
         raise PigletError(f"{slug} lists no ROM that can be fetched")
     data = _unpacked(source.download(slug, entry.file), entry.file)
@@ -64,9 +63,13 @@ def fetch(source: Source, slug: str) -> Entry:
         "license": entry.licence, "typetag": entry.kind, "platform": entry.platform,
     }  # fmt: skip
     path = rom_path(slug)
-    with replacing(path) as rom, replacing(path.with_suffix(".json")) as about:
-        rom.write_bytes(data)
-        about.write_text(json.dumps(manifest, indent=2), "utf-8")
+    with (
+        Output(path, kinds.ROM) as rom,
+        Output(path.with_suffix(".json"), kinds.MANIFEST) as about,
+        about.replacing() as scratch,  # So that a full disk keeps the old pair.
+    ):
+        scratch.write_text(json.dumps(manifest, indent=2), "utf-8")
+        rom.write(data)
     return entry
 
 

@@ -1,11 +1,9 @@
 """The colours and type that every picture shares."""
 
+import io
 from functools import cache
-from pathlib import Path
 
 from PIL import Image, ImageFont
-
-from piglet.files import replacing
 
 PAPER = "#1d1a24"
 PANEL = "#2a2635"
@@ -19,6 +17,7 @@ def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
     return ImageFont.load_default(size)
 
 
-def save_png(image: Image.Image, path: Path) -> None:
-    with replacing(path) as scratch:
-        image.save(scratch, "PNG")
+def encode_png(image: Image.Image) -> bytes:
+    file = io.BytesIO()
+    image.save(file, "PNG")
+    return file.getvalue()

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from piglet.errors import PigletError
-from piglet.files import explained, replacing
+from piglet.files import kinds, noting_inputs
+from piglet.files.output import Output
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.machine import HEIGHT, WIDTH
 from piglet.pictures.sheet import SCREENS, contact_sheet
@@ -40,6 +41,7 @@ class _Job:
         playback.advance(position, lambda done, _: self.progress(done, self.frames.stop))
 
 
+@noting_inputs()
 def export(
     session: Session,
     out: str | Path,
@@ -53,12 +55,9 @@ def export(
 ) -> None:
     """Exports the frames from `start` up to `end`, counted along the best run or as played."""
     out = Path(out)
-    writer = _WRITERS.get(out.suffix.lower())
-    if writer is None:
-        raise PigletError(f"cannot export to {out}: the name must end in {', '.join(_WRITERS)}")
-    with explained(out, "write"):
-        if out.exists() and out.samefile(session.path):
-            raise PigletError(f"{out} is the session itself")
+    if out.suffix.lower() not in _FORMATS:
+        raise PigletError(f"cannot export to {out}: the name must end in {', '.join(_FORMATS)}")
+    kind, writer = _FORMATS[out.suffix.lower()]
     if not SLOWEST <= speed <= FASTEST:
         raise PigletError(f"the speed must be from {SLOWEST} to {FASTEST}, not {speed}")
     length = len(session.timeline) if as_played else session.timeline.depth(session.best)
@@ -67,7 +66,7 @@ def export(
         run = "session" if as_played else "best run"
         raise PigletError(f"there are no frames in that range: the {run} has {length:,}")
     job = _Job(session, rom, as_played, frames, speed, progress or (lambda done, total: None))
-    with replacing(out) as scratch:
+    with Output(out, kind, inputs=[session.path]) as output, output.replacing() as scratch:
         writer(job, scratch)
 
 
@@ -150,10 +149,10 @@ def _gif(job: _Job, path: Path) -> None:
     video.write_gif(path, _shots(job, video.GIF_RATE, with_sound=False))
 
 
-_WRITERS: dict[str, Callable[[_Job, Path], None]] = {
-    ".mp4": _mp4,
-    ".gif": _gif,
-    ".png": _sheet,
-    ".state": _state,
-    ".txt": _inputs,
+_FORMATS: dict[str, tuple[kinds.Kind, Callable[[_Job, Path], None]]] = {
+    ".mp4": (kinds.VIDEO, _mp4),
+    ".gif": (kinds.VIDEO, _gif),
+    ".png": (kinds.PICTURE, _sheet),
+    ".state": (kinds.STATE, _state),
+    ".txt": (kinds.INPUTS, _inputs),
 }

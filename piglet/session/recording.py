@@ -1,7 +1,7 @@
 """A play that is being recorded: begun afresh, or resumed from its file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from datetime import datetime
 from itertools import count
@@ -11,7 +11,8 @@ from typing import Self
 from piglet.agent import Agent, Listener, Play
 from piglet.brains import Brain
 from piglet.errors import PigletError
-from piglet.files import explained
+from piglet.files import explained, kinds
+from piglet.files.output import Output
 from piglet.gameboy import Rom, Start, power_on
 from piglet.session import payloads
 from piglet.session.header import describe, same_agent
@@ -28,12 +29,19 @@ class Recording:
     """Use it in a `with` block: it holds a machine and the file's lock."""
 
     def __init__(
-        self, play: Play, start: Start, writer: Writer, recorder: Recorder, notices: list[str]
+        self,
+        play: Play,
+        start: Start,
+        writer: Writer,
+        recorder: Recorder,
+        notices: list[str],
+        held: ExitStack,
     ) -> None:
         self.play = play
         self.path = writer.path
         self.notices = notices
         self._start, self._writer, self._recorder = start, writer, recorder
+        self._held = held
 
     @classmethod
     def begin(
@@ -51,17 +59,19 @@ class Recording:
             # Everything that can be refused comes before the file is touched.
             play = Play(undo.enter_context(power_on(rom, start)), agent)
             play.lead_in(lead_in)
-            with explained(out or rom.path, "write"):
-                if out and out.exists() and rom.path.exists() and out.samefile(rom.path):
-                    raise PigletError(f"{out} is the ROM itself; name another file for the session")
-            writer = Writer.create(out, overwrite) if out else _create_new(rom)
+            output = undo.enter_context(
+                Output(out, kinds.SESSION, overwrite=overwrite, inputs=[rom.path])
+                if out
+                else Output.first_free(_new_names(rom), kinds.SESSION)
+            )
+            first = {
+                payloads.HEADER: describe(play, start).encode(),
+                payloads.STATE: start.state,
+                payloads.SAVE: start.save,
+            }
+            writer = Writer.create(output, [(k, v) for k, v in first.items() if v is not None])
             undo.callback(writer.close)
-            writer.append(payloads.HEADER, describe(play, start).encode())
-            for kind, data in ((payloads.STATE, start.state), (payloads.SAVE, start.save)):
-                if data is not None:
-                    writer.append(kind, data)
-            undo.pop_all()
-        return cls(play, start, writer, Recorder(writer), list(start.notices))
+            return cls(play, start, writer, Recorder(writer), list(start.notices), undo.pop_all())
 
     @classmethod
     def resume(
@@ -70,7 +80,7 @@ class Recording:
         with ExitStack() as undo:
             with explained(path, "read"):
                 path.stat()
-            writer = Writer(path)
+            writer = Writer(undo.enter_context(Output(path, kinds.SESSION, resume=True)))
             undo.callback(writer.close)
             session = open_session(path)
             agent = same_agent(session.header, brain)
@@ -79,8 +89,8 @@ class Recording:
             play = revive(session, machine, agent)
             if aside := writer.continue_from(session.end):
                 session.notices.append(f"the unreadable end was moved to {aside}")
-            undo.pop_all()
-        return cls(play, session.start, writer, Recorder(writer, frames, jumps), session.notices)
+            recorder = Recorder(writer, frames, jumps)
+            return cls(play, session.start, writer, recorder, session.notices, undo.pop_all())
 
     @property
     def size(self) -> int:
@@ -106,8 +116,7 @@ class Recording:
             raise
 
     def close(self) -> None:
-        self._writer.close()
-        self.play.machine.close()
+        self._held.close()
 
     def __enter__(self) -> Self:
         return self
@@ -116,15 +125,8 @@ class Recording:
         self.close()
 
 
-def _create_new(rom: Rom) -> Writer:
+def _new_names(rom: Rom) -> Iterator[Path]:
     title = re.sub(r"[^a-z0-9]+", "-", rom.title.lower()).strip("-")[:40] or "game"
     stem = f"{title}-{datetime.now():%Y%m%d-%H%M%S}"
-    for attempt in count(1):
-        path = DEFAULT_FOLDER / f"{stem}{f'-{attempt}' if attempt > 1 else ''}.piglet"
-        try:
-            return Writer.create(path, overwrite=False)
-        except PigletError:
-            with explained(path, "write"):
-                if not path.exists():  # Otherwise another play began in the same second.
-                    raise
-    raise AssertionError("unreachable")
+    for attempt in count(1):  # Another play may begin in the same second.
+        yield DEFAULT_FOLDER / f"{stem}{f'-{attempt}' if attempt > 1 else ''}.piglet"

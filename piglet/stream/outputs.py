@@ -5,6 +5,8 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from piglet.files import kinds
+from piglet.files import output as files
 from piglet.stream.address import Address
 from piglet.stream.scene import Output, Tell
 from piglet.stream.stage import Stage
@@ -60,6 +62,7 @@ def _encoder(outputs: Outputs, exits: ExitStack, tell: Tell) -> Output:
     if outputs.rtmp:
         sinks.append(exits.enter_context(closing(Rtmp(outputs.rtmp, tracks, tell))))
     if outputs.record:
-        tape = Tape(outputs.record, outputs.overwrite, tracks, tell)
+        file = files.Output(outputs.record, kinds.RECORDING, overwrite=outputs.overwrite)
+        tape = Tape(exits.enter_context(file), tracks, tell)
         sinks.append(exits.enter_context(closing(tape)))
     return exits.enter_context(Encoder(tracks, sinks))

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import signal
 import threading
 import time
 from contextlib import suppress
@@ -14,7 +13,7 @@ from piglet.agent import Listener, Play
 from piglet.agent.backtracker import Status
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE, Rom, Start
-from piglet.processes import SPAWN
+from piglet.processes import SPAWN, Sheltered
 from piglet.session.recording import Recording
 from piglet.settings import Settings
 from piglet.stream.opinions import Opinions, opinions_of
@@ -49,7 +48,7 @@ class Search:
         self._failure: str | None = None
         self._position = SPAWN.RawValue(c_int64, 0)
         ours, theirs = SPAWN.Pipe(duplex=False)
-        self._process = SPAWN.Process(target=_work, args=(task, self._position, theirs))
+        self._process = Sheltered(target=_work, args=(task, self._position, theirs))
         self._process.start()
         theirs.close()
         self._listener = threading.Thread(target=self._listen, args=(ours, tell), daemon=True)
@@ -94,9 +93,6 @@ class Search:
 
 
 def _work(task: Task, position: c_int64, pipe: Connection) -> None:
-    # Ctrl-C and systemd signal every process. The stream says when to stop.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     rom, settings, start, lead_in, shelf = task

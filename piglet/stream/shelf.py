@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from piglet.agent import Agent
-from piglet.files import MIB, explained
+from piglet.files import MIB, explained, kinds
+from piglet.files.output import Output, WriteError
 from piglet.gameboy import Rom, Start
 from piglet.session.recording import Recording
 from piglet.settings import Settings
@@ -36,16 +37,22 @@ class Shelf:
         return too_large or recording.play.frames >= self.session_frames
 
     def make_room(self) -> None:
-        """Deletes the oldest sessions."""
+        """Deletes the oldest sessions, except any that is read-only or being written."""
         room = self.megabytes * MIB * (_SHARES - 2) // _SHARES
         with explained(self.folder, "write"):
             self.folder.mkdir(parents=True, exist_ok=True)
             for path in sorted(self.folder.iterdir(), reverse=True):
                 if _OURS.fullmatch(path.name):
-                    with suppress(FileNotFoundError):  # Another stream may share the folder.
+                    # Another stream may share the folder.
+                    with suppress(FileNotFoundError):
                         room -= path.stat().st_size
                         if room < 0:
-                            path.unlink()
+                            _delete(path)
+
+
+def _delete(path: Path) -> None:
+    with suppress(WriteError), Output(path, kinds.SESSION, overwrite=True):
+        path.unlink()
 
 
 def next_seed(settings: Settings) -> Settings:

@@ -1,12 +1,10 @@
 """Records the show as an MP4."""
 
 from contextlib import suppress
-from pathlib import Path
 
 import av
 
-from piglet.errors import PigletError
-from piglet.files import explained
+from piglet.files.output import Output
 from piglet.stream.encoder import Muxer, Packet, Tracks
 from piglet.stream.scene import Tell
 
@@ -17,16 +15,10 @@ _FRAGMENTS = {"movflags": "+frag_keyframe+empty_moov+default_base_moof", "flush_
 class Tape:
     """If the disk fills, the recording ends and the show goes on."""
 
-    def __init__(self, path: Path, overwrite: bool, tracks: Tracks, tell: Tell) -> None:
-        if path.suffix.lower() != ".mp4":
-            raise PigletError(f"cannot record to {path}: the name must end in .mp4")
-        with explained(path, "write"):
-            if path.exists() and not overwrite:
-                raise PigletError(f"{path} exists; add --overwrite to replace it")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.open("ab").close()
-        self._path, self._tell = path, tell
-        self._muxer = Muxer(str(path.absolute()), "mp4", _FRAGMENTS, tracks)
+    def __init__(self, output: Output, tracks: Tracks, tell: Tell) -> None:
+        """An older recording stays as it is until the first picture is written."""
+        self._output, self._tell = output, tell
+        self._muxer = Muxer(str(output.target), "mp4", _FRAGMENTS, tracks)
         self._recording = True
 
     def write(self, packet: Packet) -> None:
@@ -35,7 +27,8 @@ class Tape:
                 self._muxer.write(packet)
         except av.FFmpegError as error:
             self._recording = False
-            self._tell(f"the recording ends here: cannot write {self._path}: {error.strerror}")
+            path = self._output.path
+            self._tell(f"the recording ends here: cannot write {path}: {error.strerror}")
 
     def health(self) -> dict[str, object]:
         return {"recording": self._recording}
@@ -44,5 +37,5 @@ class Tape:
         with suppress(av.FFmpegError):
             self._muxer.close()
         with suppress(OSError):
-            if self._path.is_file() and not self._path.stat().st_size:  # The show never began.
-                self._path.unlink()
+            if not self._recording and not self._output.target.stat().st_size:
+                self._output.target.unlink()  # The disk was full from the start.

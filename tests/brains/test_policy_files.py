@@ -94,12 +94,14 @@ def test_a_policy_reads_back_however_it_was_saved(policy, encoding):
         (TREE, {"program": "(byte $10000)"}, "an address such as"),
         (TREE, {"program": "(press x)"}, "buttons such as"),
         (TREE, {"hold": 0}, "hold must be"),
-        (TREE, {"pulse": [65536]}, "an address must be"),
+        (TREE, {"pulse": [65536]}, "pulse[0] must be a whole number <= 65535"),
         (TREE, {"kind": "network"}, "kind must be tree"),
         (NETWORK, {"weights": [1]}, "need 10 weights, not 1"),
         (NETWORK, {"weights": [float("nan")] * 10}, "not a finite number"),
-        (NETWORK, {"hidden": [1] * 9}, "at most 8 layers"),
-        (NETWORK, {"inputs": [[0, 0, 0]]}, "spread must be above 0"),
+        (NETWORK, {"hidden": [1] * 9}, "hidden must be a list of length <= 7"),
+        (NETWORK, {"inputs": [[0, 0, 0]]}, "inputs[0][2] must be a number >= 1e-06"),
+        (NETWORK, {"weights": [10**400] * 10}, "weights[0]"),
+        (TREE, {"hold": True}, "hold must be a whole number, not true or false"),
     ],
 )
 def test_a_bad_policy_is_refused(policy, changes, message, refusal):

@@ -82,7 +82,7 @@ def test_a_report_that_cannot_be_written_loses_no_result(piglet_command, monkeyp
     def fail(*_):
         raise PigletError("the disk is full")
 
-    monkeypatch.setattr("piglet.cli.check.write_page", fail)
+    monkeypatch.setattr("piglet.cli.check.encode_page", fail)
     status, output, errors = piglet_command(
         "check", write(Path("a.gb"), "FC"), "--frames", 300, "--json"
     )
@@ -114,7 +114,7 @@ def test_any_text_makes_well_formed_xml(text):
         (["--never", "wLives >"], "column"),
         (["--time", "soon"], "a time looks like"),
         (["--symbols", "absent.sym"], "absent.sym"),
-        (["--junit", "game.gb"], "is not a report"),
+        (["--junit", "game.gb"], "is the ROM itself"),
         (["--out", "game.gb"], "cannot write"),
     ],
 )

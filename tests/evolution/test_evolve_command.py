@@ -170,12 +170,12 @@ def test_a_champion_of_any_game_seeds_a_population(bred):
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
-        (["--out", "taken.json"], "go on with --resume, or give --overwrite"),
+        (["--out", "taken.json"], "add --overwrite"),
         (["--out", "test.gb", "--overwrite"], "is the ROM itself"),
         (["--out", "p.txt"], "must end in .json"),
         (["--resume"], "nothing to resume"),
         (["--kind", "forest"], "unknown kind"),
-        (["--population", 1], "population must be a whole number from 4"),
+        (["--population", 1], "population must be a whole number >= 4"),
         (["--workers", 2, "--cluster", "tcp://127.0.0.1:1"], "cannot go with"),
         (["--cluster", " "], "needs a scheduler's address"),
         (["--from", "truffle-trot-champion", "--kind", "network"], "give --kind tree"),

@@ -8,6 +8,7 @@ import zipfile
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from random import Random
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
@@ -18,6 +19,7 @@ from hypothesis import strategies as st
 from piglet.files import MIB
 from piglet.hub import server
 from piglet.hub.entry import read_entry
+from piglet.hub.shelf import shelf_folder
 
 ROM = cartridge(title=b"MUD RUN")
 
@@ -48,6 +50,7 @@ MANIFESTS = {
     "climber": {"files": playable("../mud-run/bin/mud run #2.gb")},
     "web-page": {"files": playable("page.gb")},
     "huge": {"files": playable("huge.gb")},
+    "web-only": {"files": playable("a.gb"), "use-requirements": {"disable-downloads": True}},
     "lost": {"files": playable("lost.gb")},
     **{f"filler-{number:02}": {"title": "Filler"} for number in range(70)},
 }
@@ -56,6 +59,7 @@ FILES = {
     "zipped/GAME.ZIP": zipped(game=ROM),
     "two-in-one/two.zip": zipped(one=ROM, two=cartridge()),
     "web-page/page.gb": b"<!DOCTYPE html><p>Sign in",
+    "web-only/a.gb": ROM,
     "huge/huge.gb": bytes(8 * MIB + 1),
 }
 
@@ -91,6 +95,10 @@ class Hub(BaseHTTPRequestHandler):
         ]
         total = max(-(-len(found) // size), 1)
         page = min(int(query.get("page", 1)), total)
+        if query.get("sort") == "slug":
+            found.sort(key=lambda manifest: manifest["slug"], reverse=True)
+        else:  # Entries of one date come in any order.
+            Random(page).shuffle(found)
         entries = found[(page - 1) * size : page * size]
         counts = {"results": len(found), "page_total": total, "page_current": page}
         return counts | {"entries": entries}
@@ -220,6 +228,7 @@ def test_what_cannot_be_played_is_refused_and_leaves_nothing(any_source, refusal
         "two-in-one": "two.zip holds several ROMs (one.gb, two.gb)",
         "huge": "over 8 MiB",
         "lost": "lost.gb",
+        "web-only": "not be downloaded",
     }.items():
         assert cause in refusal("roms", "get", slug)
     assert not shelf.exists()
@@ -262,6 +271,15 @@ def test_a_game_whose_record_is_damaged_is_still_listed(hub, piglet_command, she
     piglet_command("roms", "get", "mud-run")
     (shelf / "mud-run.json").write_text("[")
     assert slugs(piglet_command, "list") == ["mud-run"]
+
+
+def test_games_are_kept_in_the_usual_data_folder(monkeypatch, tmp_path):
+    monkeypatch.delenv("PIGLET_DATA")
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert shelf_folder() == tmp_path / ".local/share/piglet/roms"
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "xdg"))
+    assert shelf_folder() == tmp_path / "xdg/piglet/roms"
 
 
 KEYS = st.sampled_from(

@@ -89,7 +89,7 @@ def test_a_champion_is_kept_and_read_back(piglet_command):
     [
         ({"version": 2}, "version 2"),
         ({"format": "piglet-policy"}, "not a tic-tac-toe champion"),
-        ({"program": [1]}, "lines of text"),
+        ({"program": [1]}, "program[0] must be text"),
         ({"program": ["(move 4 0)"]}, "from 0 to 3"),
         ({"program": ["(press a)"]}, "unknown word"),
     ],

@@ -18,8 +18,10 @@ from random import Random
 
 from piglet.brains.brain import Brain, Press
 from piglet.check import Plan, check_all
-from piglet.check.page import write_page
+from piglet.check.page import encode_page
 from piglet.errors import PigletError
+from piglet.files.kinds import REPORT
+from piglet.files.output import Output
 from piglet.gameboy import Machine, load_rom
 from piglet.gameboy.buttons import NONE, START, A
 from piglet.hub.clone import Clone
@@ -77,7 +79,8 @@ def main() -> None:
     )
     started, roms = time.monotonic(), list(islice(games(options.clone), options.games))
     results = check_all(roms, plan, options.out, options.workers, show_progress)
-    write_page(results, options.out / "report.html", plan.settings.seed)
+    with Output(options.out / "report.html", REPORT) as page:
+        page.write(encode_page(results, plan.settings.seed))
     described = [result.describe() for result in results]
     (options.out / "results.json").write_text(json.dumps(described, default=str, indent=1))
     for result in results:

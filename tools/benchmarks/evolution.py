@@ -78,6 +78,7 @@ def trial(
     started = time.monotonic()
     report = run.evolve(
         *(rom, state, options.out / f"{slug}-{seed}.json"),
+        overwrite=True,
         generations=options.generations,
         seconds=None if options.generations else parse_time(options.time),
         executor=executor,

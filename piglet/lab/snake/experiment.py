@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -10,8 +11,10 @@ from typing import Any
 
 from piglet.brains import Brain
 from piglet.brains.network import WiredNetwork
-from piglet.brains.policy import Policy, read_policy, write_policy
+from piglet.brains.policy import Policy, encode_policy, read_policy
 from piglet.brains.senses import LANGUAGE
+from piglet.files import kinds
+from piglet.files.output import Output
 from piglet.gameboy import power_on
 from piglet.lab.report import Progress, Report, Table, quiet
 from piglet.lab.snake import breeding, dqn, picture
@@ -45,6 +48,7 @@ class Plan:
     network: breeding.Budget = breeding.Budget(population=120, generations=30)  # noqa: RUF009
     tree: breeding.Budget = breeding.Budget(population=200, generations=20)  # noqa: RUF009
     dqn_steps: int = dqn.STEPS
+    overwrite: bool = False  # Whether to replace the policies in `save`.
 
 
 def policy_path(folder: Path, learner: str) -> Path:
@@ -52,7 +56,7 @@ def policy_path(folder: Path, learner: str) -> Path:
 
 
 def run(seed: int, plan: Plan, progress: Progress = quiet) -> Report:
-    policies = {learner: _policy(learner, seed, plan, progress) for learner in LEARNERS}
+    policies = _policies(seed, plan, progress)
     games = sorted(Random(f"snake games {seed}").sample(EXAM_SEEDS, plan.games))
     players: dict[str, type[Brain] | Policy] = {**_PLANNERS, **policies}
     results: dict[str, list[Result]] = {brain: [] for brain in _BRAINS}
@@ -66,6 +70,23 @@ def run(seed: int, plan: Plan, progress: Progress = quiet) -> Report:
     return _report(plan, games, results, policies["tree"])
 
 
+def _policies(seed: int, plan: Plan, progress: Progress) -> dict[str, Policy]:
+    with ExitStack() as exits:
+        outputs = {
+            learner: exits.enter_context(
+                Output(policy_path(plan.save, learner), kinds.POLICY, overwrite=plan.overwrite)
+            )
+            for learner in plan.train
+            if plan.save is not None
+        }
+        policies = {}
+        for learner in LEARNERS:
+            policies[learner] = _policy(learner, seed, plan, progress)
+            if learner in outputs:
+                outputs[learner].write(encode_policy(policies[learner]))
+        return policies
+
+
 def _policy(learner: str, seed: int, plan: Plan, progress: Progress) -> Policy:
     if learner not in plan.train:
         return read_policy(policy_path(ROM.path.parent, learner))
@@ -74,10 +95,7 @@ def _policy(learner: str, seed: int, plan: Plan, progress: Progress) -> Policy:
         "network": lambda: breeding.breed_network(seed, plan.network, progress),
         "tree": lambda: breeding.breed_tree(seed, plan.tree, progress),
     }
-    policy = trainers[learner]()
-    if plan.save is not None:
-        write_policy(policy, policy_path(plan.save, learner))
-    return policy
+    return trainers[learner]()
 
 
 def _report(plan: Plan, games: list[int], results: dict[str, list[Result]], tree: Policy) -> Report:

@@ -4,8 +4,10 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from piglet.brains.policy import entry, reading
-from piglet.files import MIB, replacing
+from msgspec import Struct
+
+from piglet.files import MIB
+from piglet.files.schema import convert, reading
 from piglet.lab.tictactoe.programs import LANGUAGE
 from piglet.trees import Tree, read_tree, write_tree
 
@@ -13,20 +15,20 @@ FORMAT, VERSION = "piglet-tictactoe", 1
 SHIPPED = Path(__file__).with_name("champion.json")
 
 
+class _StoredChampion(Struct):
+    program: list[str]
+
+
 def text_of(program: Tree) -> str:
     return write_tree(LANGUAGE, program, 96)
 
 
-def write_champion(program: Tree, about: Mapping[str, object], path: Path) -> None:
+def encode_champion(program: Tree, about: Mapping[str, object]) -> bytes:
     lines = text_of(program).split("\n")
     values = {"format": FORMAT, "version": VERSION, "about": about, "program": lines}
-    with replacing(path) as scratch:
-        scratch.write_bytes(f"{json.dumps(values, indent=2)}\n".encode())
+    return f"{json.dumps(values, indent=2)}\n".encode()
 
 
 def read_champion(path: Path = SHIPPED) -> Tree:
     with reading(path, FORMAT, VERSION, MIB, "a tic-tac-toe champion") as values:
-        lines = entry(values, "program", list)
-        if not all(isinstance(line, str) for line in lines):
-            raise ValueError("program must be a list of lines of text")
-        return read_tree(LANGUAGE, "\n".join(lines))
+        return read_tree(LANGUAGE, "\n".join(convert(values, _StoredChampion).program))

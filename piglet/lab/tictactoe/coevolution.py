@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
@@ -11,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from piglet.files.output import Output
 from piglet.lab.report import Progress, Report, Table, quiet
 from piglet.lab.tictactoe import methods
 from piglet.lab.tictactoe.boards import colour_of
-from piglet.lab.tictactoe.champions import text_of, write_champion
+from piglet.lab.tictactoe.champions import encode_champion, text_of
 from piglet.lab.tictactoe.examiner import examine, perfect_play, random_play
 from piglet.lab.tictactoe.games import fixtures, play
 from piglet.lab.tictactoe.programs import Moves
@@ -107,12 +107,12 @@ def figures_of(lineage: Lineage) -> dict[str, float]:
     }
 
 
-def run(seed: int, progress: Progress, programs: int, save: Path | None = None) -> Report:
+def run(seed: int, progress: Progress, programs: int, save: Output | None = None) -> Report:
     lineages = {name: breed(name, Random(f"{seed} {name}"), programs, progress) for name in METHODS}
     figures = {name: figures_of(lineage) for name, lineage in lineages.items()}
     champion = lineages[BEST].final.program
     if save is not None:
-        write_champion(champion, {"seed": seed, **figures[BEST]}, save)
+        save.write(encode_champion(champion, {"seed": seed, **figures[BEST]}))
     strengths = [
         (name, *(_share(row[key]) for key in list(row)[:3])) for name, row in figures.items()
     ]

@@ -1,25 +1,39 @@
-"""Reading and writing users' files: bounded, in any usual encoding, and never half-written."""
+"""Reading users' files: bounded, and in any usual encoding. `output` writes them."""
 
 import codecs
-import os
-import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from piglet.errors import PigletError
 
 MIB = 1 << 20
 
+_inputs: ContextVar[set[Path] | None] = ContextVar("inputs", default=None)
+
 
 @contextmanager
-def explained(path: Path, verb: str) -> Iterator[None]:
+def explained(path: Path, verb: str, failure: type[PigletError] = PigletError) -> Iterator[None]:
     """Turns an operating system's error into a line that names the file."""
     try:
         yield
     except OSError as error:
-        raise PigletError(f"cannot {verb} {path}: {error.strerror or error}") from error
+        raise failure(f"cannot {verb} {path}: {error.strerror or error}") from error
+
+
+@contextmanager
+def noting_inputs() -> Iterator[None]:
+    """One command. No output in the block may replace a file that `read_bytes` read in it."""
+    token = _inputs.set(noted_inputs())
+    try:
+        yield
+    finally:
+        _inputs.reset(token)
+
+
+def noted_inputs() -> set[Path]:
+    return set(_inputs.get() or ())
 
 
 def read_bytes(path: Path, limit: int, kind: str) -> bytes:
@@ -29,6 +43,8 @@ def read_bytes(path: Path, limit: int, kind: str) -> bytes:
             raise PigletError(f"{path} is a folder, not {kind}")
         with path.open("rb") as file:
             data = file.read(limit + 1)
+    if (inputs := _inputs.get()) is not None:
+        inputs.add(path.absolute())
     if len(data) > limit:
         raise PigletError(f"{path} is over {limit // MIB} MiB, too large for {kind}")
     if not data:
@@ -50,26 +66,3 @@ def decode_text(data: bytes) -> str:
 
 def read_text(path: Path, limit: int, kind: str) -> str:
     return decode_text(read_bytes(path, limit, kind))
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A scratch name beside `path` that takes its place only if the block succeeds."""
-    scratch = path.with_name(f".{os.getpid()}-{secrets.token_hex(4)}{path.suffix}")
-    with explained(path, "write"):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        scratch.touch()
-        try:
-            yield scratch
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
-
-
-def check_writable(path: Path) -> None:
-    """Refuses now a place that would fail only after a long run."""
-    with explained(path, "write"):
-        if path.is_dir():
-            raise PigletError(f"{path} is a folder; name a file")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=path.parent).close()

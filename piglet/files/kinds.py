@@ -1,0 +1,79 @@
+"""The kinds of file that Piglet writes or protects, and how an existing one is recognised."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+_HEAD_BYTES = 4096
+_ROM_BANK = 0x4000
+
+
+@dataclass(frozen=True)
+class Kind:
+    noun: str
+    suffixes: tuple[str, ...] = ()
+    signature: bytes | None = None  # A pattern for the first bytes.
+    precious: bool = False  # It cannot be made again, so replacing it needs `overwrite`.
+    any_name: bool = False  # Otherwise a new file's name must have one of the suffixes.
+    resumable: bool = False
+
+    def names(self, path: Path) -> bool:
+        return path.suffix.lower() in self.suffixes
+
+    def begins(self, head: bytes) -> bool:
+        return self.signature is not None and bool(re.match(self.signature, head, re.DOTALL))
+
+
+def _json(form: bytes) -> bytes:
+    return rb'.{0,8}\{.*"format"\s*:\s*"%b"' % form
+
+
+_PNG = rb"\x89PNG"
+
+ROM = Kind(
+    "ROM", (".gb", ".gbc", ".cgb", ".sgb", ".dmg"), rb".{260}\xce\xed\x66\x66", any_name=True
+)
+ARCHIVE = Kind("ROM archive", (".zip", ".gz"), rb"PK\x03\x04|\x1f\x8b\x08")
+SAVE = Kind("battery save", (".sav", ".srm", ".ram", ".rtc"))
+SESSION = Kind(
+    "session", (".piglet",), rb"\x89PIGLET\n", precious=True, any_name=True, resumable=True
+)
+DAMAGED_END = Kind("session's damaged end", precious=True, any_name=True)
+POLICY = Kind("policy", (".json",), _json(b"piglet-policy"), precious=True)
+CHECKPOINT = Kind(
+    "checkpoint", (".evolution",), _json(b"piglet-evolution"), precious=True, resumable=True
+)
+CHAMPION = Kind("champion", (".json",), _json(b"piglet-tictactoe"), precious=True)
+# A stream records in fragments, which the `mvex` box announces. An exported video has none.
+RECORDING = Kind("recording", (".mp4",), rb".{4}ftyp.*mvex", precious=True)
+LAB_PICTURE = Kind("picture", (".png",), _PNG, precious=True)
+PICTURE = Kind("picture", (".png",), _PNG, any_name=True)
+VIDEO = Kind("video", (".mp4", ".gif"))
+STATE = Kind("state", (".state",))
+INPUTS = Kind("list of inputs", (".txt",))
+REPORT = Kind("report", (".html", ".xml"), rb"\s*.{0,3}<", any_name=True)
+MANIFEST = Kind("manifest", (".json",))
+
+# These never become another kind of file.
+PROTECTED = (ROM, ARCHIVE, SAVE, SESSION)
+
+
+def recognise(path: Path, expected: Kind) -> Kind | None:
+    """What an existing file is: by its content where that tells, and otherwise by its name."""
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    if not head:
+        return expected
+    signed = (SESSION, ROM, ARCHIVE, POLICY, CHECKPOINT, CHAMPION, RECORDING)
+    if kind := next((kind for kind in signed if kind.begins(head)), None):
+        return kind
+    if path.stat().st_size % _ROM_BANK == 0 and _has_header_checksum(head):
+        return ROM
+    if kind := next((kind for kind in (ROM, ARCHIVE, SAVE) if kind.names(path)), None):
+        return kind
+    return expected if expected.begins(head) or expected.names(path) else None
+
+
+def _has_header_checksum(head: bytes) -> bool:
+    """Some homebrew has no logo."""
+    return sum(byte + 1 for byte in head[0x134:0x14E]) & 0xFF == 1

@@ -1,0 +1,80 @@
+"""Reading JSON files against a msgspec schema, with one line for what is wrong."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from piglet.errors import PigletError
+from piglet.files import read_text
+
+_T = TypeVar("_T")
+
+_WORDS = {
+    "int": "a whole number",
+    "float": "a number",
+    "str": "text",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "an object",
+    "bytes": "Base64 text",
+}
+
+
+class _Versioned(msgspec.Struct):
+    version: int
+
+
+def convert(value: object, schema: type[_T], name: str = "", *, strict: bool = True) -> _T:
+    """Raises a `ValueError` that names the key, in a user's words. `name` is the value's own."""
+    try:
+        return msgspec.convert(value, schema, strict=strict)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$")
+        place = (name + place.removesuffix("`")).lstrip(".")
+        problem = re.sub(r"`([\w |]+)`", _in_words, problem)
+        if problem.startswith("Expected"):
+            problem = problem.replace("Expected", "must be", 1).replace(", got", ", not")
+            raise ValueError(f"{place or 'it'} {problem}") from error
+        problem = f"{problem[0].lower()}{problem[1:200]}"
+        raise ValueError(f"{place}: {problem}" if place else problem) from error
+
+
+def _in_words(quoted: re.Match[str]) -> str:
+    return " or ".join(_WORDS.get(name, name) for name in quoted[1].split(" | "))
+
+
+def read_json(path: Path, limit: int, kind: str) -> Any:
+    """Parsed by the standard library, whose errors give the line."""
+    text = read_text(path, limit, kind)
+    try:
+        return json.loads(text, parse_float=_finite, parse_constant=_finite)
+    except RecursionError as error:
+        raise PigletError(f"{path} is nested too deeply for {kind}") from error
+    except ValueError as error:
+        raise PigletError(f"{path} is not JSON, so not {kind}: {error}") from error
+
+
+@contextmanager
+def reading(path: Path, form: str, version: int, limit: int, kind: str) -> Iterator[dict[str, Any]]:
+    """The object in one of our JSON files. A `ValueError` in the block is blamed on the file."""
+    values = read_json(path, limit, kind)
+    if not isinstance(values, dict) or values.get("format") != form:
+        raise PigletError(f'{path} is not {kind}: it lacks "format": "{form}"')
+    try:
+        if (found := convert(values, _Versioned).version) != version:
+            raise ValueError(f"it has version {found}, and this Piglet reads {version}")
+        yield values
+    except ValueError as error:
+        raise PigletError(f"{path}: {error}") from error
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise ValueError(f"{text[:40]} is not a finite number")
+    return value
