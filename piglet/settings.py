@@ -1,60 +1,59 @@
 """Everything that decides how Piglet plays. With the ROM, these fix every button."""
 
 import difflib
-import math
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, inspect
 
 from piglet.errors import PigletError
 from piglet.files import MIB, explained, read_text
 
+# No setting has a dot in its name, and tomllib needs memory by the square of a key's parts.
+_MAX_KEY_PARTS = 16
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{_MAX_KEY_PARTS}}}")
 
-def _name(default: str | None, about: str) -> Any:
-    return field(default=default, metadata={"kind": str, "about": about})
-
-
-def _flag(default: bool, about: str) -> Any:
-    return field(default=default, metadata={"kind": bool, "about": about})
-
-
-def _whole(default: int, low: int, high: int, about: str) -> Any:
-    return field(default=default, metadata={"kind": int, "range": (low, high), "about": about})
-
-
-def _real(default: float | None, low: float, high: float, about: str) -> Any:
-    return field(default=default, metadata={"kind": float, "range": (low, high), "about": about})
+_Frames = Annotated[int, Meta(ge=1, le=10**6)]
+_Count = Annotated[int, Meta(ge=1, le=10**5)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    agent: str = _name("explorer", "a named choice of the three parts")
-    brain: str | None = _name(None, "replaces the agent's brain")
-    interest: str | None = _name(None, "replaces the agent's interest")
-    backtrack: str | None = _name(None, "replaces the agent's backtracker")
-    seed: int = _whole(0, 0, 2**63 - 1, "the source of every random choice")
-    goal: str | None = _name(None, "a number to raise")
-    avoid: str | None = _name(None, "a condition to back away from")
-    memory: int = _whole(1024, 8, 1 << 20, "megabytes for snapshots and the archive")
+    """Sessions and users' files store these keys, so each must be accepted for good."""
 
-    literal_memory: bool = _flag(False, "count changes in ROM banks and echo RAM too")
-    push_every: int = _whole(60, 1, 10**6, "frames between savestates on the stack")
-    stack_size: int = _whole(500, 1, 10**5, "savestates on the stack; the oldest is dropped")
-    boredom_every: int = _whole(30, 1, 10**6, "frames between tests for boredom")
-    threshold: float | None = _real(None, 0, 1e12, "interest to pass; unset, it calibrates itself")
-    remember: int = _whole(200, 1, 10**5, "frames of buttons and interest that the vote remembers")
-    voters: int = _whole(9, 1, 10**5, "remembered frames that vote")
-    entropy: float = _real(0.1, 0, 1, "chance that the selection overlooks a better frame")
-    hold: int = _whole(3, 1, 10**4, "frames for which a vote is held")
+    agent: str = "explorer"  # A named choice of the three parts.
+    brain: str | None = None  # Each of these three replaces that part of the agent.
+    interest: str | None = None
+    backtrack: str | None = None
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0  # The source of every random choice.
+    goal: str | None = None  # A number to raise.
+    avoid: str | None = None  # A condition to back away from.
+    memory: Annotated[int, Meta(ge=8, le=1 << 20)] = 1024  # Megabytes for snapshots and archive.
+
+    literal_memory: bool = False  # Count changes in ROM banks and echo RAM too.
+    push_every: _Frames = 60  # Between savestates on the stack.
+    stack_size: _Count = 500  # Savestates on the stack; the oldest is dropped.
+    boredom_every: _Frames = 30  # Between tests for boredom.
+    threshold: Annotated[float, Meta(ge=0, le=1e12)] | None = None  # Unset, it calibrates itself.
+    remember: _Count = 200  # Frames of buttons and interest that the vote remembers.
+    voters: _Count = 9  # Remembered frames that vote.
+    entropy: Annotated[float, Meta(ge=0, le=1)] = 0.1  # The chance of overlooking a better voter.
+    hold: Annotated[int, Meta(ge=1, le=10**4)] = 3  # Frames for which a vote is held.
 
     def __post_init__(self) -> None:
         for spec in fields(self):
             value = getattr(self, spec.name)
-            if value is not None or spec.default is not None:
-                _check(spec.name, value, spec.metadata)
+            try:
+                msgspec.convert(value, spec.type)
+            except msgspec.ValidationError as error:
+                wanted = _in_words(inspect.type_info(spec.type))
+                raise PigletError(f"{spec.name} must be {wanted}, not {_shown(value)}") from error
 
     def updated(self, changes: Mapping[str, object]) -> "Settings":
         """A copy with these values. A wrong key or value is named."""
@@ -74,11 +73,15 @@ def read_settings(path: Path) -> dict[str, object]:
         if path.is_file() and not path.stat().st_size:
             return {}
     text = read_text(path, MIB, "a settings file")
+    if _DEEP_KEY.search(text):
+        raise PigletError(f"{path}: a key has over {_MAX_KEY_PARTS} parts; a setting has one")
     try:
         values = tomllib.loads(text)
         Settings().updated(values)
-    except (ValueError, PigletError) as error:
+    except (tomllib.TOMLDecodeError, PigletError) as error:
         raise PigletError(f"{path}: {error}") from error
+    except ValueError as error:  # Python refuses to read it.
+        raise PigletError(f"{path}: a number has too many digits for any setting") from error
     except RecursionError as error:
         raise PigletError(f"{path}: nested too deeply for a settings file") from error
     return values
@@ -88,7 +91,7 @@ def megabytes(size: str) -> int:
     """Reads `512`, `512MB` or `1.5 GB`."""
     match = re.fullmatch(r"(?ia)\s*(\d{1,9}(?:\.\d+)?)\s*(?:([mg])i?b?)?\s*", size)
     if not match:
-        raise PigletError(f"memory must be a size such as 512MB or 2GB, not {size!r}")
+        raise PigletError(f"memory must be a size such as 512MB or 2GB, not {size!r:.80}")
     return round(float(match[1]) * (1024 if match[2] in ("g", "G") else 1))
 
 
@@ -98,13 +101,21 @@ def unknown(kind: str, name: str, known: list[str]) -> PigletError:
     return PigletError(f"unknown {kind} {name[:80]!r}; {hint}")
 
 
-_KINDS = {str: "text", bool: "true or false", int: "a whole number", float: "a number"}
+def _in_words(kind: inspect.Type) -> str:
+    match kind:
+        case inspect.UnionType(types=(given, _)):
+            return _in_words(given)
+        case inspect.IntType():
+            return f"a whole number from {kind.ge:,} to {kind.le:,}"
+        case inspect.FloatType():
+            return f"a number from {kind.ge:,.0f} to {kind.le:,.0f}"
+        case inspect.BoolType():
+            return "true or false"
+    return "text"
 
 
-def _check(name: str, value: Any, rule: Mapping[str, Any]) -> None:
-    kind = rule["kind"]
-    low, high = rule.get("range", (-math.inf, math.inf))
-    right_kind = type(value) is kind or (kind is float and type(value) is int)
-    if not right_kind or ("range" in rule and not low <= value <= high):
-        bounds = f" from {low:,} to {high:,}" if "range" in rule else ""
-        raise PigletError(f"{name} must be {_KINDS[kind]}{bounds}, not {value!r:.80}")
+def _shown(value: object) -> str:
+    try:
+        return f"{value!r:.80}"
+    except ValueError:  # Python refuses to print it.
+        return "a number of thousands of digits"

@@ -12,7 +12,7 @@ from piglet.agent.stack import BoredomStack
 from piglet.brains import Brain
 from piglet.brains.registry import make_brain
 from piglet.goals import parse
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 from piglet.settings import Settings, unknown
 
 
@@ -22,6 +22,7 @@ class Recipe(NamedTuple):
     backtrack: str
 
 
+# Sessions store these names, so each must resolve for good.
 AGENTS = {
     "explorer": Recipe("novelty", "sticky", "archive"),
     "go-explore": Recipe("novelty", "sticky", "frames"),
@@ -42,7 +43,9 @@ _Choice = TypeVar("_Choice")
 class Agent(Learner):
     """The parts that the settings name. A brain's class may be given instead of its name."""
 
-    learned = ("interest", "brain", "backtracker", "_rng_state")
+    learned = stored(
+        interest="interest", brain="brain", backtracker="backtracker", rng_state="_rng_state"
+    )
 
     def __init__(self, settings: Settings, brain: type[Brain] | None = None) -> None:
         self.settings, self.given_brain = settings, brain
@@ -57,6 +60,10 @@ class Agent(Learner):
         self.brain = brain(settings, rng) if brain else make_brain(self.recipe.brain, settings, rng)
         self.backtracker = _find("backtracker", self.recipe.backtrack, BACKTRACKERS)(settings, rng)
         self.avoid = parse(settings.avoid) if settings.avoid else None
+
+    def anew(self) -> "Agent":
+        """The same parts, with nothing learned."""
+        return Agent(self.settings, self.given_brain)
 
     @property
     def _rng_state(self) -> list[int]:

@@ -1,10 +1,11 @@
 """Backtrackers answer: save here? Go back, and where? This one, `none`, never does."""
 
+from collections.abc import Iterator
 from random import Random
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 from piglet.agent.history import History
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
 
@@ -30,7 +31,7 @@ class Status(NamedTuple):
 class Backtracker(Learner):
     """Its best run is the one that gathered the most interest."""
 
-    learned: ClassVar[tuple[str, ...]] = ("_gathered", "_record", "_best")
+    learned = stored(gathered="_gathered", record="_record", best="_best")
 
     def __init__(self, settings: Settings, rng: Random) -> None:
         self.settings = settings
@@ -42,6 +43,16 @@ class Backtracker(Learner):
     def begin(self, history: History) -> None:
         """Called once, before the agent's first frame."""
         history.keep()
+
+    def relearn(self, history: History, run: Iterator[float]) -> None:
+        """Called in place of `begin`, when a session is resumed without what it had learned.
+
+        Each step of `run` replays one frame of the session's best run, and gives its interest.
+        The history then stands at that frame, just as in `review`. Play goes on from the last.
+        This one begins there. Override it to keep moments along the way, and back up to them.
+        """
+        self._gathered = sum(run)
+        self.begin(history)
 
     def land(self, history: History) -> None:
         """Called as each try begins, with the machine at its first moment."""
@@ -61,6 +72,18 @@ class Backtracker(Learner):
     def best(self) -> int:
         """The last moment of the best run."""
         return self._best
+
+    def inherit(self, moment: int, interest: float) -> None:
+        """Called with a best run that it did not choose, and the interest gathered along it."""
+        self._record, self._best = interest, moment
+
+    def surpasses(self, history: History, inherited: int) -> bool:
+        """Whether its own best run may replace the inherited one.
+
+        Where interest does not decide, it has no score for that run, so its own must be as long.
+        """
+        best, depth = self.best(), history.timeline.depth
+        return best == self._best >= inherited or depth(best) >= depth(inherited)
 
     def holds(self, moment: int) -> bool:
         """Whether it may return to this moment."""

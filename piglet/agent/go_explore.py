@@ -1,7 +1,7 @@
 """Plain Go-Explore on downscaled frames (Ecoffet and others, 2019), as a baseline."""
 
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from piglet.agent.backtracker import Backtracker, Status, Verdict
 from piglet.agent.history import History
+from piglet.learner import stored
 from piglet.settings import Settings
 
 _STEP = 8  # Frames between looks.
@@ -22,7 +23,9 @@ _MAX_CELLS = 200_000
 class FrameArchive(Backtracker):
     """Keeps the shortest run to each cell. With no score to go by, the longest of them is best."""
 
-    learned = ("_keys", "_moments", "_depths", "_visits", "_frames")
+    learned = stored(
+        keys="_keys", moments="_moments", depths="_depths", visits="_visits", frames="_frames"
+    )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
         super().__init__(settings, rng)
@@ -40,7 +43,17 @@ class FrameArchive(Backtracker):
     def begin(self, history: History) -> None:
         self._file(history, key=0)
 
+    def relearn(self, history: History, run: Iterator[float]) -> None:
+        self.begin(history)
+        for _ in run:
+            self._look(history)
+        self._frames %= _STEP
+
     def review(self, history: History, interest: float) -> Verdict | None:
+        self._look(history)
+        return self.escape(history) if self._frames >= _TRY else None
+
+    def _look(self, history: History) -> None:
         self._frames += 1
         if self._frames % _STEP == _STEP - 1:
             history.wants_picture = True
@@ -48,7 +61,6 @@ class FrameArchive(Backtracker):
             blocks = history.machine.picture()[:, :, 1].reshape(9, _BLOCK, 10, _BLOCK)
             shades = blocks.sum(axis=(1, 3)) * _SHADES // (256 * _BLOCK**2)
             self._file(history, zlib.crc32(shades.astype(np.uint8).tobytes()))
-        return self.escape(history) if self._frames >= _TRY else None
 
     def escape(self, history: History) -> Verdict:
         self._frames = 0

@@ -8,13 +8,13 @@ from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB
 from piglet.gameboy import Crash, Machine
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 
 _WAYPOINT_FRAMES = 1200
 
 
 class History(Learner):
-    learned = ("wants_picture",)
+    learned = stored(wants_picture="wants_picture")
 
     def __init__(self, machine: Machine, timeline: Timeline, megabytes: int) -> None:
         """The machine must stand at power-on."""
@@ -67,13 +67,22 @@ class History(Learner):
         self._rebuild(missing[::-1])
         self.keep_as(moment)
 
+    def replay(self, buttons: int) -> None:
+        """Adds a frame that was played before to the timeline, and runs it."""
+        render, self.wants_picture = self.wants_picture, False
+        self.timeline.buttons.append(buttons)
+        self._rebuild_frame(len(self.timeline) - 1, render)
+
     def _rebuild(self, stretches: list[range]) -> None:
         for stretch in stretches:
             for index in stretch:
-                try:
-                    self.machine.tick(self.timeline.buttons[index])
-                except Crash as crash:
-                    raise PigletError(f"frame {index + 1} no longer replays: {crash}") from crash
-                self.rebuilt_frames += 1
-                if self.rebuilt_frames % _WAYPOINT_FRAMES == 0 or self.wanted(index + 1):
-                    self.keep_as(index + 1)
+                self._rebuild_frame(index)
+
+    def _rebuild_frame(self, index: int, render: bool = False) -> None:
+        try:
+            self.machine.tick(self.timeline.buttons[index], render)
+        except Crash as crash:
+            raise PigletError(f"frame {index + 1} no longer replays: {crash}") from crash
+        self.rebuilt_frames += 1
+        if self.rebuilt_frames % _WAYPOINT_FRAMES == 0 or self.wanted(index + 1):
+            self.keep_as(index + 1)

@@ -10,7 +10,7 @@ from piglet.errors import PigletError
 from piglet.gameboy import Machine, addresses
 from piglet.gameboy.machine import Bytes
 from piglet.goals import parse
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
 # Bank switches and the echo of work RAM are not news.
@@ -69,7 +69,7 @@ class Changes(_Watching):
 class Novelty(_Watching):
     """The number of bytes of RAM that took a value that they never had."""
 
-    learned = ("_seen",)
+    learned = stored(seen="_seen")
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)

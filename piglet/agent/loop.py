@@ -14,10 +14,11 @@ from piglet.agent.agents import Agent
 from piglet.agent.backtracker import Verdict
 from piglet.agent.history import History
 from piglet.agent.listener import Listener
+from piglet.agent.relearning import relearn
 from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.gameboy import Crash, Machine
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 
 _REST_FRAMES = 512
 
@@ -25,9 +26,19 @@ _REST_FRAMES = 512
 class Play(Learner):
     """One agent on one machine, which must stand at power-on."""
 
-    learned = (
-        *("agent", "history", "origin", "backtracks", "crashes"),
-        *("_begun", "_buttons", "_held_for", "_trial", "_before_trial", "_script"),
+    learned = stored(
+        agent="agent",
+        history="history",
+        origin="origin",
+        backtracks="backtracks",
+        crashes="crashes",
+        begun="_begun",
+        buttons="_buttons",
+        held_for="_held_for",
+        trial="_trial",
+        before_trial="_before_trial",
+        script="_script",
+        inherited="_inherited",
     )
 
     def __init__(
@@ -50,10 +61,23 @@ class Play(Learner):
         self._sound_next = self._stopping = self._begun = False
         self._buttons = self._held_for = self._trial = self._before_trial = 0
         self._script: deque[int] = deque()
+        self._inherited = 0  # The end of a best run that the backtracker did not choose.
         self._started = 0.0  # By the clock, as if all its seconds were unbroken.
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        super().recall({"_script": np.zeros(0), **arrays})  # A session need not hold one.
+        # A session need not hold these.
+        super().recall({"script": np.zeros(0), "inherited": np.asarray(0), **arrays})
+
+    def relearn(self, recorded: Timeline, best: int) -> None:
+        """Takes over a timeline that another agent played, and goes on from its best run."""
+        self.inherit(best, relearn(self.agent, self.history, recorded, best))
+        self.agent.backtracker.land(self.history)
+        self._begun = True
+
+    def inherit(self, moment: int, interest: float) -> None:
+        """Makes this the best run, until the backtracker surpasses it."""
+        self._inherited = moment
+        self.agent.backtracker.inherit(moment, interest)
 
     @property
     def origin(self) -> int:
@@ -71,7 +95,10 @@ class Play(Learner):
     @property
     def best(self) -> int:
         """The last moment of the run that the agent thinks got furthest."""
-        return max(self.agent.backtracker.best(), self.history.origin)
+        backtracker = self.agent.backtracker
+        if self._inherited and not backtracker.surpasses(self.history, self._inherited):
+            return self._inherited
+        return max(backtracker.best(), self.history.origin)
 
     def request_picture(self, sound: bool = False) -> None:
         """Renders the next frame, and samples its sound if asked."""

@@ -1,11 +1,13 @@
 """WideEyes' backtracker: a stack of savestates, popped by boredom."""
 
 from collections import deque
+from collections.abc import Iterator
 from random import Random
 
 from piglet.agent.backtracker import Backtracker, Status, Verdict
 from piglet.agent.history import History
 from piglet.brains.threshold import Threshold
+from piglet.learner import stored
 from piglet.settings import Settings
 
 # A title screen or a fade is boring on every try, and the only way on is through it. After this
@@ -15,10 +17,17 @@ _LONGEST_PATIENCE = 256  # Windows.
 
 
 class BoredomStack(Backtracker):
-    learned = (
-        *Backtracker.learned,
-        *("_moments", "_gathered_at", "_threshold", "_frames", "_window", "_spent"),
-        *("_deepest", "_failures", "_patience", "_last_patience"),
+    learned = Backtracker.learned + stored(
+        moments="_moments",
+        gathered_at="_gathered_at",
+        threshold="_threshold",
+        frames="_frames",
+        window="_window",
+        spent="_spent",
+        deepest="_deepest",
+        failures="_failures",
+        patience="_patience",
+        last_patience="_last_patience",
     )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
@@ -32,10 +41,16 @@ class BoredomStack(Backtracker):
         self._deepest = self._failures = self._patience = self._last_patience = 0
         self._doing = "looking around"
 
+    def relearn(self, history: History, run: Iterator[float]) -> None:
+        self.begin(history)
+        for interest in run:
+            self._count(history, interest)
+            bored = self._frames % self.settings.boredom_every == 0 and self._bored(history)
+            if not bored and self._frames % self.settings.push_every == 0:
+                self._push(history)
+
     def review(self, history: History, interest: float) -> Verdict | None:
-        super().review(history, interest)
-        self._frames += 1
-        self._window += interest
+        self._count(history, interest)
         if self._frames % self.settings.boredom_every == 0 and self._bored(history):
             if self._moments and not self._sits_through():
                 self._doing = "bored, so backing up"
@@ -49,6 +64,11 @@ class BoredomStack(Backtracker):
         self._doing = "backing away from a dead end"
         self._frames += 1
         return self._pop(history) if self._moments else super().escape(history)
+
+    def _count(self, history: History, interest: float) -> None:
+        super().review(history, interest)
+        self._frames += 1
+        self._window += interest
 
     def _bored(self, history: History) -> bool:
         bored = self._window <= self._threshold.value

@@ -8,6 +8,9 @@ from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 class Timeline:
     def __init__(self) -> None:
@@ -75,18 +78,31 @@ class Timeline:
         """The run to a moment, from power-on."""
         return list(self.stretches(moment))[::-1]
 
+    def indices(self, moment: int) -> NDArray[np.int64]:
+        """The run to a moment, as one index into `buttons` for each frame."""
+        stretches = [np.arange(part.start, part.stop) for part in self.run(moment)]
+        return np.concatenate([np.arange(0), *stretches])
+
     def inputs(self, moment: int) -> bytes:
         """The buttons of each frame from power-on to the moment."""
         return b"".join(self.buttons[part.start : part.stop] for part in self.run(moment))
 
-    def until(self, played: int) -> "Timeline":
-        """A copy as it stood after that many frames, and any jump that followed them."""
+    def until(self, played: int, jumps: int | None = None) -> "Timeline":
+        """A copy as it stood after that many frames and jumps; by default, any that followed."""
         copy = Timeline()
-        branches = bisect_left(self._starts, played + 1)
+        branches = bisect_left(self._starts, played + 1) if jumps is None else jumps + 1
         copy.buttons = self.buttons[:played]
         copy._starts, copy._parents = self._starts[:branches], self._parents[:branches]
         copy._depths = self._depths[:branches]
         return copy
+
+    def catch_up(self, whole: "Timeline", played: int) -> None:
+        """Grows to equal `whole.until(played)`, of which it must be an earlier state."""
+        new = slice(len(self._starts), bisect_left(whole._starts, played + 1))
+        self.buttons += whole.buttons[len(self) : played]
+        self._starts += whole._starts[new]
+        self._parents += whole._parents[new]
+        self._depths += whole._depths[new]
 
     def _branch(self, moment: int) -> int:
         return max(bisect_left(self._starts, moment) - 1, 0)

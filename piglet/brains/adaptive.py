@@ -7,7 +7,7 @@ from random import Random
 from piglet.brains.brain import Brain, Press
 from piglet.gameboy import Machine
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, SELECT, START, UP, A, B
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
 
@@ -29,7 +29,7 @@ class Strategy:
 class Strategies(Learner):
     """A pool of command lists and the rules by which they change. It knows nothing of games."""
 
-    learned = ("_packed",)
+    learned = stored(packed="_packed")
 
     def __init__(self, count: int, vocabulary: int, rng: Random, longest: int = 12) -> None:
         self._vocabulary, self._rng, self._longest = vocabulary, rng, longest
@@ -125,9 +125,17 @@ class AdaptiveBrain(Brain):
     For another game's commands, override `vocabulary`, `obey` and `judge`.
     """
 
-    learned = (
-        *("_pool", "_playing", "_round", "_usual", "_in_set", "_in_round"),
-        *("_last", "_best", "_leader", "_lead"),
+    learned = stored(
+        pool="_pool",
+        playing="_playing",
+        round="_round",
+        usual="_usual",
+        in_set="_in_set",
+        in_round="_in_round",
+        last="_last",
+        best="_best",
+        leader="_leader",
+        lead="_lead",
     )
 
     vocabulary = _OPPOSITE_OF_LAST + 1  # How many commands there are.

@@ -2,11 +2,11 @@
 
 from random import Random
 
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 
 
 class Bandit(Learner):
-    learned = ("_paid", "_spent", "choice")
+    learned = stored(paid="_paid", spent="_spent", choice="choice")
 
     def __init__(self, priors: list[float], memory: float, floor: float = 0.1) -> None:
         """About `memory` results are remembered. An option keeps `floor` of its prior weight."""

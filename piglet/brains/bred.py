@@ -12,6 +12,7 @@ from piglet.brains.program import Program
 from piglet.errors import printable
 from piglet.gameboy import Machine, addresses
 from piglet.gameboy.machine import Bytes
+from piglet.learner import stored
 from piglet.settings import Settings
 
 _STILL_FRAMES = 120  # Without a pulse for this long, the game is taken to be in a menu.
@@ -30,7 +31,9 @@ class PolicyBrain(Brain):
     exactly, so each try after a failure has a few random presses somewhere.
     """
 
-    learned = ("_decider", "_pulse", "_still", "_detour_in", "_detour")
+    learned = stored(
+        decider="_decider", pulse="_pulse", still="_still", detour_in="_detour_in", detour="_detour"
+    )
 
     def __init__(
         self,

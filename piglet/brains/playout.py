@@ -11,7 +11,7 @@ from piglet.brains.mashing import random_buttons
 from piglet.brains.senses import write_buttons
 from piglet.gameboy import Machine
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, SELECT, START, UP, A, B
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
 _Move = TypeVar("_Move")
@@ -20,7 +20,7 @@ _Move = TypeVar("_Move")
 class Tally(Learner):
     """The mean outcome of each move's playouts. It knows nothing of games."""
 
-    learned = ("totals", "counts")
+    learned = stored(totals="totals", counts="counts")
 
     def __init__(self, moves: int) -> None:
         self.totals = np.zeros(moves)
@@ -62,7 +62,14 @@ class PlayoutBrain(Brain):
     another game's moves, override `moves`, `move_frames`, `rounds`, `depth` or `random_move`.
     """
 
-    learned = ("_tally", "_shown", "_trials", "_move", "_left", "_outcome")
+    learned = stored(
+        tally="_tally",
+        shown="_shown",
+        trials="_trials",
+        move="_move",
+        left="_left",
+        outcome="_outcome",
+    )
 
     moves: Sequence[int] = (NONE, UP, DOWN, LEFT, RIGHT, A, B, START, LEFT | A, RIGHT | A)
     move_frames = 16

@@ -2,14 +2,14 @@
 
 from piglet.brains.senses import LANGUAGE, World
 from piglet.gameboy.machine import Bytes
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 from piglet.trees import Tree
 
 
 class Program(Learner):
     """Each step begins with no button held. Registers and the clock last from step to step."""
 
-    learned = ("_state",)
+    learned = stored(state="_state")
 
     def __init__(self, tree: Tree) -> None:
         self._code = LANGUAGE.compile(tree)

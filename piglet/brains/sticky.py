@@ -10,6 +10,7 @@ from piglet.brains.brain import Brain, Press
 from piglet.brains.mashing import DIAGONAL, FRAMES, STRAIGHT, random_buttons
 from piglet.gameboy import Machine
 from piglet.gameboy.buttons import NONE, SELECT, START, A, B
+from piglet.learner import stored
 from piglet.settings import Settings
 
 _PACES = (4, 8, 14, 24)  # About the frames of one press.
@@ -26,9 +27,20 @@ _MEMORY = 400
 class StickyBrain(Brain):
     """Random presses in a manner that holds for a whole try, and is learned."""
 
-    learned = (
-        *("_pace", "_heading", "_a", "_b", "_start", "_select", "_dashes", "_mashes"),
-        *("_pad", "_frames", "_eager", "game_is_waiting", "game_is_patient"),
+    learned = stored(
+        pace="_pace",
+        heading="_heading",
+        a="_a",
+        b="_b",
+        start="_start",
+        select="_select",
+        dashes="_dashes",
+        mashes="_mashes",
+        pad="_pad",
+        frames="_frames",
+        eager="_eager",
+        game_is_waiting="game_is_waiting",
+        game_is_patient="game_is_patient",
     )
 
     def __init__(self, settings: Settings, rng: Random) -> None:

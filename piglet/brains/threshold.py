@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from piglet.learner import Learner
+from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
 _WINDOWS = 120  # A minute of play, by default.
@@ -12,7 +12,7 @@ _BORING_SHARE = 0.2
 class Threshold(Learner):
     """The given threshold, or else what the dullest fifth of recent windows stayed within."""
 
-    learned = ("value", "_windows")
+    learned = stored(value="value", windows="_windows")
 
     def __init__(self, settings: Settings) -> None:
         self._calibrates = settings.threshold is None

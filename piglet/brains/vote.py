@@ -9,6 +9,7 @@ from piglet.brains.mashing import random_buttons
 from piglet.brains.threshold import Threshold
 from piglet.gameboy import Machine
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, SELECT, START, UP, A, B
+from piglet.learner import stored
 from piglet.settings import Settings
 
 # Each button's bit moved into its own 32 bits, so that one sum counts all eight.
@@ -40,7 +41,14 @@ def _tally(ballots: list[int]) -> list[int]:
 class VoteBrain(Brain):
     """The most interesting recent frames vote on the buttons."""
 
-    learned = ("_buttons", "_interest", "_frames", "_window", "_threshold", "_unchanged")
+    learned = stored(
+        buttons="_buttons",
+        interest="_interest",
+        frames="_frames",
+        window="_window",
+        threshold="_threshold",
+        unchanged="_unchanged",
+    )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
         super().__init__(settings, rng)

@@ -33,7 +33,14 @@ def describe(play: Play, start: Start) -> payloads.Header:
 
 
 def same_agent(header: payloads.Header, brain: str | type[Brain] | None) -> Agent:
-    settings, played_by = Settings().updated(header.settings), header.parts[1]
+    """The parts that played, whichever ones the agent's name stands for today."""
+    interest, played_by, backtrack = header.parts
+    try:
+        settings = Settings().updated(
+            header.settings | {"interest": interest, "backtrack": backtrack}
+        )
+    except PigletError as error:
+        raise PigletError(f"the session may be from a newer Piglet: {error}") from error
     if played_by in BRAINS:
         if brain not in (None, played_by):
             raise PigletError(f"the session was played by the brain {played_by}, which it keeps")

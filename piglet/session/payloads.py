@@ -4,12 +4,15 @@ import json
 import math
 import struct
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
+from msgspec import Meta
 from numpy.typing import NDArray
 
+from piglet.gameboy import Model
 from piglet.learner import Knowledge
 
 HEADER, STATE, SAVE, PLAY, KNOWLEDGE = b"H", b"S", b"B", b"P", b"K"
@@ -21,6 +24,9 @@ CRASH = np.dtype([("moment", "<u4"), ("opcode", "u1"), ("address", "<u2")])
 _PLAY_HEAD = struct.Struct("<IIIIId")
 _ARRAY_TYPES = {np.dtype(code).newbyteorder("<").str for code in "?bBhHiIqQefd"}
 
+_Count = Annotated[int, Meta(ge=0)]
+_Value = TypeVar("_Value")
+
 
 @dataclass(frozen=True)
 class Header:
@@ -29,12 +35,12 @@ class Header:
     rom_source: str
     rom_mends: list[str]
     rom_model: str  # What the ROM's header asks for.
-    model: str
+    model: Model
     pyboy: str
     created: str
-    parts: list[str]  # Interest, brain, backtracker.
+    parts: Annotated[list[str], Meta(min_length=3, max_length=3)]  # Interest, brain, backtracker.
     settings: dict[str, Any]
-    origin: int  # Frames of given inputs before the agent's own.
+    origin: _Count  # Frames of given inputs before the agent's own.
     has_state: bool
     has_save: bool
 
@@ -43,16 +49,10 @@ class Header:
 
     @classmethod
     def decode(cls, payload: bytes) -> "Header":
-        values = _json(payload, dict)
-        for spec in fields(cls):
-            value = values.get(spec.name)
-            kind = getattr(spec.type, "__origin__", spec.type)
-            if type(value) is not kind or (kind is list and {type(v) for v in value} - {str}):
-                raise ValueError(f"its header has no valid {spec.name}")
-        header = cls(**{spec.name: values[spec.name] for spec in fields(cls)})
-        if header.model not in ("dmg", "cgb") or len(header.parts) != 3 or header.origin < 0:
-            raise ValueError("its header is inconsistent")
-        return header
+        try:
+            return _json(payload, cls)
+        except ValueError as error:
+            raise ValueError(f"its header is not valid: {error}") from error
 
 
 class Stretch(NamedTuple):
@@ -98,11 +98,11 @@ def decode_knowledge(payload: bytes) -> Knowledge:
     reader = _Reader(payload, start)
     arrays = {}
     try:
-        for name, kind, shape in _json(payload[4:start], list):
-            if kind not in _ARRAY_TYPES or min(shape, default=0) < 0:
+        for name, kind, shape in _json(payload[4:start], list[tuple[str, str, list[_Count]]]):
+            if kind not in _ARRAY_TYPES:
                 raise ValueError(f"{name} is no array of numbers")
-            arrays[str(name)] = reader.take(np.dtype(kind), math.prod(shape)).reshape(shape)
-    except (TypeError, OverflowError) as error:
+            arrays[name] = reader.take(np.dtype(kind), math.prod(shape)).reshape(shape)
+    except OverflowError as error:
         raise ValueError(error) from error
     return arrays
 
@@ -117,11 +117,11 @@ class _Reader:
         return array
 
 
-def _json(payload: bytes, kind: type) -> Any:
+def _json(payload: bytes, schema: type[_Value]) -> _Value:
+    # msgspec's own parser refuses the lone surrogates by which a path keeps bytes of any encoding.
     try:
-        value = json.loads(payload)
+        return msgspec.convert(json.loads(payload), schema)
     except RecursionError as error:
         raise ValueError("JSON is nested too deeply") from error
-    if not isinstance(value, kind):
-        raise ValueError("JSON is of the wrong kind")
-    return value
+    except msgspec.ValidationError as error:
+        raise ValueError(f"{error!s:.200}") from error

@@ -45,8 +45,7 @@ class Playback:
         if as_played:
             self._jumps = dict(timeline.jumps())
         else:
-            stretches = [np.arange(part.start, part.stop) for part in timeline.run(session.best)]
-            self._order = np.concatenate([np.arange(0), *stretches])
+            self._order = timeline.indices(session.best)
         self._last_visits = {to: after for after, to in self._jumps.items()}
         self._history.wanted = self._last_visits.__contains__
         self._checksums = dict(session.checksums.tolist())

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB, explained
-from piglet.gameboy import Model, Rom, Start, load_rom
+from piglet.gameboy import Rom, Start, load_rom
 from piglet.session import chunks, payloads
 from piglet.session.payloads import Header, Stretch
 
@@ -30,8 +30,9 @@ class Session:
     seconds: float = 0.0
     crashes: dict[int, tuple[int, int]] = field(default_factory=dict)  # Opcode and address.
     notices: list[str] = field(default_factory=list)
-    knowledge: chunks.Chunk | None = None  # The latest, and the frames played before it.
+    knowledge: chunks.Chunk | None = None  # The latest, and the frames and jumps before it.
     knowledge_frames: int = 0
+    knowledge_jumps: int = field(default=0, kw_only=True)
     end: chunks.End = field(default_factory=chunks.End)
     _interest: bytearray = field(default_factory=bytearray)
     _checksums: bytearray = field(default_factory=bytearray)
@@ -161,11 +162,12 @@ def _assemble(path: Path, stream: Iterator[chunks.Chunk]) -> Session:
     header = Header.decode(required(payloads.HEADER, "header"))
     state = required(payloads.STATE, "starting state") if header.has_state else None
     save = required(payloads.SAVE, "battery save") if header.has_save else None
-    session = Session(path, header, Start(cast(Model, header.model), save, state), end=end)
+    session = Session(path, header, Start(header.model, save, state), end=end)
     for chunk in stream:
         if chunk.kind == payloads.PLAY:
             session._add(Stretch.decode(chunk.unpack(MAX_STRETCH)))
         elif chunk.kind == payloads.KNOWLEDGE:
             session.knowledge, session.knowledge_frames = chunk, len(session.timeline)
+            session.knowledge_jumps = session.timeline.jump_count
         session.end = chunk.end
     return session

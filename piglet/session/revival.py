@@ -1,46 +1,48 @@
-"""Brings an agent back to where its session ends."""
+"""Brings an agent back to where its session ends, whether or not it is the one that played."""
+
+from contextlib import suppress
+
+import numpy as np
+from numpy.typing import NDArray
 
 from piglet.agent import Agent, Play
 from piglet.agent.timeline import Timeline
-from piglet.errors import PigletError
 from piglet.gameboy import Machine
-from piglet.learner import Knowledge
+from piglet.learner import MISFIT, Knowledge, Learner, nested, section
 from piglet.session import payloads
 from piglet.session.reader import Session
 
-_COMPARED_FRAMES = 10_000
+_COMPARED_FRAMES = 2048
+_BRAIN = "agent.brain"
 
 
 def revive(session: Session, machine: Machine, agent: Agent) -> Play:
-    """Loads what the agent knew when that was last written, and plays the rest again."""
+    """A play that holds the session's whole timeline. The machine must be at power-on.
+
+    What cannot be recalled is learned again, and `session.notices` says so. The play's agent is
+    a copy of the one given, since knowledge that does not fit spoils the agent that tries it.
+    """
     power_on = machine.snapshot()
-    recorded = session.timeline
     try:
         knowledge = _knowledge(session)
-        known = session.knowledge_frames if knowledge else session.origin
-        play = recalled(machine, agent, recorded.until(known), knowledge, session.origin)
-        if known == len(recorded):
-            return play
-        settled, moment = {k: v.copy() for k, v in play.knowledge().items()}, play.timeline.now
-        played = play.timeline.buttons
-        while len(played) < len(recorded) and recorded.buttons.startswith(played):
-            play.run(min(len(recorded) - len(played), _COMPARED_FRAMES))
-        if _continues(play.timeline, recorded):
-            play.seconds = 0.0
-            return play
-        # A person or other workers played too, or the agent's code has changed since.
-        session.notices.append(f"she remembers the first {known:,} frames, and goes on from there")
+    except ValueError:
+        return _relearned(session, machine, agent, {}, "what she had learned cannot be read")
+    changed = _changed_parts(agent, knowledge) if knowledge else []
+    if changed == ["brain"]:
+        knowledge = _with_brain_retaught(session, agent, knowledge)
+    if changed in ([], ["brain"]):
+        with suppress(*MISFIT):
+            if play := _continued(session, machine, agent, knowledge):
+                if changed:
+                    _tell(session, _has_changed(agent, changed), "it learns")
+                return play
         machine.restore(power_on)
-        recorded.jump(moment)
-        return recalled(machine, agent, recorded, settled, session.origin)
-    except (KeyError, ValueError, IndexError, TypeError, OverflowError) as error:
-        raise PigletError(
-            f"{session.path} holds knowledge that this agent cannot use ({error!r:.80})"
-        ) from error
-
-
-def _knowledge(session: Session) -> Knowledge:
-    return payloads.decode_knowledge(session.knowledge.unpack()) if session.knowledge else {}
+    if changed:
+        cause = _has_changed(agent, changed)
+    else:
+        cause = f"what she had learned {'does not fit' if knowledge else 'was not yet written'}"
+    brain = {} if "brain" in changed else section(_BRAIN, knowledge)
+    return _relearned(session, machine, agent, brain, cause)
 
 
 def recalled(
@@ -51,16 +53,111 @@ def recalled(
     if knowledge:
         play.recall(knowledge)
     play.origin = origin or play.origin
+    if not 0 <= play.best <= len(timeline):
+        raise ValueError("its best run has not been played")
     play.history.visit(timeline.now)
     agent.interest.rebase(machine)
     return play
 
 
-def _continues(played: Timeline, recorded: Timeline) -> bool:
-    """The file may end between a frame and the jump that followed it."""
-    jumps, known = list(played.jumps()), recorded.jump_count
-    return (
-        played.buttons == recorded.buttons
-        and jumps[:known] == list(recorded.jumps())
-        and all(after == len(recorded) for after, _ in jumps[known:])
+def _knowledge(session: Session) -> Knowledge:
+    return payloads.decode_knowledge(session.knowledge.unpack()) if session.knowledge else {}
+
+
+def _changed_parts(agent: Agent, knowledge: Knowledge) -> list[str]:
+    probe = agent.anew()
+    return [
+        part
+        for part in ("interest", "brain", "backtracker")
+        if not _fits(getattr(probe, part), section(f"agent.{part}", knowledge))
+    ]
+
+
+def _fits(part: Learner, knowledge: Knowledge) -> bool:
+    try:
+        part.recall(knowledge)
+    except MISFIT:
+        return False
+    return True
+
+
+def _continued(
+    session: Session, machine: Machine, agent: Agent, knowledge: Knowledge
+) -> Play | None:
+    """The play as its knowledge left it, and on from there. None if that leaves nothing known."""
+    recorded, power_on = session.timeline, machine.snapshot()
+    if knowledge:
+        known = recorded.until(session.knowledge_frames, session.knowledge_jumps)
+    else:
+        known = recorded.until(session.origin, 0)
+    moment = known.now
+    play = recalled(machine, agent.anew(), known, knowledge, session.origin)
+    if _plays_the_rest_alike(play, recorded):
+        play.seconds = 0.0
+        return play
+    if not knowledge:
+        return None
+    # A person or other workers played too. What she knew is worth more than a new start.
+    machine.restore(power_on)
+    timeline = recorded.until(len(recorded))
+    timeline.jump(moment)
+    play = recalled(machine, agent.anew(), timeline, knowledge, session.origin)
+    play.inherit(session.best, float(session.interest[_best_run(session)].sum(dtype=float)))
+    session.notices.append(
+        f"she remembers the first {session.knowledge_frames:,} frames, and goes on from there; "
+        "every frame and the best run are kept"
     )
+    return play
+
+
+def _plays_the_rest_alike(play: Play, recorded: Timeline) -> bool:
+    """Plays the frames that followed the knowledge again, until the first that differ."""
+    played = play.timeline
+    while (first := len(played)) < len(recorded):
+        play.run(min(len(recorded) - first, _COMPARED_FRAMES))
+        if played.buttons[first:] != recorded.buttons[first : len(played)]:
+            return False
+    # The file may end between a frame and the jump that followed it.
+    jumps, known = list(played.jumps()), recorded.jump_count
+    return jumps[:known] == list(recorded.jumps()) and all(
+        after == len(recorded) for after, _ in jumps[known:]
+    )
+
+
+def _with_brain_retaught(session: Session, agent: Agent, knowledge: Knowledge) -> Knowledge:
+    """A brain learns from buttons and interest alone, and the session holds both."""
+    brain, run = agent.anew().brain, _best_run(session)
+    for index, interest in zip(run.tolist(), session.interest[run].tolist(), strict=True):
+        brain.learn(session.timeline.buttons[index], interest)
+    others = {key: a for key, a in knowledge.items() if not key.startswith(f"{_BRAIN}.")}
+    return others | nested(_BRAIN, brain.knowledge())
+
+
+def _relearned(
+    session: Session, machine: Machine, agent: Agent, brain: Knowledge, cause: str
+) -> Play:
+    """The interest starts afresh with the backtracker, or all that it saw would look dull."""
+    lead_in = session.timeline.until(session.origin, 0)
+    play = recalled(machine, agent.anew(), lead_in, {}, session.origin)
+    play.relearn(session.timeline, max(session.best, session.origin))
+    play.backtracks, play.crashes = session.timeline.jump_count, len(session.crashes)
+    if brain:
+        play.agent.brain.recall(brain)
+    _tell(session, cause, "she learns")
+    return play
+
+
+def _best_run(session: Session) -> NDArray[np.int64]:
+    """The agent's own frames on the best run, as indices."""
+    frames = session.timeline.indices(session.best)
+    return frames[frames >= session.origin]
+
+
+def _has_changed(agent: Agent, parts: list[str]) -> str:
+    names = dict(zip(("interest", "brain", "backtracker"), agent.recipe, strict=True))
+    subject = " and ".join(f"the {part} {names[part]}" for part in parts)
+    return f"{subject} {'has' if len(parts) == 1 else 'have'} changed since the session was saved"
+
+
+def _tell(session: Session, cause: str, who_learns: str) -> None:
+    session.notices.append(f"{cause}, so {who_learns} again from the best run; every frame is kept")

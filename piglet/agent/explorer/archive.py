@@ -50,7 +50,7 @@ class Archive(Backtracker):
         self._usual_interest = self._interest = 0.0
 
     def begin(self, history: History) -> None:
-        self.tree.grow(history.keep(), 0)
+        self.tree.grow(history.keep(), 0, goal=self._gathered)
 
     def land(self, history: History) -> None:
         self._due = STEP
