@@ -10,7 +10,7 @@ from piglet.brains.network import MOVES, Chooser, Network, WiredNetwork, Wiring
 from piglet.brains.policy import Genome, Policy
 from piglet.brains.program import Program
 from piglet.errors import printable
-from piglet.gameboy import Machine, addresses
+from piglet.gameboy import Machine, addresses, bundled
 from piglet.gameboy.machine import Bytes
 from piglet.learner import stored
 from piglet.settings import Settings
@@ -86,10 +86,11 @@ class PolicyBrain(Brain):
     def _greet(self, machine: Machine) -> None:
         self._greeted = True
         if self.policy.sha256 not in ("", machine.rom.sha256):
+            ours = bundled.name_of(self.policy.sha256)
             logging.getLogger("piglet").warning(
                 "piglet: the policy was made for another ROM (%s), so it may play this one badly; "
                 "piglet evolve --from can adapt it",
-                printable(self.policy.title),
+                printable(self.policy.title) + (f", bundled as {ours}" if ours else ""),
             )
 
 

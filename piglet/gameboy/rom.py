@@ -2,18 +2,28 @@
 
 import hashlib
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 from piglet.errors import PigletError, printable
+from piglet.gameboy import bundled
+from piglet.gameboy.mends import (
+    CHECKSUM,
+    HEADER_END,
+    MAPPER,
+    RAM_BANKS,
+    RAM_SIZE,
+    TITLE,
+    header_checksum,
+    mend,
+)
 from piglet.gameboy.unpack import unpack
 
-BUNDLED = Path(__file__).parent.parent / "carts"
+BUNDLED = bundled.FOLDER
 DEFAULT_GAME = "truffle-trot"
 
-_ENTRY_END, _TITLE, _COLOUR, _MAPPER, _RAM_SIZE, _CHECKSUM, _HEADER_END = (
-    0x104, 0x134, 0x143, 0x147, 0x149, 0x14D, 0x150,
-)  # fmt: skip
+_ENTRY_END, _COLOUR = 0x104, 0x143
 _SUPPORTED_MAPPERS = {0, 1, 2, 3, 5, 6, 8, 9, *range(0x0F, 0x14), *range(0x19, 0x1F)}
 _OTHER_MAPPERS = {
     **dict.fromkeys((0x0B, 0x0C, 0x0D), "MMM01"),
@@ -26,7 +36,6 @@ _OTHER_MAPPERS = {
 }
 _WITH_BATTERY = {0x03, 0x06, 0x09, 0x0F, 0x10, 0x13, 0x1B, 0x1E}
 _WITH_CLOCK = {0x0F, 0x10}
-_RAM_BANKS = {0: 1, 1: 1, 2: 1, 3: 4, 4: 16, 5: 8}
 _OTHER_FILES = {
     rb"(?s).{4}\x24\xff\xae\x51.{170}\x96": "a Game Boy Advance ROM, which Piglet cannot play",
     rb"(?is)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)": "a web page, not a ROM",
@@ -50,7 +59,7 @@ class Rom:
     @property
     def title(self) -> str:
         end = _COLOUR if self.colour else _COLOUR + 1
-        text = self.data[_TITLE:end].split(b"\0")[0]
+        text = self.data[TITLE:end].split(b"\0")[0]
         title = "".join(chr(c) for c in text if 0x20 <= c < 0x7F).strip()
         return title or printable(Path(self.source).stem)
 
@@ -60,62 +69,44 @@ class Rom:
 
     @property
     def has_battery(self) -> bool:
-        return self.data[_MAPPER] in _WITH_BATTERY
+        return self.data[MAPPER] in _WITH_BATTERY
 
     @property
     def has_clock(self) -> bool:
-        return self.data[_MAPPER] in _WITH_CLOCK
+        return self.data[MAPPER] in _WITH_CLOCK
 
     @property
     def is_mbc1(self) -> bool:
-        return self.data[_MAPPER] in (1, 2, 3)
+        return self.data[MAPPER] in (1, 2, 3)
 
     @property
     def ram_size(self) -> int:
         """Bytes of cartridge RAM that PyBoy provides: one bank even where the header has none."""
-        return _RAM_BANKS[self.data[_RAM_SIZE]] * 0x2000
+        return RAM_BANKS[self.data[RAM_SIZE]] * 0x2000
 
     @property
     def path(self) -> Path:
-        return _bundled_path(self.source) or Path(self.source)
+        return bundled.path_of(self.source) or Path(self.source)
 
 
-def load_rom(source: str | Path = DEFAULT_GAME) -> Rom:
-    """Reads a ROM file, a zip or gzip of one, `ARCHIVE/NAME` in a zip, or a bundled game."""
+def load_rom(source: str | Path = DEFAULT_GAME, *, mends: Collection[str] | None = None) -> Rom:
+    """Reads a ROM file, a zip or gzip of one, `ARCHIVE/NAME` in a zip, or a bundled game.
+
+    Given the `mends` that a session recorded, it makes no mend that was added since.
+    """
     path = Path(source)
-    bundled = None if path.is_file() else _bundled_path(str(source))
-    data = unpack(bundled or path)
-    return rom_from_bytes(data, str(source) if bundled else str(path.absolute()))
+    ours = None if path.is_file() else bundled.path_of(str(source))
+    return rom_from_bytes(unpack(ours or path), str(source if ours else path.absolute()), mends)
 
 
-def rom_from_bytes(original: bytes, source: str) -> Rom:
+def rom_from_bytes(original: bytes, source: str, mends: Collection[str] | None = None) -> Rom:
     _refuse_other_files(original, source)
-    data = bytearray(original.ljust(_HEADER_END, b"\0"))
-    _refuse_other_mappers(data, source)
-    mends = []
-    # PyBoy reads out of bounds on anything but a power of two of at least 32 KB.
-    size = max(0x8000, 1 << (len(data) - 1).bit_length())
-    if size != len(original):
-        data = data.ljust(size, b"\xff")
-        mends.append(f"padded from {len(original):,} bytes to {size // 1024} KB")
-    if data[_CHECKSUM] != _checksum(data):
-        mends.append("corrected the header checksum")
-    if data[_RAM_SIZE] not in _RAM_BANKS:
-        mends.append(f"read the unknown RAM size {data[_RAM_SIZE]:02X} as 32 KB")
-        data[_RAM_SIZE] = 3
-    data[_CHECKSUM] = _checksum(data)
-    return Rom(bytes(data), hashlib.sha256(original).hexdigest(), source, tuple(mends))
+    _refuse_other_mappers(original.ljust(HEADER_END, b"\0"), source)
+    data, done = mend(original, mends)
+    return Rom(data, hashlib.sha256(original).hexdigest(), source, done)
 
 
-def _bundled_path(name: str) -> Path | None:
-    return next((path for path in BUNDLED.glob("*.gb") if path.stem == name), None)
-
-
-def _checksum(data: bytearray) -> int:
-    return -sum(byte + 1 for byte in data[_TITLE:_CHECKSUM]) & 0xFF
-
-
-def _has_logo(data: bytes | bytearray) -> bool:
+def _has_logo(data: bytes) -> bool:
     return data[_ENTRY_END:].startswith(b"\xce\xed\x66\x66")
 
 
@@ -129,11 +120,11 @@ def _refuse_other_files(data: bytes, source: str) -> None:
         raise PigletError(f"{source} has only {len(data)} bytes, too few for a Game Boy ROM")
 
 
-def _refuse_other_mappers(data: bytearray, source: str) -> None:
-    mapper = data[_MAPPER]
+def _refuse_other_mappers(data: bytes, source: str) -> None:
+    mapper = data[MAPPER]
     if mapper in _SUPPORTED_MAPPERS:
         return
-    if not _has_logo(data) and data[_CHECKSUM] != _checksum(data):
+    if not _has_logo(data) and data[CHECKSUM] != header_checksum(data):
         raise PigletError(f"{source} is not a Game Boy ROM: it has no valid header")
     name = _OTHER_MAPPERS.get(mapper, "unknown")
     raise PigletError(f"{source} needs the mapper {mapper:02X} ({name}), which is not supported")

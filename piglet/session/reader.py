@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB, explained
-from piglet.gameboy import Rom, Start, load_rom
+from piglet.gameboy import Rom, Start, bundled, load_rom
 from piglet.session import chunks, payloads
 from piglet.session.payloads import Header, Stretch
 
@@ -52,31 +52,37 @@ class Session:
         return min(self.header.origin, len(self.timeline))
 
     def find_rom(self, source: str | Path | None = None) -> Rom:
-        """The ROM that was played: from `source`, its last path, or beside the session."""
-        title, digest = self.header.rom_title, self.header.rom_sha256
-        rom = self._rom_from_last_path() if source is None else load_rom(source)
+        """The ROM that was played, mended as it was then.
+
+        It is at `source`, or else at its last path, beside the session, or among the bundled.
+        """
+        title, digest, mends = self.header.rom_title, self.header.rom_sha256, self.header.rom_mends
+        rom = self._search_for_rom() if source is None else load_rom(source, mends=mends)
         if rom.sha256 != digest:
             raise PigletError(
                 f"{self.path} was played on {title} (SHA-256 {digest}), but {rom.source} is "
                 f"{rom.title} (SHA-256 {rom.sha256}); give the right one with --rom"
             )
+        if list(rom.mends) != mends:
+            raise PigletError(f"{self.path} needs a mend to its ROM that is new; upgrade Piglet")
         return rom
 
-    def _rom_from_last_path(self) -> Rom:
-        last = self.header.rom_source
+    def _search_for_rom(self) -> Rom:
+        last, digest = self.header.rom_source, self.header.rom_sha256
+        beside = str(self.path.parent / Path(last.replace("\\", "/")).name)
         found = []
-        for place in (last, str(self.path.parent / Path(last.replace("\\", "/")).name)):
+        for place in filter(None, (last, beside, bundled.name_of(digest))):
             try:
                 # A shared session chooses this path, and a pipe or device would never end.
                 if os.path.isfile(place) or not os.path.exists(place):  # noqa: PTH110, PTH113
-                    found.append(load_rom(place))
+                    found.append(load_rom(place, mends=self.header.rom_mends))
             except (PigletError, ValueError):
                 continue
         if not found:
             raise PigletError(
                 f"the ROM {self.header.rom_title} is no longer at {last}; give it with --rom"
             )
-        return next((rom for rom in found if rom.sha256 == self.header.rom_sha256), found[0])
+        return next((rom for rom in found if rom.sha256 == digest), found[0])
 
     def describe(self) -> dict[str, Any]:
         header = self.header

@@ -5,7 +5,9 @@ more C. Its name, or a `NAME` in `assets.py`, gives the ROM's file name and titl
 """
 
 import argparse
+import hashlib
 import importlib
+import shutil
 import sys
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from common.toolchain import BuildError, compile_cartridge
 
 CARTS = Path(__file__).resolve().parent
 OUTPUT = CARTS.parent.parent / "piglet" / "carts"
+SHIPPED = CARTS / "shipped.txt"  # The hash of every build that users' files may name.
 
 
 def build(folder: Path) -> dict[Path, bytes]:
@@ -24,6 +27,17 @@ def build(folder: Path) -> dict[Path, bytes]:
     rom, symbols = compile_cartridge(folder / "src", assets, title)
     stem = name.replace("_", "-")
     return {OUTPUT / f"{stem}.gb": rom, OUTPUT / f"{stem}.sym": symbols.encode()}
+
+
+def keep_if_shipped(rom: Path) -> None:
+    """Copies a build that is about to be replaced, with its symbols, to `earlier/`."""
+    digest = hashlib.sha256(rom.read_bytes()).hexdigest()
+    if digest in SHIPPED.read_text(encoding="utf-8").split():
+        kept = rom.parent / "earlier" / f"{rom.stem}@{digest[:8]}.gb"
+        kept.parent.mkdir(exist_ok=True)
+        for suffix in (".gb", ".sym"):
+            shutil.copyfile(rom.with_suffix(suffix), kept.with_suffix(suffix))
+        print(f"kept {kept.name}")
 
 
 def main() -> int:
@@ -45,6 +59,8 @@ def main() -> int:
             print(f"{path.name} differs from its sources; run: python tools/carts/build.py")
         else:
             path.parent.mkdir(exist_ok=True)
+            if path.suffix == ".gb" and path.is_file():
+                keep_if_shipped(path)
             path.write_bytes(files[path])
             print(f"wrote {path.name}")
     return 1 if check and stale else 0
