@@ -9,10 +9,12 @@ from pathlib import Path
 
 import pytest
 import typer
-from cartridges import cartridge
+from cartridges import cartridge, written
 
 import piglet
 from piglet import cli
+from piglet.brains.policy import read_policy
+from piglet.evolution.contract import check_brain
 from piglet.gameboy import load_rom
 
 ROOT = Path(__file__).parents[1]
@@ -120,12 +122,47 @@ def test_each_command_has_an_example_that_works(follow):
         follow(example)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=str)
-def test_the_python_of_a_page_runs(page, follow):
+def check_readme(names):
+    assert len(piglet.open_session(names["summary"].session).timeline) == 200
+    assert Path("run.gif").read_bytes().startswith(b"GIF89a")
+
+
+def check_playing(names):
+    facts = piglet.open_session(names["summary"].session).describe()
+    assert (facts["agent"], facts["frames"]) == ("wideeyes", 400)
+    listeners = [names["StopAtFirstCrash"]()]
+    stopped = piglet.play(written(cartridge("FC")), frames=1000, listeners=listeners)
+    assert stopped.crashes == 1 and stopped.frames < 1000
+
+
+def check_brains(names):
+    assert check_brain(names["Restless"]) == []
+    assert names["observation"].shape == (8319,)
+    assert (names["reward"], names["terminated"], names["truncated"]) == (0, False, False)
+
+
+def check_evolution(names):
+    assert read_policy("policy.json") == names["report"].policy
+    assert names["report"].policy.about["generations"] == 1
+
+
+# What the Python of each page must have done.
+OUTCOMES = {
+    "README.md": check_readme,
+    "playing.md": check_playing,
+    "brains.md": check_brains,
+    "evolution.md": check_evolution,
+}
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_the_python_of_a_page_does_what_it_says(page, follow):
+    defined = {}
     for block in blocks(page, "python"):
         small = re.sub(r"frames=\d+_000", "frames=200", block)
         small = small.replace("generations=10", "generations=1")
         small = small.replace("Plan(", "Plan(population=4, frames=20, starts=1, unseen=1, ")
-        names = {"__name__": "example"}
+        names = {"__name__": "example"}  # Each block must stand alone.
         exec(small, names)
-        assert len(names) > 2
+        defined |= names
+    OUTCOMES[page.name](defined)

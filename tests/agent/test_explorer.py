@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import warm_up
 from cartridges import as_rom, cartridge
 
 import piglet
@@ -40,6 +41,7 @@ RUNNER = cartridge("""
 def run(rom, frames, listeners=(), **settings):
     play = Play(power_on(rom), Agent(Settings(**settings)), listeners)
     play.run(frames)
+    assert play.agent.recipe.backtrack != "archive" or warm_up.is_over(play)
     return play
 
 
@@ -75,17 +77,13 @@ def test_with_a_goal_the_best_run_ends_at_its_highest():
 
 
 def test_an_avoided_frame_is_never_on_the_best_run():
-    piglet.play(settings=Settings(avoid="wState == 4"), frames=3000, out="a.piglet")
-    session, paused = (
-        piglet.open_session("a.piglet"),
-        parse("wState == 4", symbols_for(load_rom().path)),
-    )
-    pauses = []
-    for as_played in (True, False):
-        with Playback(session, as_played=as_played) as playback:
-            steps = range(len(playback))
-            pauses.append(sum(playback.step() and paused(playback.machine) for _ in steps))
-    assert pauses[0] > pauses[1] == 0
+    avoid = "word(wPlayerX) > 150"
+    piglet.play(settings=Settings(avoid=avoid), frames=warm_up.FRAMES + 3000, out="a.piglet")
+    session, too_far = piglet.open_session("a.piglet"), parse(avoid, symbols_for(load_rom().path))
+    with Playback(session, as_played=True) as playback:
+        avoided = {n for n in range(len(playback)) if playback.step() and too_far(playback.machine)}
+    assert max(avoided) > warm_up.FRAMES
+    assert avoided.isdisjoint(session.timeline.indices(session.best).tolist())
 
 
 def test_a_seed_fixes_the_play_and_little_memory_bounds_the_archive():

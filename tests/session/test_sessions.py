@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 
 import pytest
+import warm_up
 from cartridges import KINDS, as_rom, cartridge, crasher, written
 
 import piglet
@@ -104,13 +105,13 @@ def test_two_writers_on_one_file_are_refused(refusal):
 
 @pytest.mark.parametrize("agent", ["wideeyes", "random", "explorer", "go-explore"])
 def test_resuming_plays_as_if_it_had_never_stopped(agent):
-    scale = 10 if agent == "explorer" else 1
+    first, rest = (warm_up.FRAMES + 1501, 3999) if agent == "explorer" else (1501, 499)
     settings = Settings(agent=agent, seed=3)
-    piglet.play(settings=settings, frames=2000 * scale, out="whole.piglet")
-    piglet.play(settings=settings, frames=1500 * scale + 1, out="parts.piglet")
-    summary = piglet.resume("parts.piglet", frames=500 * scale - 1)
+    piglet.play(settings=settings, frames=first + rest, out="whole.piglet")
+    piglet.play(settings=settings, frames=first, out="parts.piglet")
+    summary = piglet.resume("parts.piglet", frames=rest)
     whole, parts = open_session("whole.piglet"), open_session("parts.piglet")
-    assert (summary.frames, summary.total_frames) == (500 * scale - 1, 2000 * scale)
+    assert (summary.frames, summary.total_frames) == (rest, first + rest)
     assert (parts.timeline, parts.best) == (whole.timeline, whole.best)
     verify(parts)
 

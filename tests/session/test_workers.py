@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import warm_up
 from cartridges import crasher, written
 
 import piglet
@@ -30,8 +31,9 @@ def test_two_workers_repeat_themselves_and_their_session_verifies_and_resumes():
 
 
 def test_each_worker_plays_differently():
-    piglet.play(written(), frames=4096, out="a.piglet", workers=2)
-    buttons = open_session("a.piglet").timeline.buttons
+    piglet.play(written(), frames=warm_up.FRAMES, out="a.piglet")
+    piglet.resume("a.piglet", frames=4096, workers=2)
+    buttons = open_session("a.piglet").timeline.buttons[warm_up.FRAMES :]
     assert buttons[:2048] != buttons[2048:]
 
 

@@ -1,0 +1,87 @@
+"""What the released Piglet stored opens whole. These files are never recorded again."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import piglet
+from piglet import open_session
+from piglet.agent.agents import BACKTRACKERS, INTERESTS
+from piglet.brains.registry import BRAINS
+from piglet.evolution import run
+from piglet.gameboy import bundled, load_rom
+
+RELEASED = Path(__file__).parents[1] / "data/released"
+# Frames, and those of the best run.
+SESSIONS = {
+    "explorer.piglet": (40_000, 4560),
+    "two-workers-cut.piglet": (40_000, 2024),
+    "go-explore.piglet": (6000, 1224),
+    "from-state.piglet": (6000, 5040),
+}
+WITH_KNOWLEDGE = [name for name in SESSIONS if "cut" not in name]
+
+
+def copied(name):
+    return shutil.copyfile(RELEASED / name, name)
+
+
+def parts_of(name):
+    tables = zip((INTERESTS, BRAINS, BACKTRACKERS), open_session(name).header.parts, strict=True)
+    return [table[part] for table, part in tables]
+
+
+def resume(name, frames, piglet_command):
+    """Checks that nothing was lost, and gives the notices."""
+    before = open_session(name)
+    status, output, errors = piglet_command("play", "--resume", name, "--frames", frames, "--json")
+    assert status == 0, errors
+    summary, after = json.loads(output), open_session(name)
+    assert summary["total_frames"] == len(after.timeline) == len(before.timeline) + frames
+    assert after.timeline.until(len(before.timeline), before.timeline.jump_count) == before.timeline
+    notices = [line for line in errors.splitlines() if "again" in line]
+    if notices:
+        assert summary["best_run_frames"] == after.timeline.depth(after.best) >= SESSIONS[name][1]
+    return notices
+
+
+def test_the_files_are_the_released_ones():
+    digest = hashlib.sha256()
+    for name in (*SESSIONS, "tree.json", "tree.evolution"):
+        digest.update((RELEASED / name).read_bytes())
+    assert digest.hexdigest() == "3603a5c7ee49d835f7ed51006ae53e4821f1bc1d4b91abcdc70ccdcaa2c63f25"
+
+
+@pytest.mark.parametrize("name", SESSIONS)
+def test_a_session_opens_resumes_and_verifies(name, piglet_command):
+    facts = open_session(copied(name)).describe()
+    assert (facts["frames"], facts["best_run_frames"]) == SESSIONS[name]
+    recalled = name in WITH_KNOWLEDGE and {part.learned_version for part in parts_of(name)} == {1}
+    assert len(resume(name, 100, piglet_command)) == (0 if recalled else 1)
+    assert resume(name, 100, piglet_command) == []
+    piglet.verify(open_session(name))
+
+
+@pytest.mark.parametrize("name", WITH_KNOWLEDGE)
+def test_a_session_resumes_into_another_version_of_its_backtracker(
+    name, piglet_command, monkeypatch
+):
+    monkeypatch.setattr(parts_of(copied(name))[2], "learned_version", 1000)
+    (notice,) = resume(name, 100, piglet_command)
+    assert f"the backtracker {open_session(name).header.parts[2]} " in notice
+    assert resume(name, 500, piglet_command) == []
+    assert open_session(name).describe()["best_run_frames"] >= SESSIONS[name][1]
+
+
+def test_a_policy_plays_and_its_checkpoint_opens(piglet_command):
+    for name in ("tree.json", "tree.evolution"):
+        copied(name)
+    facts = json.loads(piglet_command("info", "tree.json", "--json")[1])
+    assert facts == json.loads(Path("tree.json").read_text())
+    assert piglet_command("play", "--brain", "tree.json", "--frames", 300)[0] == 0
+    state = run.saved(load_rom(bundled.name_of(facts["rom"]["sha256"])), Path("tree.json"))
+    assert [generation.best for generation in state.history] == [5925.5, 6577.25]
+    assert (state.plan.seed, len(state.parents), len(state.opening)) == (5, 5, 200)
