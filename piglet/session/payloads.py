@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, NamedTuple, TypeVar
 
-import msgspec
 import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
+from piglet.files.schema import convert
 from piglet.gameboy import Model
 from piglet.learner import Knowledge
 
@@ -120,8 +120,6 @@ class _Reader:
 def _json(payload: bytes, schema: type[_Value]) -> _Value:
     # msgspec's own parser refuses the lone surrogates by which a path keeps bytes of any encoding.
     try:
-        return msgspec.convert(json.loads(payload), schema)
+        return convert(json.loads(payload), schema)
     except RecursionError as error:
         raise ValueError("JSON is nested too deeply") from error
-    except msgspec.ValidationError as error:
-        raise ValueError(f"{error!s:.200}") from error

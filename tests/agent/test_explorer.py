@@ -9,7 +9,6 @@ import pytest
 import warm_up
 from cartridges import as_rom, cartridge
 
-import piglet
 from piglet import Listener, Play, Settings
 from piglet.agent import Agent
 from piglet.agent.explorer.counters import Counters
@@ -21,7 +20,6 @@ from piglet.agent.explorer.sights import Sights
 from piglet.gameboy import load_rom, power_on
 from piglet.goals import parse, symbols_for
 from piglet.session.payloads import decode_knowledge, encode_knowledge
-from piglet.session.playback import Playback
 
 # DISTANCE grows while it runs. A guard stands there for half of every 128 frames, and wants Left
 # or Right by turns; the other one ends the run, and the game then waits a moment and restarts.
@@ -77,13 +75,17 @@ def test_with_a_goal_the_best_run_ends_at_its_highest():
 
 
 def test_an_avoided_frame_is_never_on_the_best_run():
-    avoid = "word(wPlayerX) > 150"
-    piglet.play(settings=Settings(avoid=avoid), frames=warm_up.FRAMES + 3000, out="a.piglet")
-    session, too_far = piglet.open_session("a.piglet"), parse(avoid, symbols_for(load_rom().path))
-    with Playback(session, as_played=True) as playback:
-        avoided = {n for n in range(len(playback)) if playback.step() and too_far(playback.machine)}
+    rom, avoided = load_rom(), set()
+    too_far = parse("word(wPlayerX) > 150", symbols_for(rom.path))
+
+    class Lookout(Listener):
+        def on_frame(self, play, buttons, interest):
+            if too_far(play.machine):
+                avoided.add(len(play.timeline) - 1)
+
+    play = run(rom, warm_up.FRAMES + 3000, [Lookout()], avoid=too_far.text)
     assert max(avoided) > warm_up.FRAMES
-    assert avoided.isdisjoint(session.timeline.indices(session.best).tolist())
+    assert avoided.isdisjoint(play.timeline.indices(play.best).tolist())
 
 
 def test_a_seed_fixes_the_play_and_little_memory_bounds_the_archive():
