@@ -37,7 +37,7 @@ class Hunt(Listener):
         self._plan, self._casebook, self._machine = plan, casebook, machine
         agent = Agent(plan.settings, plan.brain)
         # A crashed game scribbles over its RAM, which would fascinate the explorer.
-        agent.avoid = Expression("a crash", lambda memory: self._crashed)
+        agent.avoid = Expression("a crash", lambda machine: self._crashed)
         self._play = Play(machine, agent, [self, self.gallery])
         self._rules = Rules(machine, casebook.unbroken)
         self._taps = Taps(Driver(machine, casebook.unbroken), self._witness)

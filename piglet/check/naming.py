@@ -1,4 +1,4 @@
-"""Names an address after the nearest symbol before it."""
+"""Names an address after the nearest symbol before it, in the same bank."""
 
 import re
 from bisect import bisect_right
@@ -6,25 +6,41 @@ from collections.abc import Mapping
 
 from piglet.goals import Symbol
 
-_REGION_STARTS = (0x0000, 0x8000, 0xA000, 0xC000, 0xE000, 0xFF80)
-_BANKED = 0x4000
-# GBDK's linker lists constants, bank numbers and the sizes of areas among the addresses.
-_NOT_A_PLACE = re.compile(r"\.|[lsb]__|b_|_*bank_")
+_REGION_EDGES = (0x0000, 0x4000, 0x8000, 0xA000, 0xC000, 0xD000, 0xE000, 0xFF80, 0x10000)
+# A program with no banks may be linked as one bank 0 that runs on from these regions' neighbours.
+_FLAT_STARTS = {0x4000: 0x0000, 0xD000: 0xC000}
+# GBDK's `.noi` and `.sym` list among the addresses things that are none.
+_NOT_A_PLACE = re.compile(
+    r"""
+    \. | [lsb]__                                   # The linker's own, and the extents of areas.
+    | b_ | _*bank_ | _*mute_mask_ | _+start_save$  # Bank numbers and other constants.
+    | _?(rRAMG|rRAMB|rROMB[01]|RTC_\w+_REG)$       # The mapper's registers, at ROM addresses.
+    """,
+    re.VERBOSE,
+)
 
 
 def nearest_symbol(symbols: Mapping[str, Symbol], bank: int | None, address: int) -> str | None:
-    """For example `DrawMap+$1C`."""
-    first = _REGION_STARTS[bisect_right(_REGION_STARTS, address) - 1]
-
-    def is_mapped(symbol: Symbol) -> bool:
-        # A cartridge with no mapper may be linked as one bank 0 of 32 KB.
-        flat = bank == 1 and symbol.bank == 0
-        return not bank or flat or (symbol.bank == bank and symbol.address >= _BANKED)
-
-    near = [
-        (address - symbol.address, name.startswith("_"), name)
+    """For example `DrawMap+$1C`. The bank is known for ROM only."""
+    index = bisect_right(_REGION_EDGES, address)
+    start, stop = _REGION_EDGES[index - 1 : index + 1]
+    places = [
+        (name, place)
         for name, symbol in symbols.items()
-        if first <= symbol.address <= address and is_mapped(symbol) and not _NOT_A_PLACE.match(name)
+        for place in (symbol, *symbol.namesakes)
+        if not place.is_constant and not _NOT_A_PLACE.match(name)
+    ]
+    banks = {place.bank for _, place in places if start <= place.address < stop}
+    if start in _FLAT_STARTS and banks == {0} and bank in (1, None):
+        start, bank = _FLAT_STARTS[start], 0
+    elif bank is None:
+        bank = 1 if start in _FLAT_STARTS else 0  # As at power-on.
+        if banks - {bank}:
+            return None  # The game switches banks here, so any name would be a guess.
+    near = [
+        (address - place.address, name.startswith("_"), name)
+        for name, place in places
+        if start <= place.address <= address and place.bank == bank
     ]
     if not near:
         return None

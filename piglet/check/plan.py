@@ -1,12 +1,11 @@
 """What to check for, and for how long."""
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from piglet import goals
 from piglet.brains import Brain
-from piglet.gameboy import Model, addresses
+from piglet.gameboy import Model
 from piglet.settings import Settings
 
 DEFAULT_FRAMES = 100_000
@@ -30,6 +29,5 @@ class Plan:
 
     def __post_init__(self) -> None:
         # Each ROM has its own names, but a slip of syntax should be told once, and at once.
-        anywhere = goals.Symbol(0, addresses.WORK_RAM.start)
         for rule in (*self.never, *self.reach):
-            goals.parse(rule, dict.fromkeys(re.findall(r"\w[\w.@#]*", rule), anywhere))
+            goals.check_syntax(rule)

@@ -4,34 +4,44 @@ import difflib
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from piglet.errors import PigletError
 from piglet.gameboy import Machine, addresses
 from piglet.goals import operations
+from piglet.goals.banks import Region, read_bytes, region_of
 from piglet.goals.operations import COMPARISONS, LEVELS, PAIRWISE, READERS, Operation
 from piglet.goals.symbols import Symbol
 
 MAX_TOKENS = 512
 MAX_DEPTH = 32
 
-_Value = Callable[[memoryview], int]
-_TOKEN = re.compile(r"[$\w][\w.@#]*|<<|>>|[<>=!]=|&&|\|\||\S")
+_Value = Callable[[Machine], int]
+_Banks = dict[Region, int]
+_NO_MACHINE = cast(Machine, None)  # Enough for a value that reads no memory.
+_TOKEN = re.compile(r"[$\d]\w*:[$\w]+|[$\w][\w.@#]*|<<|>>|[<>=!]=|&&|\|\||\S")
 _NEEDLESS_SPACE = re.compile(r"(?<=[(\[]) | (?=[)\],])|(?<=\w)(?<!and|not)(?<!or) (?=\()")
 _NUMBER = re.compile(r"(?ia)(?:\$|0x)([0-9a-f]{1,13})|0b([01]{1,52})|([0-9]{1,15})")
 
 
 @dataclass(frozen=True)
 class Expression:
-    text: str  # With each name replaced by its address, so that it needs no symbol file.
+    """A parsed goal or rule. Call it with a machine for its present value."""
+
+    text: str  # With each name replaced by its bank and address, so that it needs no symbol file.
     _value: _Value
 
     def __call__(self, machine: Machine) -> int:
-        return self._value(machine.memory.data)
+        return self._value(machine)
 
 
 def parse(text: str, symbols: Mapping[str, Symbol] | None = None) -> Expression:
     return _Parser(text, symbols or {}).parse()
+
+
+def check_syntax(text: str) -> None:
+    """Raises for the mistakes that no symbol file could put right."""
+    _Parser(text, None).parse()
 
 
 class _Token(NamedTuple):
@@ -40,7 +50,7 @@ class _Token(NamedTuple):
 
 
 class _Parser:
-    def __init__(self, text: str, symbols: Mapping[str, Symbol]) -> None:
+    def __init__(self, text: str, symbols: Mapping[str, Symbol] | None) -> None:
         self._text = text
         self._symbols = symbols
         self._tokens = [_Token(m[0], m.start()) for m in _TOKEN.finditer(text)]
@@ -48,7 +58,8 @@ class _Parser:
         self._spelling = [token.text for token in self._tokens]
         self._index = self._depth = 0
         self._reads_memory = False
-        self._naming_address = False  # In `word(wScore + 1)`, a name is its address.
+        # Inside an address, as in `word(wScore + 1)`, a name is its address and chooses the bank.
+        self._banks: _Banks | None = None
 
     def parse(self) -> Expression:
         if len(self._tokens) > MAX_TOKENS:
@@ -93,7 +104,7 @@ class _Parser:
             return self._atom()
         if LEVELS[level] is COMPARISONS and self._accept("not", "!"):
             negated = self._nested(lambda: self._binary(level))
-            return lambda memory: 0 if negated(memory) else 1
+            return lambda machine: 0 if negated(machine) else 1
         value = self._binary(level + 1)
         while (operation := LEVELS[level].get(self._next)) is not None:
             self._index += 1
@@ -102,52 +113,95 @@ class _Parser:
                 raise self._mistake("join comparisons with and")
         return value
 
-    def _inner(self, naming_address: bool) -> _Value:
-        outer, self._naming_address = self._naming_address, naming_address
-        value = self._nested(lambda: self._binary(0))
-        self._naming_address = outer
-        return value
+    def _inner(self) -> _Value:
+        return self._nested(lambda: self._binary(0))
 
     def _atom(self) -> _Value:
         if self._accept("-"):
             negated = self._nested(self._atom)
-            return lambda memory: -negated(memory)
+            return lambda machine: -negated(machine)
         if self._accept("("):
-            value = self._inner(self._naming_address)
+            value = self._inner()
             self._expect(")")
             return value
         if self._accept("["):
             return self._read(READERS["byte"], "]")
         word = self._next
+        if ":" in word[1:]:
+            return self._banked_address()
         if re.match(r"[$\d]", word):
             number = self._number()
-            return lambda memory: number
+            return lambda machine: number
         if not re.match(r"\w", word):
             raise self._mistake("expected a number, a name or [address]")
         return self._call(word) if self._tokens[self._index + 1].text == "(" else self._name(word)
 
     def _number(self) -> int:
-        match = _NUMBER.fullmatch(self._next)
+        number = self._value_of(self._next)
+        self._index += 1
+        return number
+
+    def _value_of(self, text: str) -> int:
+        match = _NUMBER.fullmatch(text)
         if not match:
             raise self._mistake("expected a number such as 12, $C0A0 or 0xC0A0")
-        self._index += 1
         return int(match[1], 16) if match[1] else int(match[2], 2) if match[2] else int(match[3])
 
     def _name(self, name: str) -> _Value:
-        if name not in self._symbols:
-            close = difflib.get_close_matches(name, self._symbols, n=1)
+        if self._symbols is None:
+            self._index += 1
+            self._reads_memory = True  # It may, and so nothing is known of an address it is in.
+            return lambda machine: 0
+        symbol = self._look_up(name, self._symbols)
+        value = symbol.address
+        if symbol.is_constant:
+            self._respell(str(value) if value >= 0 else f"({value})")
+            return lambda machine: value
+        if self._banks is not None:
+            self._choose_bank(self._banks, symbol)
+            self._respell(_spell(symbol))
+            return lambda machine: value
+        banks: _Banks = {}
+        self._choose_bank(banks, symbol)
+        self._respell(f"[{_spell(symbol)}]")
+        self._reads_memory = True
+        if banks:
+            return lambda machine: read_bytes(machine, banks, value, 1)[0]
+        return lambda machine: machine.memory.item(value)
+
+    def _look_up(self, name: str, symbols: Mapping[str, Symbol]) -> Symbol:
+        if name not in symbols:
+            close = difflib.get_close_matches(name, symbols, n=1)
             hint = f"did you mean {close[0]}?" if close else "is it in the symbol file?"
-            if not self._symbols:
+            if not symbols:
                 hint = "names need a symbol file, and addresses are written as [$C0A0]"
             raise self._mistake(f"unknown name ({hint})")
-        address = self._symbols[name].address
-        spelling = f"${address:04X}"
-        self._spelling[self._index] = spelling if self._naming_address else f"[{spelling}]"
+        symbol = symbols[name]
+        if symbol.namesakes:
+            raise self._mistake(
+                f"ambiguous name (the symbol file has it at {_spell(symbol)} and at "
+                f"{_spell(symbol.namesakes[0])}; write the address, or use a file with whole names)"
+            )
+        return symbol
+
+    def _banked_address(self) -> _Value:
+        bank, address = map(self._value_of, self._next.split(":"))
+        if self._banks is None:
+            raise self._mistake("a bank belongs in an address, as in [2:$D000]")
+        if address >= addresses.SIZE or (bank and region_of(address) is None):
+            raise self._mistake("there are banks only at $4000 to $BFFF and $D000 to $DFFF")
+        self._choose_bank(self._banks, Symbol(bank, address))
         self._index += 1
-        if self._naming_address:
-            return lambda memory: address
-        self._reads_memory = True
-        return lambda memory: memory[address]
+        return lambda machine: address
+
+    def _choose_bank(self, banks: _Banks, place: Symbol) -> None:
+        region = _banked_region(place)
+        if region and banks.setdefault(region, place.bank) != place.bank:
+            raise self._mistake(f"this address is already in bank {banks[region]} of {region.name}")
+
+    def _respell(self, spelling: str) -> None:
+        self._spelling[self._index] = spelling
+        self._index += 1
 
     def _call(self, name: str) -> _Value:
         functions = [*READERS, *PAIRWISE, "abs"]
@@ -156,20 +210,23 @@ class _Parser:
         self._index += 2
         if name in READERS:
             return self._read(READERS[name], ")")
-        first = self._inner(self._naming_address)
+        first = self._inner()
         if name == "abs":
             self._expect(")")
-            return lambda memory: abs(first(memory))
+            return lambda machine: abs(first(machine))
         self._expect(",")
-        second = self._inner(self._naming_address)
+        second = self._inner()
         self._expect(")")
         return _combine(PAIRWISE[name], first, second)
 
     def _read(self, reader: operations.Reader, closing: str) -> _Value:
         start = self._index
         self._reads_memory = False
-        address = self._inner(naming_address=True)
-        if not self._reads_memory and not 0 <= address(memoryview(b"")) < addresses.SIZE:
+        banks: _Banks = {}
+        outer, self._banks = self._banks, banks
+        address = self._inner()
+        self._banks = outer
+        if not self._reads_memory and not 0 <= address(_NO_MACHINE) < addresses.SIZE:
             raise self._mistake("an address lies from $0000 to $FFFF", start)
         self._reads_memory = True
         width = reader.width
@@ -178,8 +235,20 @@ class _Parser:
             if not 1 <= width <= operations.MAX_WIDTH:
                 raise self._mistake(f"expected 1 to {operations.MAX_WIDTH} bytes", self._index - 1)
         self._expect(closing)
-        return lambda memory: reader.read(memory, address(memory), width)
+        decode = reader.decode
+        return lambda machine: decode(read_bytes(machine, banks, address(machine), width), width)
+
+
+def _banked_region(place: Symbol) -> Region | None:
+    """Linkers that know no banks say bank 0, so that means what the machine has in view."""
+    return region_of(place.address) if place.bank else None
+
+
+def _spell(place: Symbol) -> str:
+    return (
+        f"{place.bank}:${place.address:04X}" if _banked_region(place) else f"${place.address:04X}"
+    )
 
 
 def _combine(operation: Operation, left: _Value, right: _Value) -> _Value:
-    return lambda memory: operation(left(memory), right(memory))
+    return lambda machine: operation(left(machine), right(machine))

@@ -55,8 +55,8 @@ class Reader(NamedTuple):
     high_first: bool = False
     signed: bool = False
 
-    def read(self, memory: memoryview, address: int, width: int) -> int:
-        data = memory[address : address + width] if address >= 0 else b""
+    def decode(self, data: bytes, width: int) -> int:
+        """`data` is shorter than `width` where it runs past the end of memory."""
         value = 0
         for byte in data if self.high_first else data[::-1]:
             digit = (byte >> 4) * 10 + (byte & 15) if self.base == 100 else byte
