@@ -4,8 +4,9 @@ import io
 import warnings
 from typing import Any
 
-from piglet.errors import PigletError
+from piglet.gameboy import state_format
 from piglet.gameboy.rom import Rom
+from piglet.gameboy.state import LOW_BANKS, ROM_HEADER, Footer, check_state, split_footer, walk
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # PySDL2 announces its binaries on import.
@@ -13,6 +14,10 @@ with warnings.catch_warnings():
 
 PYBOY_VERSION = "2.8.1"
 CLOCK_LATCH = 0x6000
+_BANK_LOW_BITS, _BANK_HIGH_BIT = 0x2000, 0x3000  # An MBC5's registers.
+_BANK = slice(0x4000, 0x7FFF)  # PyBoy refuses a slice that reaches a bank's end.
+_RAM_BANK = 0x2000
+_VIDEO_BANK = 0xFF4F  # At power-on it reads FF, except on a colour console.
 _SILENT = 5  # Above INFO, which PyBoy ranks over CRITICAL and prints on standard output.
 Emulator = Any  # PyBoy ships no types.
 
@@ -25,32 +30,44 @@ def installed_version() -> str:
 
 def start_emulator(rom: Rom, colour: bool, save: bytes | None = None) -> Emulator:
     # Given a path, PyBoy would read and write files beside the ROM.
-    emulator = pyboy.PyBoy(
-        io.BytesIO(rom.data),
-        ram_file=None if save is None else io.BytesIO(save.ljust(rom.ram_size, b"\0")),
-        cgb=colour,
-        window="null",
-        log_level=_SILENT,
-    )
+    emulator = pyboy.PyBoy(io.BytesIO(rom.data), cgb=colour, window="null", log_level=_SILENT)
     emulator.set_emulation_speed(0)
+    # PyBoy's own loading passes over a cartridge with no battery.
+    ram = (save or b"")[: rom.ram_size]
+    for bank, start in enumerate(range(0, len(ram), _RAM_BANK)):
+        part = ram[start : start + _RAM_BANK]
+        emulator.memory[bank, 0xA000 : 0xA000 + len(part)] = part
     return emulator
 
 
 def save_state(emulator: Emulator) -> bytes:
+    """PyBoy's state, and a footer that PyBoy ignores."""
     file = io.BytesIO()
     emulator.save_state(file)
-    return file.getvalue()
+    state = file.getvalue()
+    footer = Footer(bytes(emulator.memory[0, ROM_HEADER]), _in_high_bank(emulator, state))
+    return state + footer.encode()
 
 
 def load_state(emulator: Emulator, rom: Rom, state: bytes) -> None:
-    if not rom.has_clock:
-        emulator.load_state(io.BytesIO(state))
-        return
-    # Unlocked, the clock gains the host's time since the save, and all cycles since power-on.
-    emulator.rtc_lock_experimental(True)
-    emulator.load_state(io.BytesIO(state))
-    sync_clock(emulator)
-    emulator.rtc_lock_experimental(False)
+    """Loads a state that is known to be sound."""
+    body, footer = split_footer(state)
+    reading = walk(body, state_format.console, check=False)
+    # Half-way through, PyBoy reads memory at the program counter for a log line. At a device's
+    # register, that would run the device from its old clock to the new one, perhaps for ever.
+    at = reading.offsets["program counter"]
+    file = io.BytesIO(body[:at] + bytes(2) + body[at + 2 :])
+    if rom.has_clock:
+        # Unlocked, the clock gains the host's time since the save, and all cycles since power-on.
+        emulator.rtc_lock_experimental(True)
+        emulator.load_state(file)
+        sync_clock(emulator)
+        emulator.rtc_lock_experimental(False)
+    else:
+        emulator.load_state(file)
+    emulator.register_file.PC = reading.values["program counter"]
+    if footer and footer.high_bank and _has_high_banks(emulator):
+        emulator.memory[_BANK_HIGH_BIT] = 1
 
 
 def sync_clock(emulator: Emulator) -> None:
@@ -59,24 +76,31 @@ def sync_clock(emulator: Emulator) -> None:
 
 
 def load_foreign_state(emulator: Emulator, rom: Rom, state: bytes) -> None:
-    """Loads a user's state. It names no game, so check what would make PyBoy read wild memory."""
-    marker = list(b"cartridge RAM starts here")
-    emulator.memory[0, 0xA000 : 0xA000 + len(marker)] = marker
-    own = save_state(emulator)
-    bank_offset = own.index(bytes(marker)) - 4
+    """Loads a state from a file, which may be damaged or made to harm, at power-on."""
+    check_state(state, rom, colour=emulator.memory[_VIDEO_BANK] != 0xFF)
+    load_state(emulator, rom, state)
+
+
+def _has_high_banks(emulator: Emulator) -> bool:
+    """Whether the cartridge is an MBC5 of 8 MiB. PyBoy tells its size only by refusing a read."""
     try:
-        load_state(emulator, rom, state)
-    except pyboy.utils.PyBoyException as error:
-        if "CGB" in str(error):
-            raise PigletError("the state is for the other model; try --model dmg or cgb") from error
-        raise PigletError(f"PyBoy {PYBOY_VERSION} cannot load the state: {error}") from error
-    loaded = save_state(emulator)
-    same_format = state[0] == own[0]
-    rom_bank, ram_bank = loaded[bank_offset : bank_offset + 2]
-    wrong_size = same_format and len(state) != len(loaded)
-    if wrong_size or (len(loaded) == len(own) and _beyond(rom, rom_bank, ram_bank)):
-        raise PigletError(f"the state was saved from a different cartridge than {rom.title}")
+        emulator.memory[2 * LOW_BANKS - 1, _BANK.start]
+    except pyboy.utils.PyBoyOutOfBoundsException:
+        return False
+    return emulator.memory[0, state_format.MAPPER] in state_format.MBC5
 
 
-def _beyond(rom: Rom, rom_bank: int, ram_bank: int) -> bool:
-    return rom_bank >= len(rom.data) // 0x4000 or ram_bank > 15
+def _in_high_bank(emulator: Emulator, state: bytes) -> bool:
+    """PyBoy hides the ninth bit, so this maps a bank that differs from its twin, and looks."""
+    if not _has_high_banks(emulator):
+        return False
+    memory = emulator.memory
+    for bank in range(LOW_BANKS):
+        if (twin := memory[bank + LOW_BANKS, _BANK]) != memory[bank, _BANK]:
+            memory[_BANK_LOW_BITS] = bank
+            seen = memory[_BANK]
+            memory[_BANK_LOW_BITS] = walk(state, state_format.console, check=False).values[
+                "ROM bank"
+            ]
+            return bool(seen == twin)
+    return False

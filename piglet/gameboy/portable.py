@@ -7,6 +7,7 @@ from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.clock import LATCH_BYTES, read_latches, write_latches
 from piglet.gameboy.machine import Machine, Start
 from piglet.gameboy.rom import Rom
+from piglet.gameboy.state import has_colour_screen, with_plain_screen
 
 _SPIN = [0x18, 0xFE]  # JR -2
 _SPIN_ADDRESS = 0xFF80
@@ -32,9 +33,15 @@ class PortableMachine(Machine):
     def _restore(self, snapshot: bytes) -> None:
         if not snapshot.startswith(self._tag):
             raise ValueError("the snapshot is from another machine")
+        state = snapshot[len(self._tag) :]
         if self.rom.has_clock:
-            write_latches(self._pyboy, snapshot[-LATCH_BYTES:])
-        emulator.load_state(self._pyboy, self.rom, snapshot[len(self._tag) :])
+            state, latches = state[:-LATCH_BYTES], state[-LATCH_BYTES:]
+            write_latches(self._pyboy, latches)
+        # PyBoy cannot undo the boot ROM's switch to the plain screen. Only the logo's colours tell.
+        booting = not self.rom.colour and has_colour_screen(state)
+        if booting and not has_colour_screen(self.state_file()):
+            state = with_plain_screen(state)
+        emulator.load_state(self._pyboy, self.rom, state)
         if self.rom.is_mbc1:
             # States omit which bank an MBC1 maps low. It works that out at any write, and
             # this one, of the byte that is there, does nothing else.
