@@ -1,43 +1,126 @@
 """Where a play begins, when that is not a blank cartridge at power-on."""
 
+import hashlib
+import re
 from pathlib import Path
+from typing import Literal
 
 from piglet.errors import PigletError
-from piglet.files import MIB, read_bytes
+from piglet.files import MIB, decode_text, read_bytes
 from piglet.gameboy import Model, Rom, Start
-from piglet.session import chunks
+from piglet.gameboy.state import (
+    LOW_BANKS,
+    ROM_HEADER,
+    check_state,
+    looks_like_state,
+    seems_foreign,
+    split_footer,
+)
+from piglet.session import bizhawk, chunks
 from piglet.session.inputs import MAX_INPUTS, parse_inputs
+from piglet.session.saves import fit_save, has_save_size
 
-_STATE_VERSIONS = range(1, 32)  # A PyBoy state begins with its version, and then has zeros.
-_MAX_STATE = 4 * MIB
-_CLOCK_FOOTER = 48  # Other emulators append the clock to a save.
+_Kind = Literal["session", "zip archive", "ROM", "text file", "battery save", "PyBoy state"]
+
+_LOGO, _LOGO_START = b"\xce\xed\x66\x66", 0x104
+_TITLE_LENGTH = 11  # The part of the header that is a title on every cartridge.
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 
 
 def read_beginning(
     rom: Rom, model: Model | None, start_from: Path | None, save: Path | None
 ) -> tuple[Start, bytes]:
-    """The start, and the inputs to play first. `start_from` is recognised by its content."""
+    """The start, and the inputs to play first. Files are recognised by their content."""
+    colour = model == "cgb" if model else rom.colour
+    ram, notices = _read_save(save, rom) if save else (None, [])
     state, inputs = None, b""
     if start_from is not None:
         data = read_bytes(start_from, MAX_INPUTS, "an inputs file or a state")
-        if data.startswith(chunks.SIGNATURE):
-            raise PigletError(f"{start_from} is a session; go on with --resume, or export it")
-        if data[0] in _STATE_VERSIONS and b"\0" in data and len(data) <= _MAX_STATE:
-            state = data
-        else:
-            inputs = parse_inputs(data, start_from)
-    if state is not None and save is not None:
-        raise PigletError("a state holds the battery save too, so give only one of them")
-    return Start(model, _read_save(save, rom) if save else None, state), inputs
+        match _kind_of(data):
+            case "session":
+                raise PigletError(f"{start_from} is a session; go on with --resume, or export it")
+            case "battery save":
+                raise PigletError(f"{start_from} looks like a battery save; use --save")
+            case "ROM":
+                raise PigletError(f"{start_from} is a ROM, not an inputs file or a state")
+            case "PyBoy state":
+                if save is not None:
+                    raise PigletError("a state holds the battery save too, so give only one")
+                state, notices = data, _vet_state(data, rom, colour, start_from)
+            case "zip archive":
+                movie = bizhawk.read_movie(data, start_from)
+                inputs = parse_inputs(movie.log, start_from)
+                if movie.starts_from_save and save is None:
+                    ram, notices = _movie_save(movie, rom, start_from)
+                elif movie.starts_from_save:
+                    notices.append(f"{save} is used in place of the save in {start_from}")
+                notices += _movie_notices(movie, rom, colour, start_from)
+            case _:
+                inputs = parse_inputs(data, start_from)
+    return Start(model, ram, state, tuple(notices)), inputs
 
 
-def _read_save(path: Path, rom: Rom) -> bytes:
+def _kind_of(data: bytes) -> _Kind | None:
+    """Saves and states have no signature, so they come last. No state has the size of a save."""
+    if data.startswith(chunks.SIGNATURE):
+        return "session"
+    if data.startswith(bizhawk.SIGNATURE):
+        return "zip archive"
+    if data.startswith(_LOGO, _LOGO_START):
+        return "ROM"
+    text = decode_text(data[:MIB])
+    # Blank RAM can be one printable byte over and over, but that has no lines.
+    if "\n" in text and not _CONTROL_CHARACTER.search(text):
+        return "text file"
+    if has_save_size(data):
+        return "battery save"
+    return "PyBoy state" if looks_like_state(data) else None
+
+
+def _read_save(path: Path, rom: Rom) -> tuple[bytes, list[str]]:
     data = read_bytes(path, MIB, "a battery save")
-    if not rom.has_battery:
-        raise PigletError(f"{rom.title} has no battery, so it cannot use a save")
-    # Flash cartridges pad saves with blank bytes.
-    if rom.has_battery and len(data.rstrip(b"\0\xff")) > rom.ram_size + _CLOCK_FOOTER:
-        raise PigletError(
-            f"{path} has {len(data):,} bytes, but {rom.title} saves only {rom.ram_size:,}"
+    kind = _kind_of(data)
+    if kind in ("battery save", None):
+        return fit_save(data, rom, str(path))
+    hint = "; use --from" if kind == "PyBoy state" else ""
+    raise PigletError(f"{path} is a {kind}, not a battery save{hint}")
+
+
+def _vet_state(state: bytes, rom: Rom, colour: bool, path: Path) -> list[str]:
+    _, footer = split_footer(state)
+    own = rom.data[ROM_HEADER]
+    if footer and footer.rom_header[:_TITLE_LENGTH] != own[:_TITLE_LENGTH]:
+        title = footer.rom_header[:15].partition(b"\0")[0].decode("ascii", "replace")
+        raise PigletError(f"{path} was saved from a different game, {title!r}, not {rom.title}")
+    reading = check_state(state, rom, colour, str(path))
+    if footer:
+        if footer.rom_header == own:
+            return []
+        return [f"{path} was saved from another build of {rom.title}, and may not work with this"]
+    notices = []
+    if len(rom.data) > LOW_BANKS * 0x4000:
+        notices.append(
+            f"PyBoy keeps only 8 bits of the ROM bank, so if {path} was saved "
+            f"in a bank above {LOW_BANKS - 1}, the game goes on in the wrong one"
         )
-    return data[: rom.ram_size]
+    if seems_foreign(state, reading, rom):
+        notices.append(f"{path} may be from another game: it does not fit the code of {rom.title}")
+    return notices
+
+
+def _movie_save(movie: bizhawk.Movie, rom: Rom, path: Path) -> tuple[bytes, list[str]]:
+    if movie.save is None:
+        raise PigletError(
+            f"{path} starts from a battery save that is missing or compressed; give it with --save"
+        )
+    return fit_save(movie.save, rom, f"the save in {path}")
+
+
+def _movie_notices(movie: bizhawk.Movie, rom: Rom, colour: bool, path: Path) -> list[str]:
+    notices = []
+    if movie.colour and not colour:
+        notices.append(f"{path} was recorded on a Game Boy Color; try --model cgb")
+    # The hash is of the file, which a mended ROM no longer matches.
+    if movie.rom_sha1 and not rom.mends and movie.rom_sha1 != hashlib.sha1(rom.data).hexdigest():
+        notices.append(f"{path} was recorded with a ROM other than this {rom.title}")
+    return notices

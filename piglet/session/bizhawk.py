@@ -1,0 +1,96 @@
+"""BizHawk's movies: a zip of a header, an input log and what the movie starts from."""
+
+import io
+import re
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from piglet.errors import PigletError
+from piglet.files import MIB, decode_text
+from piglet.gameboy.buttons import NAMES
+from piglet.gameboy.unpack import unpacking
+
+SIGNATURE = b"PK\x03\x04"
+MAX_LOG = 128 * MIB
+
+_HEADER, _LOG, _SAVE = "Header.txt", "Input Log.txt", "MovieSaveRam.bin"
+_PLATFORMS = ("GB", "GBC", "SGB")
+_SUBFRAME_COLUMNS = ("input length", "input cycle")
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
+
+
+@dataclass(frozen=True)
+class Movie:
+    """What Piglet can use of a `.bk2`."""
+
+    log: bytes
+    starts_from_save: bool
+    save: bytes | None  # None if it is missing, or packed with Zstandard as some versions do.
+    colour: bool  # Whether it says that it was recorded on a Game Boy Color.
+    rom_sha1: str | None
+
+
+def read_movie(data: bytes, path: Path) -> Movie:
+    with unpacking(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if _LOG not in archive.namelist():
+            raise PigletError(f"{path} is a zip archive, but not a BizHawk movie")
+        lines = decode_text(_member(archive, _HEADER, MIB, path)).splitlines()
+        header = {key: value for key, _, value in (line.strip().partition(" ") for line in lines)}
+        flags = {key for key, value in header.items() if value.lower() in ("true", "1")}
+        platform = header.get("Platform", "GB")
+        if platform not in _PLATFORMS:
+            raise PigletError(f"{path} is a movie for {platform[:20]!r}, not for one Game Boy")
+        if "StartsFromSavestate" in flags:
+            raise PigletError(
+                f"{path} starts from a BizHawk savestate, which PyBoy cannot load; "
+                "record it from power-on or from SaveRAM"
+            )
+        save = _member(archive, _SAVE, MIB, path)
+        # Some versions put an MD5 or a CRC under this key.
+        sha1 = re.fullmatch("(?:sha1:)?([0-9a-f]{40})", header.get("SHA1", "").lower())
+        return Movie(
+            log=_member(archive, _LOG, MAX_LOG, path),
+            starts_from_save="StartsFromSaveRam" in flags,
+            save=save if save and not save.startswith(_ZSTANDARD) else None,
+            colour=platform == "GBC" or "IsCGBMode" in flags,
+            rom_sha1=sha1[1] if sha1 else None,
+        )
+
+
+def _member(archive: zipfile.ZipFile, name: str, limit: int, path: Path) -> bytes:
+    if name not in archive.namelist():
+        return b""
+    with archive.open(name) as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise PigletError(f"{name} in {path} unpacks to over {limit // MIB} MiB")
+    return data
+
+
+class InputLog:
+    """Reads rows such as `|...R...A.|`, by the columns that the log's key has named."""
+
+    def __init__(self) -> None:
+        self._columns = list(NAMES)
+
+    def name_columns(self, key: str) -> None:
+        self._columns = [name.removeprefix("p1 ") for name in re.split("[#|]", key.lower()) if name]
+        if any(name in self._columns for name in _SUBFRAME_COLUMNS):
+            raise PigletError("this is a subframe movie, and Piglet presses buttons once a frame")
+
+    def buttons(self, row: str, is_first_frame: bool) -> int | None:
+        """None if the row does not fit the columns."""
+        marks, columns = row.replace("|", ""), self._columns
+        if columns == list(NAMES) and len(marks) == len(NAMES) + 1:
+            columns = [*columns, "power"]
+        if len(marks) != len(columns):
+            return None
+        buttons = 0
+        for name, mark in zip(columns, marks, strict=True):
+            if mark in ". " or (name == "power" and is_first_frame):
+                continue
+            if name not in NAMES:
+                raise PigletError(f"Piglet cannot press the {name[:20]!r} button")
+            buttons |= 1 << NAMES.index(name)
+        return buttons
