@@ -17,12 +17,20 @@ from piglet.files.schema import convert, read_json
 from piglet.gameboy import Rom, load_rom
 from piglet.gameboy.rom import rom_from_bytes
 from piglet.gameboy.unpack import MAX_ROM
+from piglet.settings import unknown
 
 STANDARD_GAMES = Path(__file__).with_name("games.json")
 BUNDLED_GAMES = Path(__file__).with_name("bundled.json")
+SETS = {
+    "standard": ("games",),
+    "tuning": ("games", "games-more", "games-held-out", "games-tuning"),
+    "validation": ("games-validation",),
+}
+YARDSTICK = {"frames": 432_000, "seeds": [0, 1, 2]}  # How each game's `random` was measured.
 
 _DESCRIPTIVE_KEYS = ("source", "genre", "measure")
 _Weight = Annotated[int, Meta(gt=-(10**15), lt=10**15)]
+Guard = tuple[tuple[Address, int, int], ...]
 
 
 class Game(Struct, frozen=True, kw_only=True):
@@ -34,7 +42,8 @@ class Game(Struct, frozen=True, kw_only=True):
     sha256: str | None = None
     kind: Literal["max", "distinct"]  # The largest value seen, or the number of values.
     terms: Annotated[tuple[tuple[Address, _Weight], ...], Meta(min_length=1)]
-    guard: tuple[tuple[Address, int, int], ...] = ()
+    guard: Guard = ()
+    in_play: Guard | None = None  # When the game is being played, if `guard` does not tell.
     bcd: bool = False
     digit0: int | None = None
     unit: Annotated[float, Meta(gt=0, lt=1e15)]
@@ -52,9 +61,8 @@ class Game(Struct, frozen=True, kw_only=True):
 
     def value(self, memory: memoryview) -> int | None:
         """The measure now, or None outside gameplay."""
-        for address, low, high in self.guard:
-            if not low <= memory[address] <= high:
-                return None
+        if not holds(self.guard, memory):
+            return None
         total = 0
         for address, weight in self.terms:
             byte = memory[address]
@@ -98,6 +106,10 @@ class Game(Struct, frozen=True, kw_only=True):
         return rom_from_bytes(data, str(path.absolute()))
 
 
+def holds(guard: Guard, memory: memoryview) -> bool:
+    return all(low <= memory[address] <= high for address, low, high in guard)
+
+
 def _read_entry(database: Path, name: str) -> bytes:
     if (database / name).is_file():
         return read_bytes(database / name, MAX_ROM, "a Game Boy ROM")
@@ -106,6 +118,17 @@ def _read_entry(database: Path, name: str) -> bytes:
         return subprocess.run(command, check=True, capture_output=True).stdout
     except (OSError, ValueError, subprocess.CalledProcessError) as error:
         raise PigletError(f"{database} has no {name}; is it a clone of gbdev/database?") from error
+
+
+def find_games(source: str) -> list[Game]:
+    """A packaged set by its name, or else a games file."""
+    if source in SETS:
+        return [
+            game for stem in SETS[source] for game in read_games(STANDARD_GAMES.with_stem(stem))
+        ]
+    if source.isalpha() and not Path(source).exists():
+        raise unknown("set of games", source, list(SETS))
+    return read_games(Path(source))
 
 
 def read_games(path: Path = STANDARD_GAMES) -> list[Game]:

@@ -1,49 +1,64 @@
-"""The listener that knows how far the play really is. The agent cannot see it."""
+"""How far the play really is. The agent cannot see it."""
 
-from array import array
-from bisect import bisect_right
+from operator import itemgetter
 
 from piglet.agent import Listener, Play
 from piglet.bench.games import Game
+from piglet.gameboy import Machine
+
+
+class Scorer:
+    """Scores the frames of one machine.
+
+    A value counts once it holds for two frames, which drops half-written ones.
+    """
+
+    def __init__(self, game: Game, machine: Machine) -> None:
+        self.score = 0
+        self._game = game
+        self._look, self._memory = machine.look, machine.memory.data
+        self._read = itemgetter(*{part[0] for part in (*game.terms, *game.guard)})
+        self._bytes: object = None
+        self._pending: int | None = None  # The last frame's value, if it has yet to count.
+        self._seen: set[int] = set()
+
+    def frame(self) -> bool:
+        """Call it after each frame. True if the score rose."""
+        self._look()
+        now = self._read(self._memory)
+        if now == self._bytes and self._pending is None:  # Nearly every frame ends here.
+            return False
+        self._bytes = now
+        value = self._game.value(self._memory)
+        if value is None or value != self._pending:
+            self._pending = None if value in self._seen else value
+            return False
+        self._pending = None
+        self._seen.add(value)
+        before = self.score
+        self.score = len(self._seen) if self._game.distinct else max(value, before)
+        return self.score > before
+
+    def restored(self) -> None:
+        """Call it after a restore: the frame before the next is then the restored one."""
+        self._bytes = self._pending = None
+        self.frame()
 
 
 class Measure(Listener):
-    """A value counts once it holds for two frames, which drops half-written ones."""
+    """Follows the score reached anywhere in a play, on undone runs too."""
 
-    def __init__(self, game: Game) -> None:
-        self._game = game
-        self._last: int | None = None
-        self._noted: int | None = None
-        self._seen: set[int] = set()
-        # Each moment at which a value began to count on its stretch of play.
-        self._moments, self._values = array("q"), array("q")
-        self.curve: list[tuple[int, int]] = [(0, 0)]  # Frames, and the score reached anywhere.
+    def __init__(self, game: Game, machine: Machine) -> None:
+        self._scorer = Scorer(game, machine)
+        self.curve: list[tuple[int, int]] = [(0, 0)]  # Frames, and the score by then.
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
-        value = self._game.value(play.machine.memory.data)
-        if value is not None and value == self._last and value != self._noted:
-            self._noted = value
-            self._moments.append(len(play.timeline))
-            self._values.append(value)
-            if value not in self._seen:
-                self._seen.add(value)
-                score = len(self._seen) if self._game.distinct else value
-                if score > self.anywhere:
-                    self.curve.append((play.frames, score))
-        self._last = value
+        if self._scorer.frame():
+            self.curve.append((play.frames, self.anywhere))
 
     def on_landing(self, play: Play) -> None:
-        self._last = self._game.value(play.machine.memory.data)
-        self._noted = None
+        self._scorer.restored()
 
     @property
     def anywhere(self) -> int:
-        return self.curve[-1][1]
-
-    def along(self, run: list[range]) -> int:
-        """The score of one unbroken run."""
-        seen: set[int] = set()
-        for stretch in run:
-            first = bisect_right(self._moments, stretch.start)
-            seen.update(self._values[first : bisect_right(self._moments, stretch.stop)])
-        return len(seen) if self._game.distinct else max(seen, default=0)
+        return self._scorer.score

@@ -1,20 +1,30 @@
-"""Runs agents over games and seeds on every core, and sums the results up."""
+"""A trial is one agent on one game with one seed. This runs them, on every core."""
 
 import re
-import statistics
-from collections.abc import Iterator, Sequence
+import time
+import traceback
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from piglet.agent import Agent, Play
 from piglet.bench.games import Game
 from piglet.bench.measure import Measure
+from piglet.bench.replay import judge_run, score_run
+from piglet.errors import PigletError
 from piglet.gameboy import Rom, power_on
-from piglet.processes import SPAWN, pool_size
+from piglet.processes import SPAWN, Worker, pool_size
 from piglet.session.recording import Recording
 from piglet.settings import Settings
 
 STANDARD_FRAMES = 432_000
+CHECKPOINTS = (100_000, 216_000, 432_000, 1_080_000, 2_160_000, 5_000_000, 10_000_000, 20_000_000)
+
+_CURVE_POINTS = 500  # An endless runner sets tens of thousands of records.
 
 
 def contestant(settings: Settings) -> str:
@@ -29,11 +39,23 @@ class Trial:
     frames: int
     sessions: Path | None = None  # A folder in which to keep the session.
     overwrite: bool = False
+    name: str | None = None  # Of the contestant, if its agent and brain do not tell.
+
+    @property
+    def agent(self) -> str:
+        return self.name or contestant(self.settings)
 
     @property
     def session(self) -> Path | None:
-        name = f"{self.game.slug}-{contestant(self.settings)}-{self.settings.seed}"
+        name = f"{self.game.slug}-{self.agent}-{self.settings.seed}"
         return self.sessions and self.sessions / (re.sub(r"[^\w-]", "_", name) + ".piglet")
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    frames: int
+    best_run: int
+    anywhere: int
 
 
 @dataclass(frozen=True)
@@ -46,63 +68,114 @@ class Result:
     best_run_frames: int
     rebuilt_frames: int
     seconds: float
-    curve: list[tuple[int, int]]
+    processor_seconds: float  # Of the play.
+    judging_seconds: float  # Processor time too, of the replays.
+    out_of_play: float  # The best run's share of menus, pauses and game-overs.
+    checkpoints: list[Checkpoint]  # The last is at the budget.
+    curve: list[tuple[int, int]]  # Frames, and the score reached anywhere by then.
+
+
+class Failure(NamedTuple):
+    cause: str
 
 
 def run_trial(trial: Trial) -> Result:
-    measure, agent = Measure(trial.game), Agent(trial.settings)
-    if trial.session is None:
-        with power_on(trial.rom) as machine:
-            play = Play(machine, agent, [measure])
-            play.run(trial.frames)
-    else:
-        with Recording.begin(
-            trial.rom, agent, trial.session, overwrite=trial.overwrite
-        ) as recording:
-            play = recording.play
-            recording.run(trial.frames, listeners=[measure])
+    budgets = [*(frames for frames in CHECKPOINTS if frames < trial.frames), trial.frames]
+    began = time.process_time()
+    with _begin(trial) as (play, measure, run):
+        runs, reached = [], []
+        for budget in budgets:
+            run(budget - play.frames)
+            runs.append(play.timeline.inputs(play.best))
+            reached.append(measure.anywhere)
+    played = time.process_time()
+    score, out_of_play = judge_run(trial.game, trial.rom, runs[-1])
+    scores = {inputs: score_run(trial.game, trial.rom, inputs) for inputs in set(runs) - {runs[-1]}}
+    scores[runs[-1]] = score
+    checkpoints, anywhere = [], 0
+    for budget, inputs, seen in zip(budgets, runs, reached, strict=True):
+        anywhere = max(anywhere, seen, scores[inputs])  # A run may be pieced together unseen.
+        checkpoints.append(Checkpoint(budget, scores[inputs], anywhere))
+    thinned = {point[0] * _CURVE_POINTS // trial.frames: point for point in measure.curve[1:]}
     return Result(
         game=trial.game.slug,
-        agent=contestant(trial.settings),
+        agent=trial.agent,
         seed=trial.settings.seed,
-        anywhere=measure.anywhere,
-        best_run=measure.along(play.timeline.run(play.best)),
-        best_run_frames=play.timeline.depth(play.best),
+        anywhere=anywhere,
+        best_run=score,
+        best_run_frames=len(runs[-1]),
         rebuilt_frames=play.history.rebuilt_frames,
         seconds=play.seconds,
-        curve=[*measure.curve, (play.frames, measure.anywhere)],
+        processor_seconds=played - began,
+        judging_seconds=time.process_time() - played,
+        out_of_play=out_of_play,
+        checkpoints=checkpoints,
+        curve=[(0, 0), *thinned.values(), (play.frames, anywhere)],
     )
 
 
-def run_trials(trials: Sequence[Trial], workers: int | None = None) -> Iterator[Result]:
-    """Results as they finish."""
+@contextmanager
+def _begin(trial: Trial) -> Iterator[tuple[Play, Measure, Callable[[int], None]]]:
+    """The play, its measure, and a function that plays so many more frames."""
+    agent = Agent(trial.settings)
+    if trial.session is None:
+        with power_on(trial.rom) as machine:
+            measure = Measure(trial.game, machine)
+            play = Play(machine, agent, [measure])
+            yield play, measure, play.run
+    else:
+        with Recording.begin(trial.rom, agent, trial.session, overwrite=trial.overwrite) as kept:
+            measure = Measure(trial.game, kept.play.machine)
+            yield kept.play, measure, lambda frames: kept.run(frames, listeners=[measure])
+
+
+def run_trials(
+    trials: Sequence[Trial], workers: int | None = None
+) -> Generator[tuple[Trial, Result | Failure], None, None]:
+    """Outcomes as they come. Each trial has its own process, whose death costs no other."""
     count = min(pool_size(workers), len(trials))
     if count == 1:
-        yield from map(run_trial, trials)
+        yield from ((trial, _outcome(trial)) for trial in trials)
         return
-    with SPAWN.Pool(count, maxtasksperchild=1) as pool:
-        yield from pool.imap_unordered(run_trial, trials)
+    waiting = deque(trials)
+    running: dict[Any, tuple[Trial, Worker]] = {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < count:
+                ours, theirs = SPAWN.Pipe()
+                worker = Worker(target=_work, args=(theirs,), daemon=True)
+                worker.start()
+                theirs.close()
+                running[ours] = waiting.popleft(), worker
+                with suppress(OSError):  # Its death is seen below.
+                    ours.send(running[ours][0])
+            for pipe in wait(list(running)):
+                trial, worker = running.pop(pipe)
+                yield trial, _collect(pipe, worker)
+    finally:
+        for _, worker in running.values():
+            worker.terminate()
 
 
-@dataclass(frozen=True)
-class Row:
-    """One agent on one game: medians over the seeds."""
-
-    game: str
-    anywhere: float
-    best_run: float
-    ratio: float
-
-
-def summarise(games: Sequence[Game], results: Sequence[Result], agent: str) -> list[Row]:
-    rows = []
-    for game in games:
-        own = [result for result in results if (result.game, result.agent) == (game.slug, agent)]
-        best_run = statistics.median(result.best_run for result in own)
-        anywhere = statistics.median(result.anywhere for result in own)
-        rows.append(Row(game.slug, anywhere, best_run, game.ratio(best_run)))
-    return rows
+def _collect(pipe: Any, worker: Worker) -> Result | Failure:
+    try:
+        outcome: Result | Failure = pipe.recv()
+    except (EOFError, OSError):
+        outcome = Failure("its worker was killed")
+    pipe.close()
+    worker.terminate()
+    return outcome
 
 
-def index(rows: Sequence[Row]) -> float:
-    return statistics.geometric_mean(row.ratio for row in rows)
+def _work(pipe: Connection) -> None:
+    pipe.send(_outcome(pipe.recv()))
+
+
+def _outcome(trial: Trial) -> Result | Failure:
+    try:
+        return run_trial(trial)
+    except PigletError as error:
+        return Failure(str(error))
+    except Exception as error:  # One game that breaks an agent must not cost hours of others.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        return Failure(f"{error!r} at {Path(place.filename).name}:{place.lineno}")

@@ -97,11 +97,11 @@ def gather_settings(
     """Flags win over `--set`, which wins over the file."""
     settings = Settings(seed=new_seed())
     settings = settings.updated(read_settings(file) if file else {})
-    settings = settings.updated(dict(map(_assignment, assignments or ())))
+    settings = settings.updated(dict(map(assignment, assignments or ())))
     return settings.updated({key: value for key, value in flags.items() if value is not None})
 
 
-def _assignment(text: str) -> tuple[str, object]:
+def assignment(text: str) -> tuple[str, object]:
     key, equals, value = text.partition("=")
     if not equals:
         raise PigletError(f"--set needs KEY=VALUE, not {text!r}")

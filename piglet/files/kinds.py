@@ -52,6 +52,7 @@ VIDEO = Kind("video", (".mp4", ".gif"))
 STATE = Kind("state", (".state",))
 INPUTS = Kind("list of inputs", (".txt",))
 REPORT = Kind("report", (".html", ".xml"), rb"\s*.{0,3}<", any_name=True)
+RESULTS = Kind("results file", precious=True, any_name=True)
 MANIFEST = Kind("manifest", (".json",))
 
 # These never become another kind of file.

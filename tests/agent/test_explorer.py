@@ -271,8 +271,8 @@ def test_the_bench_compares_brains_on_the_bundled_game_by_default(piglet_command
     ("text", "cause"),
     [
         ("[", "not JSON"),
-        (json.dumps([GAME]), "has no 'terms'"),
-        (json.dumps([GAME | {"terms": [[70000, 1]]}]), "outside 0 to 65535"),
+        (json.dumps([GAME]), "missing required field terms"),
+        (json.dumps([GAME | {"terms": [[70000, 1]]}]), "<= 65535"),
         (
             json.dumps([GAME | {"terms": [[1, 1]], "bundled": False, "file": "a", "sha256": ""}]),
             "clone",

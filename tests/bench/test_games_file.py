@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from piglet import PigletError
 from piglet.bench.games import BUNDLED_GAMES, STANDARD_GAMES, Game, read_games
 
-MORE = sorted((Path(__file__).parents[2] / "tools/benchmarks").glob("games*.json"))
+MORE = sorted(STANDARD_GAMES.parent.glob("games-*.json"))
 GAME = {"slug": "truffle-trot", "bundled": True, "kind": "max", "terms": [[1, 2]]}
 GAME |= {"unit": 1, "random": 0}
 

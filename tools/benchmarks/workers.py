@@ -12,12 +12,10 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import piglet
-from piglet.agent import Agent
 from piglet.agent.explorer.archive import Archive
 from piglet.bench.games import Game, read_games
-from piglet.bench.measure import Measure
-from piglet.gameboy import Rom, power_on
-from piglet.settings import Settings
+from piglet.bench.replay import score_run
+from piglet.gameboy import Rom
 
 
 class Following(piglet.Listener):
@@ -29,13 +27,7 @@ class Following(piglet.Listener):
 
 
 def score(game: Game, rom: Rom, session: piglet.Session) -> int:
-    measure, inputs = Measure(game), session.timeline.inputs(session.best)
-    with power_on(rom) as machine:
-        play = piglet.Play(machine, Agent(Settings(agent="random")))
-        for buttons in inputs:
-            machine.tick(buttons)
-            measure.on_frame(play, buttons, 0.0)
-    return measure.anywhere
+    return score_run(game, rom, session.timeline.inputs(session.best))
 
 
 def main() -> None:

@@ -1,0 +1,100 @@
+"""The results file: a line of JSON for each finished trial, so that none is played twice."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from piglet.bench.trials import Result, Trial
+from piglet.errors import PigletError
+from piglet.files import MIB, kinds, read_bytes
+from piglet.files.output import Output
+from piglet.settings import Settings
+
+_LIMIT = 256 * MIB
+_OPENING = b'{"format":"piglet-trial",'
+_MEASURE = ("slug", "kind", "terms", "guard", "in_play", "bcd", "digit0")
+
+
+@dataclass(frozen=True)
+class _Line:
+    format: str
+    trial: dict[str, Any]
+    result: Result
+
+
+class Results:
+    """The trials that have been played, each of which is in the file as soon as it is added."""
+
+    def __init__(self, output: Output) -> None:
+        self._output = output
+        self._known: dict[str, Result] = {}
+        path = output.path
+        data = read_bytes(path, _LIMIT, "a results file") if _has_content(path) else b""
+        *lines, last = data.split(b"\n")
+        self._end = len(data)
+        self._separator = b"\n" if last else b""
+        for number, text in enumerate([*lines, last], 1):
+            try:
+                if text.strip():
+                    line = msgspec.json.decode(text, type=_Line)
+                    self._known[_key(line.trial)] = line.result
+            except (ValueError, RecursionError) as error:
+                if number <= len(lines) or not _OPENING.startswith(text[: len(_OPENING)]):
+                    raise PigletError(
+                        f"{path} is not a results file: line {number} is not a trial"
+                    ) from error
+                self._end, self._separator = len(data) - len(last), b""  # It was cut short.
+
+    def get(self, trial: Trial) -> Result | None:
+        found = self._known.get(_key(_describe(trial)))
+        return found and replace(found, agent=trial.agent)
+
+    def add(self, trial: Trial, result: Result) -> None:
+        line = _Line("piglet-trial", _describe(trial), result)
+        text = self._separator + msgspec.json.encode(line) + b"\n"
+        with self._output.explained(), self._output.target.open("ab") as file:
+            file.truncate(self._end)
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        self._end, self._separator = self._end + len(text), b""
+        self._known[_key(line.trial)] = result
+
+
+@contextmanager
+def open_results(path: Path) -> Iterator[Results]:
+    with Output(path, kinds.RESULTS, resume=True) as output:
+        yield Results(output)
+
+
+def _has_content(path: Path) -> bool:
+    return path.exists() and path.stat().st_size > 0
+
+
+def _describe(trial: Trial) -> dict[str, Any]:
+    """All that decides its result. A game's unit and yardstick only scale it."""
+    return {
+        "game": {name: getattr(trial.game, name) for name in _MEASURE},
+        "rom": trial.rom.sha256,
+        "settings": _changed(asdict(trial.settings), asdict(Settings())),
+        "frames": trial.frames,
+    }
+
+
+def _changed(values: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    """Defaults are left out, so that a new setting does not make every trial a new one."""
+    return {
+        name: _changed(value, defaults[name]) if isinstance(value, dict) else value
+        for name, value in values.items()
+        if value != defaults[name]
+    }
+
+
+def _key(description: dict[str, Any]) -> str:
+    return json.dumps(description, sort_keys=True)
