@@ -1,6 +1,6 @@
 """A person at the keyboard is a brain, whose play is recorded like any other."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from numpy.typing import NDArray
@@ -102,6 +102,9 @@ class _PoliteBacktracker(Backtracker):
     def begin(self, history: History) -> None:
         self._backtracker.begin(history)
 
+    def relearn(self, history: History, run: Iterator[float]) -> None:
+        self._backtracker.relearn(history, run)
+
     def land(self, history: History) -> None:
         self._backtracker.land(history)
 
@@ -121,6 +124,15 @@ class _PoliteBacktracker(Backtracker):
     def best(self) -> int:
         """A session that ends in a person's hands has their run as its best."""
         return self._backtracker.best() if self._person_at is None else self._person_at
+
+    def inherit(self, moment: int, interest: float) -> None:
+        self._backtracker.inherit(moment, interest)
+
+    def surpasses(self, history: History, inherited: int) -> bool:
+        if self._person_at is None:
+            return self._backtracker.surpasses(history, inherited)
+        depth = history.timeline.depth
+        return depth(self._person_at) >= depth(inherited)
 
     def holds(self, moment: int) -> bool:
         return self._backtracker.holds(moment)
