@@ -3,15 +3,19 @@
 The names here are public, with the few others that docs/architecture.md lists. The rest may change.
 """
 
-from piglet.agent import Listener, Play
-from piglet.api import Summary, play, resume
-from piglet.brains import Brain, Press
-from piglet.errors import PigletError
-from piglet.gameboy import Machine
-from piglet.session.export import export
-from piglet.session.playback import Divergence, verify
-from piglet.session.reader import Session, open_session
-from piglet.settings import Settings
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from piglet.agent import Listener, Play
+    from piglet.api import Summary, play, resume
+    from piglet.brains import Brain, Press
+    from piglet.errors import PigletError
+    from piglet.gameboy import Machine
+    from piglet.session.export import export
+    from piglet.session.playback import Divergence, verify
+    from piglet.session.reader import Session, open_session
+    from piglet.settings import Settings
 
 __all__ = [
     "Brain",
@@ -30,3 +34,30 @@ __all__ = [
     "resume",
     "verify",
 ]
+
+# Importing these takes a second, in which the command could not yet answer Ctrl-C.
+_HOMES = {
+    "agent": ("Listener", "Play"),
+    "api": ("Summary", "play", "resume"),
+    "brains": ("Brain", "Press"),
+    "errors": ("PigletError",),
+    "gameboy": ("Machine",),
+    "session.export": ("export",),
+    "session.playback": ("Divergence", "verify"),
+    "session.reader": ("Session", "open_session"),
+    "settings": ("Settings",),
+}
+
+if not TYPE_CHECKING:  # Or a type checker would accept any name.
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"piglet.{home}"), name)
+        if name in ("agent", "api", "brains", "errors", "gameboy", "session", "settings", "trees"):
+            return import_module(f"piglet.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

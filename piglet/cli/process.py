@@ -42,7 +42,10 @@ def run_as_process(arguments: list[str]) -> int:
     finally:
         with suppress(PigletError):
             results.flush()
-    return _SIGNALLED + received[0] if received else status
+    if received:
+        tell("interrupted")
+        return _SIGNALLED + received[0]
+    return status
 
 
 def _interrupt_on_signals() -> list[int]:

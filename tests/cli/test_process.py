@@ -56,6 +56,22 @@ def test_a_reader_that_leaves_is_no_fault():
     assert (done.returncode, done.stderr) == (128 + signal.SIGPIPE, "")
 
 
+@pytest.mark.parametrize("module", ["numpy", "typer", "piglet.session.recording"])
+def test_ctrl_c_among_the_imports_gets_one_line(module):
+    program = f"""
+import runpy, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt(event, details):
+    if event == "import" and details[0] == {module!r}:
+        signal.raise_signal(signal.SIGINT)
+sys.addaudithook(interrupt)
+runpy.run_module("piglet", run_name="__main__")
+"""
+    command = [sys.executable, "-c", program, "play", "--frames", "5"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (130, "piglet: interrupted\n")
+
+
 def options(command, words=()):
     for name, inner in getattr(command, "commands", {}).items():
         yield from options(inner, (*words, name))
