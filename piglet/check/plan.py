@@ -2,32 +2,40 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
 
 from piglet import goals
 from piglet.brains import Brain
+from piglet.files.schema import check_fields
 from piglet.gameboy import Model
 from piglet.settings import Settings
 
 DEFAULT_FRAMES = 100_000
+
+_Share = Annotated[float, Meta(ge=0, le=1)]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     """A game is played until either limit. A test ROM always gets the time that it needs."""
 
-    frames: int | None = DEFAULT_FRAMES
-    seconds: float | None = None
+    frames: Annotated[int, Meta(ge=1)] | None = DEFAULT_FRAMES
+    seconds: Annotated[float, Meta(gt=0)] | None = None
     settings: Settings = field(default_factory=Settings)
     never: tuple[str, ...] = ()
     reach: tuple[str, ...] = ()
     symbols: Path | None = None
     model: Model | None = None
-    tap_share: float = 0.15  # Of the frames, for single presses.
-    probe_share: float = 0.03  # On top of the frames, for soft locks and blank screens.
+    tap_share: _Share = 0.15  # Of the frames, for single presses.
+    probe_share: _Share = 0.03  # On top of the frames, for soft locks and blank screens.
     brain: type[Brain] | None = None
-    shrink_frames: int | None = None  # For each fault. By default it follows the frames played.
+    # For each fault. By default it follows the frames played.
+    shrink_frames: Annotated[int, Meta(ge=0)] | None = None
 
     def __post_init__(self) -> None:
+        check_fields(self, skip=("settings", "symbols", "brain"))
         # Each ROM has its own names, but a slip of syntax should be told once, and at once.
         for rule in (*self.never, *self.reach):
             goals.check_syntax(rule)

@@ -1,14 +1,13 @@
 """Everything that decides what evolves, besides the ROM and the number of generations."""
 
-from dataclasses import dataclass, fields
-from typing import Annotated, Any, cast
+from dataclasses import dataclass
+from typing import Annotated
 
 from msgspec import Meta
 
 from piglet.brains.policy import Hold
-from piglet.errors import PigletError
 from piglet.evolution.selection import Selection, lexicase, tournament
-from piglet.files.schema import convert
+from piglet.files.schema import check_fields
 from piglet.goals import parse
 from piglet.settings import unknown
 
@@ -33,11 +32,7 @@ class Plan:
     unseen: _Starts = 12  # Starts kept for the report.
 
     def __post_init__(self) -> None:
-        try:
-            for spec in fields(self):  # One by one, since converting a whole Plan would recurse.
-                convert(getattr(self, spec.name), cast(Any, spec.type), spec.name)
-        except ValueError as error:
-            raise PigletError(str(error)) from error
+        check_fields(self)
         for name, choices in (("kind", list(KINDS)), ("selection", list(SELECTIONS))):
             if getattr(self, name) not in choices:
                 raise unknown(name, getattr(self, name), choices)

@@ -3,10 +3,11 @@
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -43,6 +44,16 @@ def convert(value: object, schema: type[_T], name: str = "", *, strict: bool = T
             raise ValueError(f"{place or 'it'} {problem}") from error
         problem = f"{problem[0].lower()}{problem[1:200]}"
         raise ValueError(f"{place}: {problem}" if place else problem) from error
+
+
+def check_fields(instance: Any, skip: Collection[str] = ()) -> None:
+    """For a dataclass's `__post_init__`: one by one, since converting the whole would recurse."""
+    try:
+        for spec in fields(instance):
+            if spec.name not in skip:
+                convert(getattr(instance, spec.name), cast(Any, spec.type), spec.name)
+    except ValueError as error:
+        raise PigletError(str(error)) from error
 
 
 def _in_words(quoted: re.Match[str]) -> str:

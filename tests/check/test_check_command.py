@@ -142,3 +142,9 @@ def test_a_process_that_dies_costs_one_rom():
     died, passed = check_all(list(map(str, roms)), Plan(brain=Fatal), Path("out"), count=1)
     assert (died.verdict, passed.verdict) == ("error", "passed")
     assert "status 9" in died.text
+
+
+@pytest.mark.parametrize("wrong", [{"frames": 0}, {"tap_share": 2}, {"never": "[$C000]"}])
+def test_a_plan_names_its_wrong_value(wrong):
+    with pytest.raises(PigletError, match=f"^{next(iter(wrong))} must be"):
+        Plan(**wrong)
