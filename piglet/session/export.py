@@ -1,5 +1,6 @@
 """Writes a session as something else, chosen by the file's extension."""
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.machine import HEIGHT, WIDTH
+from piglet.gameboy.state import split_footer
 from piglet.pictures.sheet import SCREENS, contact_sheet
 from piglet.session.inputs import format_inputs
 from piglet.session.playback import Playback, Progress
@@ -99,7 +101,13 @@ def _state(job: _Job, path: Path) -> None:
         job.advance(playback, job.frames.stop - 1)
         if not playback.step(render=True):
             raise PigletError(f"the game crashed on frame {job.frames.stop}, so it has no state")
-        path.write_bytes(playback.machine.state_file())
+        state = playback.machine.state_file()
+    path.write_bytes(state)
+    if (footer := split_footer(state)[1]) and footer.high_bank:
+        logging.getLogger("piglet").warning(
+            "piglet: the game is in a ROM bank above 255, which PyBoy's format cannot hold; "
+            "Piglet can play from this state, but stock PyBoy would go on in the wrong bank"
+        )
 
 
 def _sheet(job: _Job, path: Path) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from piglet.agent import Listener, Play
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE, Crash, Model, Rom, Start, load_rom, power_on
 from piglet.settings import Settings
@@ -38,6 +39,19 @@ class Programme:
     each: float = math.inf  # The most seconds for one game.
 
 
+class _CrashNotices(Listener):
+    """Tells of each game's first crash, since one may come back on every attempt for days."""
+
+    def __init__(self, tell: Tell) -> None:
+        self._tell = tell
+        self._told: set[str] = set()
+
+    def on_crash(self, play: Play, crash: Crash) -> None:
+        if (game := play.machine.rom.sha256) not in self._told:
+            self._told.add(game)
+            self._tell(f"the game crashes on frame {len(play.timeline)}: {crash}; backing up")
+
+
 class Director:
     def __init__(
         self, stage: Stage, programme: Programme, keyboard: Keyboard | None, tell: Tell
@@ -45,6 +59,7 @@ class Director:
         self._stage, self._programme, self._keyboard, self._tell = stage, programme, keyboard, tell
         self._searches: list[Search] = []  # Those that were stopped finish in the background.
         self._turn_ends = math.inf
+        self._crashes = _CrashNotices(tell)
 
     def skip(self) -> None:
         """Moves on to the next game. Safe from a signal handler."""
@@ -103,7 +118,7 @@ class Director:
                 full = programme.shelf.is_full(recording)
                 return self._time_is_up or self._stale or handed_back or full
 
-            recording.run(listeners=[Live(self._stage, self._keyboard, done)])
+            recording.run(listeners=[Live(self._stage, self._keyboard, done), self._crashes])
             if self._time_is_up or self._stale:
                 return None
             return Start(start.model, state=recording.play.machine.state_file())

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from cartridges import BOOT_FRAMES, KINDS, MBC5_BATTERY, as_rom, cartridge, written
 
+import piglet
 from piglet import PigletError
 from piglet.gameboy import Start, power_on
 from piglet.gameboy.emulator import start_emulator
@@ -125,15 +126,27 @@ def test_states_pass_both_ways_between_piglet_and_pyboy(colour_game):
         assert machine.state_file() == state
 
 
-@both
-@pytest.mark.parametrize("high_bit", [0, 1])
-def test_the_ninth_bit_of_the_rom_bank_survives_a_restore_and_a_state_file(fast, high_bit):
+def largest_cartridge(high_bit):
     data = bytearray(cartridge(mapper=MBC5_BATTERY, banks=4).ljust(512 * 0x4000, b"\0"))
     # Once, it sets the ninth bit. On every frame it maps bank 3 or 259, and shows its first byte.
     body = f"FA 00 C0 FE 02 20 05 3E 0{high_bit} EA 00 30  3E 03 EA 00 20 FA 00 40 EA 02 C0"
     data[:0x4000] = cartridge(body, mapper=MBC5_BATTERY)[:0x4000]
     data[259 * 0x4000] = 0x57
-    rom, expected = as_rom(bytes(data)), 0x57 if high_bit else 3
+    return bytes(data)
+
+
+@pytest.mark.parametrize("high_bit", [0, 1])
+def test_an_export_says_when_stock_pyboy_would_lose_the_bank(high_bit, caplog):
+    rom = written(largest_cartridge(high_bit))
+    summary = piglet.play(rom, piglet.Settings(agent="random"), frames=BOOT_FRAMES + 10)
+    piglet.export(piglet.open_session(summary.session), "a.state", as_played=True)
+    assert ("ROM bank above 255" in caplog.text) == high_bit
+
+
+@both
+@pytest.mark.parametrize("high_bit", [0, 1])
+def test_the_ninth_bit_of_the_rom_bank_survives_a_restore_and_a_state_file(fast, high_bit):
+    rom, expected = as_rom(largest_cartridge(high_bit)), 0x57 if high_bit else 3
     with power_on(rom, fast=fast) as machine:
         run(machine, BOOT_FRAMES + 5)
         machine.restore(machine.snapshot())

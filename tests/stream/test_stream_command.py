@@ -115,3 +115,9 @@ def test_any_playlist_is_read_or_refused(data):
         assert all(name and "\0" not in name for name in read_playlist(Path("list")))
     except piglet.PigletError as error:
         assert str(error).startswith("list ")
+
+
+def test_a_live_stream_says_once_that_the_game_crashes(piglet_command):
+    rom = written(cartridge("FC"))
+    status, _, errors = piglet_command("stream", rom, "--live", "--port", 0, "--time", 3)
+    assert status == 0 and errors.count("the game crashes on frame") == 1
