@@ -97,8 +97,8 @@ def encode_policy(policy: Policy) -> bytes:
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
-def write_policy(policy: Policy, path: Path, *, overwrite: bool = False) -> None:
-    with Output(path, kinds.POLICY, overwrite=overwrite) as output:
+def write_policy(policy: Policy, path: Path) -> None:
+    with Output(path, kinds.POLICY, overwrite=True) as output:
         output.write(encode_policy(policy))
 
 

@@ -81,7 +81,7 @@ def command(
     seconds = None if time is None else options.parse_time(time)
     if cluster is not None and worker_count is not None:
         raise PigletError("--workers cannot go with --cluster, which has its own")
-    game = options.open_rom(rom)
+    game = options.open_rom(rom, run.bred_on(out) if resume else "")
     if goal is not None:
         goal = goals.parse(goal, goals.symbols_for(game.path, symbols)).text
     flags: dict[str, Any] = {
@@ -101,6 +101,8 @@ def command(
             defaults["kind"] = champions[0].kind
         plan = Plan(**defaults | flags)
         beginning, inputs = read_beginning(game, options.parse_model(model), start, save)
+        for notice in beginning.notices:
+            tell(notice)
         state = run.begin(game, plan, champions, beginning, inputs if start else None)
     options.warn_if_slow()
 

@@ -10,10 +10,11 @@ from typing import Annotated, cast
 from typer import Argument, Option
 
 from piglet.agent.agents import AGENTS, BACKTRACKERS, INTERESTS
+from piglet.brains.policy import is_policy, read_policy
 from piglet.brains.registry import BRAINS
 from piglet.cli.terminal import tell
 from piglet.errors import PigletError
-from piglet.gameboy import Model, Rom, has_fast_path, load_rom
+from piglet.gameboy import Model, Rom, bundled, has_fast_path, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.hub.shelf import locate
 from piglet.processes import MAX_WORKERS
@@ -131,12 +132,24 @@ def parse_time(text: str) -> float:
     return seconds
 
 
-def open_rom(source: str | None) -> Rom:
-    """Loads a file, a bundled game or a fetched one, and says what was mended."""
+def open_rom(source: str | None, made_for: str = "") -> Rom:
+    """Loads a file, a bundled game or a fetched one, and says what was mended.
+
+    `made_for` is the hash in a policy or checkpoint. It chooses among a bundled game's builds.
+    """
     rom = load_rom(DEFAULT_GAME if source is None else locate(source))
+    if made_for and (build := bundled.earlier_build(rom.source, made_for)):
+        tell(f"using {build}, the earlier build that this was bred on")
+        rom = load_rom(build)
     if rom.mends:
         tell(f"{source}: {' and '.join(rom.mends)}, in memory only")
     return rom
+
+
+def bred_on(settings: Settings) -> str:
+    """The hash of the ROM that the brain was made for, if it is a policy."""
+    brain = settings.brain
+    return read_policy(brain).sha256 if brain and brain not in BRAINS and is_policy(brain) else ""
 
 
 def read_session(path: Path) -> Session:

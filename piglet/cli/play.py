@@ -93,7 +93,7 @@ def command(
         settings = options.gather_settings(settings_file, assignments, flags | {"brain": brain})
         run = partial(
             api.play,
-            options.open_rom(rom),
+            options.open_rom(rom, options.bred_on(settings)),
             settings,
             out=out,
             overwrite=overwrite,

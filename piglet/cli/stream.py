@@ -175,7 +175,7 @@ def _game(source: str | None, settings: Settings, symbols: Path | None) -> Game:
         raise PigletError("a ROM cannot be a URL; give a server with --rtmp")
     if source and source.endswith(".piglet"):
         raise PigletError(f"{source} is a session; show it with --replay")
-    rom = options.open_rom(source)
+    rom = options.open_rom(source, options.bred_on(settings))
     return Game(rom.source, with_addresses(settings, rom, symbols))
 
 

@@ -21,7 +21,7 @@ from piglet.evolution.pictures import fitness_plot
 from piglet.evolution.plan import Plan
 from piglet.files import kinds
 from piglet.files.output import Output
-from piglet.gameboy import Rom, Start
+from piglet.gameboy import Rom, Start, bundled
 from piglet.pictures.style import encode_png
 
 DEFAULT_GENERATIONS = 20
@@ -43,13 +43,25 @@ def begin(
 
 def saved(rom: Rom, out: Path) -> Checkpoint:
     """The evolution that was writing this policy."""
+    state = _read_saved(out)
+    if state.sha256 != rom.sha256:
+        wanted = bundled.name_of(state.sha256) or "the same one"
+        raise PigletError(
+            f"{checkpoint_path(out)} was bred on another ROM than {rom.title}; name {wanted}"
+        )
+    return state
+
+
+def bred_on(out: Path) -> str:
+    """The hash of the ROM that `saved` needs."""
+    return _read_saved(out).sha256
+
+
+def _read_saved(out: Path) -> Checkpoint:
     path = checkpoint_path(out)
     if not path.exists():
         raise PigletError(f"there is nothing to resume: {path} does not exist")
-    state = read_checkpoint(path)
-    if state.sha256 != rom.sha256:
-        raise PigletError(f"{path} was bred on another ROM than {rom.title}; name the same one")
-    return state
+    return read_checkpoint(path)
 
 
 def plot_path(out: Path) -> Path:
@@ -61,7 +73,7 @@ def evolve(
     state: Checkpoint,
     out: Path,
     *,
-    overwrite: bool = False,
+    overwrite: bool = True,
     generations: int | None = None,
     seconds: float | None = None,
     executor: Executor | None = None,
@@ -72,7 +84,7 @@ def evolve(
     """Breeds until there are that many generations in all, time runs out, or `stopping` says so.
 
     The generation in hand is finished first. Each one is saved, with its leader as the policy.
-    The files of another evolution are replaced only with `overwrite`.
+    With `overwrite=False`, as in the command, it refuses to replace another evolution's files.
     """
     started = time.monotonic()
     if generations or seconds:

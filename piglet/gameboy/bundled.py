@@ -31,6 +31,12 @@ def name_of(sha256: str) -> str | None:
     return None
 
 
+def earlier_build(name: str, sha256: str) -> str | None:
+    """The name of the earlier build with this hash, if it is of the game that `name` names."""
+    build = name_of(sha256)
+    return build if build and build.startswith(f"{name}@") else None
+
+
 def _game(path: Path) -> str:
     return path.stem.partition("@")[0]
 

@@ -62,6 +62,30 @@ def test_a_policy_names_its_build_which_then_plays(rebuild, caplog):
     assert f"bundled as {name}" in caplog.text
 
 
+@pytest.mark.parametrize("rom", [[], ["truffle-trot"]])
+def test_the_command_plays_a_policy_on_its_own_build(rom, rebuild, piglet_command):
+    digest = load_rom().sha256
+    rebuild()
+    brain = ["--brain", "truffle-trot-champion"]
+    status, _, errors = piglet_command("play", *rom, *brain, "--frames", 10, "--out", "a.piglet")
+    assert status == 0 and f"using truffle-trot@{digest[:8]}" in errors
+    assert open_session("a.piglet").header.rom_sha256 == digest
+
+
+def test_an_evolution_resumes_on_its_own_build(rebuild, piglet_command, refusal):
+    digest = load_rom().sha256
+    evolve = (
+        *("evolve", "--goal", "wLives", "--start", bundled.FOLDER / "truffle-trot-start.txt"),
+        *("--population", 4, "--frames", 20, "--starts", 1, "--unseen", 1, "--workers", 1),
+    )
+    assert piglet_command(*evolve, "--generations", 1)[0] == 0
+    rebuild()
+    assert piglet_command(*evolve, "--generations", 2, "--resume")[0] == 0
+    policy = read_policy("policy.json")
+    assert (policy.sha256, policy.about["generations"]) == (digest, 2)
+    assert f"name truffle-trot@{digest[:8]}" in refusal("evolve", "pig-tac-toe", "--resume")
+
+
 @pytest.mark.parametrize("name", ["truffle-trot@9d7a", "apple-snake@9d7a6d09", "truffle-trot@"])
 def test_a_wrong_build_is_refused(name):
     with pytest.raises(PigletError, match=name):

@@ -160,6 +160,13 @@ def test_it_resumes_after_a_kill(arguments, bred, piglet_command):
     assert Path("policy.json").read_bytes() == bred("whole.json", generations=5)
 
 
+def test_what_is_odd_in_a_start_is_told(arguments, piglet_command):
+    Path("odd.sav").write_bytes(bytes(range(256)) * 32)
+    more = ["--save", "odd.sav", "--generations", 1, "--workers", 1]
+    status, _, errors = piglet_command(*arguments, *more)
+    assert status == 0 and "names no battery" in errors
+
+
 def test_a_champion_of_any_game_seeds_a_population(bred):
     perfect = tree("(if (between (byte $C010) 120 247) (press left) (press right))")
     write_policy(Policy(perfect, "OTHER", "b" * 64), Path("seed.json"))
