@@ -1,10 +1,13 @@
 """A program written against the released Piglet keeps working: additions pass, removals fail."""
 
+import json
 import re
 from pathlib import Path
 
 import interface
 import pytest
+
+import piglet
 
 ROOT = Path(__file__).parents[1]
 
@@ -20,6 +23,17 @@ def test_nothing_that_was_released_is_gone(section, monkeypatch):
         monkeypatch.setenv(name, value)
     assert released(section)
     assert sorted(released(section) - set(interface.SECTIONS[section]())) == []
+
+
+def test_a_failed_verify_gives_its_frame(piglet_command, monkeypatch):
+    session = piglet.open_session(
+        piglet.play(settings=piglet.Settings(agent="random"), frames=200).session
+    )
+    session.timeline.buttons[130:] = bytes(byte ^ 0xFF for byte in session.timeline.buttons[130:])
+    monkeypatch.setattr("piglet.cli.options.open_session", lambda path: session)
+    status, output, _ = piglet_command("replay", session.path, "--verify", "--json")
+    result = json.loads(output)
+    assert (status, result["verified"]) == (1, False) and 130 < result["frame"] <= 200
 
 
 def names_in(text):

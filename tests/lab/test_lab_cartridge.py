@@ -1,5 +1,6 @@
 """Pig Tac Toe against the model of its rules, and a person against its rivals."""
 
+import json
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -137,5 +138,6 @@ def test_the_window_takes_keys_and_reports_the_score():
 
         screens.eventually(crossed)
         display.xdotool("key", "Escape")
-        assert '"lost": 0' in process.communicate(timeout=60)[0]
+        score = json.loads(process.communicate(timeout=60)[0].splitlines()[-1])
+        assert score.keys() >= {"rival", "seed", "won", "drawn", "lost"} and score["lost"] == 0
         assert process.returncode == 0

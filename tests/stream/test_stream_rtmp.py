@@ -5,7 +5,8 @@ import socket
 import ssl
 import subprocess
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
@@ -145,3 +146,20 @@ def test_rtmps_sends_only_to_a_server_with_a_trusted_certificate(trust):
         assert ("streaming to" if trusted else "cannot stream to") in verdict
         assert eventually(lambda: megabytes_in("got")) if trusted else not megabytes_in("got")
         finish(process)
+
+
+def test_a_stream_serves_the_released_discoveries_route_and_health_keys():
+    def picture():
+        with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
+            connection.request("GET", f"/discoveries/{health(port)['discoveries']}.png")
+            return connection.getresponse().read().startswith(b"\x89PNG")
+
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        port, rtmp = rig.free_port(), f"rtmp://127.0.0.1:{silent.getsockname()[1]}/live"
+        arguments = ["stream", "--live", "--port", port, "--rtmp", rtmp]
+        with running(*arguments, PIGLET_STREAM_KEY="abcd"):
+            eventually(lambda: health(port).get("discoveries"))
+            eventually(picture)
+            facts = health(port)
+    assert facts["rtmp"].keys() >= {"connected", "connections", "dropped"}
+    assert facts["video"].keys() >= {"encoded", "dropped"}
