@@ -11,7 +11,7 @@ from piglet.bench.trials import Result
 from piglet.pictures.layout import grid, heading, stacked
 from piglet.pictures.plot import Points, line_plot
 
-_GAME_PANEL, _INDEX_PANEL = (360, 230), (600, 360)
+_GAME_PANEL, _INDEX_PANEL = (360, 230), (720, 360)
 _COLUMNS = 5
 
 
@@ -39,6 +39,8 @@ def _indexes(summaries: Mapping[str, Summary]) -> Image.Image:
                 line = [(at.frames, 100 * getattr(at, score).index) for at in stages]
                 # A single point would not show.
                 lines[prefix + label] = line if len(line) > 1 else [(0, line[0][1]), *line]
+    if "level" in panels or "score" in panels:
+        del panels["all"]
     plots = [
         line_plot(f"{name} games", lines, "frames", _INDEX_PANEL) for name, lines in panels.items()
     ]

@@ -1,7 +1,9 @@
 """Judges one run by replaying it from power-on, with no help from the agent that chose it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import dropwhile, pairwise, starmap
+from operator import ne, not_
 
 from piglet.bench.games import Game, holds
 from piglet.bench.measure import Scorer
@@ -10,7 +12,7 @@ from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, START, UP, A, B
 
 _SAMPLE_EVERY = 60  # Frames, or more if the run would have over `_MOST_SAMPLES`.
 _MOST_SAMPLES = 100
-_PROBE_FRAMES = 32
+_PROBE_FRAMES = 28
 _RELEASE_FRAMES = 4  # A button that the run was holding must come up before it can go down.
 _SCENERY = (addresses.SPRITES, slice(0x9800, 0xA000), slice(0xFF42, 0xFF44), slice(0xFF4A, 0xFF4C))
 
@@ -36,12 +38,9 @@ def judge_run(game: Game, rom: Rom, inputs: bytes) -> tuple[int, float]:
         for frame in _replay(machine, inputs):
             scorer.frame()
             if frame % every == 0:
-                playing.append(holds(guard, machine.memory.data) and not is_paused(machine))
-    if True not in playing:
-        return scorer.score, 1.0
-    return scorer.score, playing[playing.index(True) :].count(False) / (
-        len(playing) - playing.index(True)
-    )
+                playing.append(holds(guard, machine.memory.data) and not _is_paused(machine))
+    begun = list(dropwhile(not_, playing))
+    return scorer.score, begun.count(False) / len(begun) if begun else 1.0
 
 
 def _replay(machine: Machine, inputs: bytes) -> Iterator[int]:
@@ -51,25 +50,27 @@ def _replay(machine: Machine, inputs: bytes) -> Iterator[int]:
             yield frame
 
 
-def is_paused(machine: Machine) -> bool:
-    """Whether only Start changes the sprites, the scroll or the tile maps."""
-    snapshot, before = machine.snapshot(), _scenery(machine)
+def _is_paused(machine: Machine) -> bool:
+    """Whether no button but Start makes a difference, and Start sets more in motion.
 
-    def changes(buttons: int) -> bool:
-        try:
-            for frame in range(_PROBE_FRAMES):
-                machine.tick(NONE if frame < _RELEASE_FRAMES else buttons)
-                if _scenery(machine) != before:
-                    return True
-        except Crash:
-            return True
-        finally:
-            machine.restore(snapshot)
-        return False
+    A pause need not be still, since its notice may blink.
+    """
+    snapshot = machine.snapshot()
 
-    return not any(map(changes, (RIGHT, LEFT, A, UP, DOWN, B, NONE))) and changes(START)
+    def probe(buttons: int) -> Iterator[bytes]:
+        """The sprites, tile maps and scroll after each frame with these buttons."""
+        machine.restore(snapshot)
+        inputs = bytes(_RELEASE_FRAMES) + bytes([buttons]) * _PROBE_FRAMES
+        for _ in _replay(machine, inputs):
+            memory = machine.memory.data
+            yield b"".join(memory[part] for part in _SCENERY)
+
+    idle = list(probe(NONE))
+    obeys = any(any(map(ne, probe(button), idle)) for button in (RIGHT, LEFT, A, UP, DOWN, B))
+    paused = not obeys and _changes(probe(START)) > _changes(idle)
+    machine.restore(snapshot)
+    return paused
 
 
-def _scenery(machine: Machine) -> bytes:
-    memory = machine.memory.data
-    return b"".join(memory[part] for part in _SCENERY)
+def _changes(frames: Iterable[bytes]) -> int:
+    return sum(starmap(ne, pairwise(frames)))

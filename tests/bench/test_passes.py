@@ -1,0 +1,143 @@
+"""Whole passes: kept results, comparisons, checkpoints and failures."""
+
+import json
+import multiprocessing
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from piglet.bench import trials
+from piglet.bench.games import BUNDLED_GAMES, read_games
+from piglet.gameboy import load_rom
+from piglet.goals import symbols_for
+from piglet.settings import Settings
+
+X = symbols_for(load_rom().path)["wPlayerX"].address
+GAME = {"slug": "truffle-trot", "bundled": True, "kind": "max", "terms": [[X, 1], [X + 1, 256]]}
+GAME |= {"unit": 50, "random": 100}
+KEPT = ("--results", "results.jsonl")
+
+
+@pytest.fixture
+def bench(piglet_command, monkeypatch):
+    """Runs a pass, and gives its report with the seeds that it really played."""
+    played, run_trial = [], trials.run_trial
+
+    def noting(trial):
+        played.append(trial.settings.seed)
+        return run_trial(trial)
+
+    def run(*flags, status=0, **game):
+        played.clear()
+        Path("games.json").write_text(json.dumps([GAME | game]))
+        usual = "bench --games games.json --set agent=wideeyes --frames 100 --seeds 0 --workers 1"
+        outcome = piglet_command(*usual.split(), "--json", *flags)
+        assert outcome[0] == status
+        return json.loads(outcome[1]) | {"played": list(played)}
+
+    monkeypatch.setattr(trials, "run_trial", noting)
+    return run
+
+
+def test_a_kept_trial_is_not_played_again(bench):
+    first = bench(*KEPT)
+    second = bench(*KEPT, "--seeds", "0,1", "--set", "hold=3", random=7)
+    assert second["played"] == [1]
+    assert second["trials"][0] == first["trials"][0]
+
+
+def test_another_measure_setting_or_budget_is_another_trial(bench):
+    bench(*KEPT)
+    assert bench(*KEPT, kind="distinct")["played"]
+    for flags in (["--frames", 101], ["--set", "hold=4"], ["--guided"]):
+        assert bench(*KEPT, *flags)["played"]
+    first = json.loads(Path("results.jsonl").read_text().splitlines()[0])
+    assert first["trial"]["settings"] == {"agent": "wideeyes"}
+
+
+@pytest.mark.parametrize(("lost", "played"), [(1, [2]), (40, [1, 2])])
+def test_a_cut_last_line_is_forgiven(lost, played, bench):
+    bench(*KEPT, "--seeds", "0,1")
+    Path("results.jsonl").write_bytes(Path("results.jsonl").read_bytes()[:-lost])
+    assert bench(*KEPT, "--seeds", "0,1,2")["played"] == played
+    assert bench(*KEPT, "--seeds", "0,1,2")["played"] == []
+
+
+@pytest.mark.parametrize("data", [b"my notes", b"[1]\n", b"\xff\n\xfe", load_rom().data], ids=len)
+def test_another_file_is_not_taken_for_results(data, refusal):
+    Path("results.jsonl").write_bytes(data)
+    assert "is not a results file" in refusal("bench", *KEPT)
+    assert Path("results.jsonl").read_bytes() == data
+
+
+def test_a_variant_is_compared_with_its_base_and_kept_under_its_settings(bench):
+    report = bench(*KEPT, "--versus", "hold=9,voters=2", "--versus", "goal=max([1],[2]==3)")
+    assert [(each["base"], each["variant"]) for each in report["comparisons"]] == [
+        ("wideeyes", "wideeyes hold=9,voters=2"),
+        ("wideeyes", "wideeyes goal=max([1],[2]==3)"),
+    ]
+    adopted = bench(*KEPT, "--set", "voters=2", "--set", "hold=9")
+    assert not adopted["played"] and list(adopted["agents"]) == ["wideeyes"]
+
+
+def test_two_agents_are_compared_in_the_tables(piglet_command):
+    flags = "bench --agent random,wideeyes --frames 90 --seeds 0 --workers 1 --brief"
+    output = piglet_command(*flags.split())[1]
+    assert "wideeyes, against random" in output and "Random had 432,000" in output
+    assert "truffle-trot" not in output
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("hold", "--versus needs KEY=VALUE"),
+        ("hold=4,votres=1", "did you mean voters?"),
+        ("hold=3", "changes nothing"),
+        ("seed=1", "--seeds"),
+        ("brain=nobody", "nobody"),
+    ],
+)
+def test_a_wrong_variant_is_refused(text, cause, refusal):
+    assert cause in refusal("bench", "--versus", text)
+
+
+@pytest.mark.parametrize("agent", ["explorer", "wideeyes"])
+def test_checkpoints_are_shorter_passes_and_leave_the_play_alone(agent, bench, monkeypatch):
+    def trial(frames):
+        return bench("--frames", frames, "--set", f"agent={agent}")["trials"][0]
+
+    short, whole = trial(701), trial(1500)
+    monkeypatch.setattr(trials, "CHECKPOINTS", (701, 1500, 9000))
+    staged = trial(1500)
+    assert staged["checkpoints"] == short["checkpoints"] + whole["checkpoints"]
+    assert (staged["curve"], staged["best_run_frames"]) == (
+        whole["curve"],
+        whole["best_run_frames"],
+    )
+    assert whole["anywhere"] > 0
+
+
+def test_a_trial_that_fails_costs_no_other_and_is_not_kept(bench, monkeypatch):
+    with monkeypatch.context() as patch:
+        run_trial = trials.run_trial
+        patch.setattr(trials, "run_trial", lambda t: run_trial(t) if t.settings.seed else 1 / 0)
+        report = bench(*KEPT, "--seeds", "0,1", status=2)
+    assert [trial["seed"] for trial in report["trials"]] == [1]
+    assert "seed 0: ZeroDivisionError" in report["failures"][0]
+    assert bench(*KEPT, "--seeds", "0,1")["played"] == [0]
+
+
+def test_a_killed_worker_costs_only_its_trial():
+    trial = trials.Trial(read_games(BUNDLED_GAMES)[0], load_rom(), Settings(agent="random"), 10)
+    others = set(multiprocessing.active_children())
+
+    def kill_the_first():
+        while not (workers := set(multiprocessing.active_children()) - others):
+            time.sleep(0.01)
+        workers.pop().kill()
+
+    threading.Thread(target=kill_the_first, daemon=True).start()
+    outcomes = [outcome for _, outcome in trials.run_trials([trial] * 3, workers=2)]
+    assert sorted(type(outcome).__name__ for outcome in outcomes) == ["Failure", "Result", "Result"]
