@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
+from cartridges import cartridge
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
@@ -13,7 +14,6 @@ from piglet.bench.replay import judge_run, score_run
 from piglet.gameboy import load_rom
 from piglet.gameboy.buttons import START
 from piglet.gameboy.rom import rom_from_bytes
-from cartridges import cartridge
 
 (TROT,) = read_games(BUNDLED_GAMES)
 PRESS = bytes([START] * 4 + [0] * 26)
@@ -52,4 +52,6 @@ def test_a_run_that_never_leaves_the_title_is_all_out_of_play():
 def test_a_run_that_crashes_keeps_its_score():
     rom = rom_from_bytes(cartridge("FC"), "broken.gb")
     game = replace(TROT, terms=((0x104, 1),), guard=(), in_play=None)
-    assert score_run(game, rom, bytes(200)) == judge_run(game, rom, bytes(200))[0] == rom.data[0x104]
+    assert (
+        score_run(game, rom, bytes(200)) == judge_run(game, rom, bytes(200))[0] == rom.data[0x104]
+    )
