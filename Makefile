@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-COMPILED := pyproject.toml setup.py $(shell find piglet -name '*.pyx')
+COMPILED := pyproject.toml setup.py $(shell find piglet -name '*.px[id]' -o -name '*.pyx' -o -name '*.[ch]')
 
 .PHONY: play test lint clean
 

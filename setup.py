@@ -1,22 +1,29 @@
 """Builds the compiled modules. They are optional: without a C compiler Piglet is only slower."""
 
 import os
+from pathlib import Path
 
 import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-MODULES = ("piglet.gameboy._core", "piglet.agent._kernels")
+ENGINE = Path("piglet/gameboy/engine")
+
+
+def module(name: str, *c_files: Path) -> Extension:
+    return Extension(
+        name,
+        [name.replace(".", "/") + ".pyx", *(path.as_posix() for path in c_files)],
+        depends=[path.as_posix() for path in ENGINE.glob("*.h")],
+        include_dirs=[numpy.get_include(), str(ENGINE)],
+        extra_compile_args=[] if os.name == "nt" else ["-O3", "-g0", "-fvisibility=hidden"],
+    )
+
 
 extensions = cythonize(
     [
-        Extension(
-            name,
-            [name.replace(".", "/") + ".pyx"],
-            include_dirs=[numpy.get_include()],
-            extra_compile_args=[] if os.name == "nt" else ["-O3", "-g0"],
-        )
-        for name in MODULES
+        module("piglet.gameboy.engine._core", *sorted(ENGINE.glob("*.c"))),
+        module("piglet.agent._kernels"),
     ],
     build_dir="build/cython",
 )

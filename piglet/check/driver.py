@@ -10,7 +10,8 @@ from piglet.gameboy import Crash, Machine
 from piglet.gameboy.machine import BOOT_FRAMES
 from piglet.goals import Expression
 
-# The watchdog takes long to end a frame: much longer when it finds no illegal opcode.
+# The portable machine's watchdog is slow to end a frame, most of all with no illegal opcode.
+# The engine is charged the same, so that a check goes the same way on both.
 _CRASH_COST, _HANG_COST = 200, 30_000
 
 

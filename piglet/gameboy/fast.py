@@ -1,9 +1,10 @@
-"""The machine on compiled access to PyBoy's insides."""
+"""The machine on the compiled engine."""
 
 from piglet.gameboy import addresses
-from piglet.gameboy._core import Core
-from piglet.gameboy.machine import Machine, Start
+from piglet.gameboy.engine._core import Core
+from piglet.gameboy.machine import Crash, Machine, Start
 from piglet.gameboy.rom import Rom
+from piglet.gameboy.trace import Trace
 
 
 class FastMachine(Machine):
@@ -11,19 +12,44 @@ class FastMachine(Machine):
 
     def __init__(self, rom: Rom, start: Start) -> None:
         super().__init__(rom, start)
-        self._core = Core(self._pyboy, self._writable, addresses.SAFE_REGISTERS)
+        self._core = Core(
+            self._pyboy, self._writable, addresses.SAFE_REGISTERS, self._tag, rom.has_ram
+        )
+
+    def trace(
+        self,
+        *,
+        coverage: bool = False,
+        calls: bool = False,
+        branches: bool = False,
+        writers: bool = False,
+        violations: bool = False,
+    ) -> Trace:
+        self._core.tracer.start(coverage, calls, branches, writers, violations)
+        return Trace(self._core.tracer, self.rom)
+
+    def rom_bank(self) -> int:
+        return self._core.rom_bank
 
     def snapshot(self) -> bytes:
         return self._core.snapshot()
 
     def _restore(self, snapshot: bytes) -> None:
-        self._core.restore(snapshot)
+        if not self._core.restore(snapshot):
+            raise ValueError("the snapshot is from another machine")
 
     def _run_frame(self, buttons: int, render: bool, sound: bool) -> None:
-        self._core.run_frame(buttons, render, sound)
+        if not self._core.tick(buttons, render, sound):
+            raise self._crash(0)
+
+    def _run(self, inputs: bytes, rebuilding: bool) -> None:
+        frames = self._core.run(inputs, not rebuilding)
+        if frames < len(inputs):
+            raise self._crash(frames)
+
+    def _crash(self, frames: int) -> Crash:
+        address = self._pyboy.register_file.PC
+        return Crash(self._pyboy.memory[address], address, frames)
 
     def _look(self) -> None:
         self._core.look()
-
-    def _end_frame(self) -> None:
-        self._core.end_frame()

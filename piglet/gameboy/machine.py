@@ -1,5 +1,6 @@
 """The Game Boy as the rest of Piglet sees it. `fast` and `portable` implement it."""
 
+import hashlib
 import weakref
 import zlib
 from abc import ABC, abstractmethod
@@ -9,13 +10,15 @@ from typing import ClassVar, Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.gameboy import addresses, emulator, watchdog
+from piglet.gameboy import addresses, emulator
 from piglet.gameboy.rom import Rom
+from piglet.gameboy.trace import Trace
 
 FRAME_RATE = 4_194_304 / 70_224
 SAMPLE_RATE = 48_000
 WIDTH, HEIGHT = 160, 144
 BOOT_FRAMES = 64  # PyBoy's boot ROM hands over to the cartridge during the next one.
+_UNINTERRUPTED_FRAMES = 1024  # Between these, Python can act on Ctrl-C.
 
 Model = Literal["dmg", "cgb"]
 Bytes = NDArray[np.uint8]
@@ -52,10 +55,11 @@ class Registers(NamedTuple):
 class Crash(Exception):
     """The game ran an illegal opcode. The machine is unusable until a snapshot is restored."""
 
-    def __init__(self, opcode: int, address: int) -> None:
-        super().__init__(opcode, address)
+    def __init__(self, opcode: int, address: int, frames: int = 0) -> None:
+        super().__init__(opcode, address, frames)
         self.opcode = opcode
         self.address = address
+        self.frames = frames  # Of a `Machine.run`, that were whole before it.
 
     def __str__(self) -> str:
         return f"illegal opcode {self.opcode:02X} at {self.address:04X}"
@@ -81,11 +85,9 @@ class Machine(ABC):
         self._checked = self._memory[addresses.WORK_RAM], self._memory[addresses.HIGH_RAM]
         self._screen: Bytes = self._pyboy.screen.ndarray
         self._stale = True
-        self._ticks = 0
-        self._ticking = False
-        self._crash: Crash | None = None
-        self._registers_at_crash: Registers | None = None
-        self._stop_watching = watchdog.watch(self)
+        # Begins each snapshot, so that one of another kind of machine is refused.
+        kind = f"{rom.sha256} {rom.mends} {self.model} {self.fast_path}"
+        self._tag = hashlib.sha256(kind.encode()).digest()[:8]
 
     def tick(self, buttons: int, render: bool = False, sound: bool = False) -> None:
         """Runs one frame with these buttons held. Raises `Crash` if the game does."""
@@ -93,16 +95,32 @@ class Machine(ABC):
             # The frame that turns the screen on draws nothing, and must not show an older one.
             shade = self._pyboy.memory[addresses.BACKGROUND_PALETTE] & 3
             self._screen.view(np.uint32).fill(_BLANK[self.model][shade])
-        self._ticks += 1
-        self._registers_at_crash = None
-        self._stale = self._ticking = True
-        try:
-            self._run_frame(buttons, render, sound)
-        finally:
-            self._ticking = False
-        if self._crash is not None:
-            crash, self._crash = self._crash, None
-            raise crash
+        self._stale = True
+        self._run_frame(buttons, render, sound)
+
+    def run(self, inputs: bytes | bytearray, *, rebuilding: bool = False) -> None:
+        """Runs a frame for each byte of buttons, unseen and unheard. Raises `Crash` as `tick` does.
+
+        Frames that are `rebuilding` a known moment add no coverage or violations to the trace.
+        """
+        self._stale = True
+        for first in range(0, len(inputs), _UNINTERRUPTED_FRAMES):
+            try:
+                self._run(bytes(inputs[first : first + _UNINTERRUPTED_FRAMES]), rebuilding)
+            except Crash as crash:
+                raise Crash(crash.opcode, crash.address, first + crash.frames) from None
+
+    def trace(
+        self,
+        *,
+        coverage: bool = False,
+        calls: bool = False,
+        branches: bool = False,
+        writers: bool = False,
+        violations: bool = False,
+    ) -> Trace | None:
+        """Switches on these parts of the trace, from now on. Without a compiler there is none."""
+        return None
 
     @property
     def memory(self) -> Bytes:
@@ -143,7 +161,7 @@ class Machine(ABC):
         """After a `Crash`, they are as the illegal opcode found them."""
         file = self._pyboy.register_file
         pairs = file.A << 8 | file.F, file.B << 8 | file.C, file.D << 8 | file.E
-        return self._registers_at_crash or Registers(*pairs, file.HL, file.SP, file.PC)
+        return Registers(*pairs, file.HL, file.SP, file.PC)
 
     def rom_bank(self) -> int:
         """The bank at 4000. PyBoy hides the number, so of identical banks this names the first."""
@@ -161,15 +179,16 @@ class Machine(ABC):
 
     @abstractmethod
     def snapshot(self) -> bytes:
-        """All but the picture. Valid in this machine only: never store it or send it away."""
+        """All but the picture, for any machine of this ROM, model and build of Piglet.
+
+        It is a cache that is restored unchecked, so never read one from a file.
+        """
 
     def restore(self, snapshot: bytes) -> None:
         self._restore(snapshot)
-        self._registers_at_crash = None
         self._stale = True
 
     def close(self) -> None:
-        self._stop_watching.set()
         self._pyboy.stop(save=False)
 
     def __enter__(self) -> Self:
@@ -182,23 +201,11 @@ class Machine(ABC):
     def _run_frame(self, buttons: int, render: bool, sound: bool) -> None: ...
 
     @abstractmethod
+    def _run(self, inputs: bytes, rebuilding: bool) -> None: ...
+
+    @abstractmethod
     def _look(self) -> None:
         """Fills `_writable`."""
 
     @abstractmethod
     def _restore(self, snapshot: bytes) -> None: ...
-
-    @abstractmethod
-    def _end_frame(self) -> None:
-        """Makes a spinning frame return. Called from the watchdog's thread."""
-
-    def _position(self) -> tuple[int, int] | None:
-        return (self._ticks, self._pyboy.register_file.PC) if self._ticking else None
-
-    def _rescue(self, hopeless: bool) -> None:
-        address = self._pyboy.register_file.PC
-        opcode = self._pyboy.memory[address]
-        if self._ticking and (hopeless or opcode in watchdog.ILLEGAL_OPCODES):
-            self._registers_at_crash = self.registers()
-            self._crash = self._crash or Crash(opcode, address)
-            self._end_frame()

@@ -1,11 +1,9 @@
 """The machine on PyBoy's public API, for installations that had no C compiler."""
 
-import os
-
-from piglet.gameboy import addresses, emulator
+from piglet.gameboy import addresses, emulator, watchdog
 from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.clock import LATCH_BYTES, read_latches, write_latches
-from piglet.gameboy.machine import Machine, Start
+from piglet.gameboy.machine import Crash, Machine, Registers, Start
 from piglet.gameboy.rom import Rom
 from piglet.gameboy.state import has_colour_screen, with_plain_screen
 
@@ -18,8 +16,18 @@ class PortableMachine(Machine):
 
     def __init__(self, rom: Rom, start: Start) -> None:
         super().__init__(rom, start)
-        self._tag = os.urandom(8)
-        self._clock_behind = False
+        self._clock_behind = self._ticking = False
+        self._ticks = 0
+        self._crash: Crash | None = None
+        self._registers_at_crash: Registers | None = None
+        self._stop_watching = watchdog.watch(self)
+
+    def registers(self) -> Registers:
+        return self._registers_at_crash or super().registers()
+
+    def close(self) -> None:
+        self._stop_watching.set()
+        super().close()
 
     def snapshot(self) -> bytes:
         if not self.rom.has_clock:
@@ -47,6 +55,14 @@ class PortableMachine(Machine):
             # this one, of the byte that is there, does nothing else.
             self._pyboy.memory[0xA000] = self._pyboy.memory[0xA000]
         self._clock_behind = False
+        self._registers_at_crash = None
+
+    def _run(self, inputs: bytes, rebuilding: bool) -> None:
+        for frames, buttons in enumerate(inputs):
+            try:
+                self._run_frame(buttons, False, False)
+            except Crash as crash:
+                raise Crash(crash.opcode, crash.address, frames) from None
 
     def _run_frame(self, buttons: int, render: bool, sound: bool) -> None:
         # All eight every time, since a restore changes which are held.
@@ -55,9 +71,17 @@ class PortableMachine(Machine):
                 self._pyboy.button_press(name)
             else:
                 self._pyboy.button_release(name)
-        self._clock_behind = True
-        # Always rendered: only rendering resets the window's line counter.
-        self._pyboy.tick(1, True, sound)
+        self._ticks += 1
+        self._registers_at_crash = None
+        self._clock_behind = self._ticking = True
+        try:
+            # Always rendered: only rendering resets the window's line counter.
+            self._pyboy.tick(1, True, sound)
+        finally:
+            self._ticking = False
+        if self._crash is not None:
+            crash, self._crash = self._crash, None
+            raise crash
 
     def _look(self) -> None:
         memory, view = self._pyboy.memory, self._writable.data
@@ -75,7 +99,15 @@ class PortableMachine(Machine):
         for address in addresses.SAFE_REGISTERS:
             view[address] = memory[address]
 
-    def _end_frame(self) -> None:
-        # This damages high RAM, but a crashed frame is a dead end anyway.
-        self._pyboy.memory[_SPIN_ADDRESS : _SPIN_ADDRESS + len(_SPIN)] = _SPIN
-        self._pyboy.register_file.PC = _SPIN_ADDRESS
+    def _position(self) -> tuple[int, int] | None:
+        return (self._ticks, self._pyboy.register_file.PC) if self._ticking else None
+
+    def _rescue(self, hopeless: bool) -> None:
+        address = self._pyboy.register_file.PC
+        opcode = self._pyboy.memory[address]
+        if self._ticking and (hopeless or opcode in watchdog.ILLEGAL_OPCODES):
+            self._registers_at_crash = self.registers()
+            self._crash = self._crash or Crash(opcode, address)
+            # This damages high RAM, but a crashed frame is a dead end anyway.
+            self._pyboy.memory[_SPIN_ADDRESS : _SPIN_ADDRESS + len(_SPIN)] = _SPIN
+            self._pyboy.register_file.PC = _SPIN_ADDRESS

@@ -13,7 +13,10 @@ from piglet.gameboy.rom import Rom
 
 def has_fast_path() -> bool:
     """Whether the compiled module was built, and `PIGLET_PORTABLE` does not turn it off."""
-    return not os.environ.get("PIGLET_PORTABLE") and find_spec("piglet.gameboy._core") is not None
+    return (
+        not os.environ.get("PIGLET_PORTABLE")
+        and find_spec("piglet.gameboy.engine._core") is not None
+    )
 
 
 def power_on(rom: Rom, start: Start | None = None, *, fast: bool | None = None) -> Machine:

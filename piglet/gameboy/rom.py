@@ -80,6 +80,11 @@ class Rom:
         return self.data[MAPPER] in (1, 2, 3)
 
     @property
+    def has_ram(self) -> bool:
+        """An MBC2 has its own, which the header does not count."""
+        return bool(self.data[RAM_SIZE]) or self.data[MAPPER] in (5, 6)
+
+    @property
     def ram_size(self) -> int:
         """Bytes of cartridge RAM that PyBoy provides: one bank even where the header has none."""
         return RAM_BANKS[self.data[RAM_SIZE]] * 0x2000

@@ -1,4 +1,4 @@
-"""Frees a frame that will never end. PyBoy spins for ever on an illegal opcode."""
+"""Frees the portable machine's endless frames: PyBoy spins on an illegal opcode."""
 
 import threading
 import time

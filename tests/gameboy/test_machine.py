@@ -20,8 +20,7 @@ seeds = st.integers(0, 2**32)
 
 def booted(data, fast, start=None):
     machine = power_on(as_rom(data), start, fast=fast)
-    for _ in range(BOOT_FRAMES):
-        machine.tick(0)
+    machine.run(bytes(BOOT_FRAMES))
     return machine
 
 
@@ -114,10 +113,29 @@ def test_an_illegal_opcode_is_reported_and_can_be_undone(fast, opcode):
 
 
 @both
-def test_a_snapshot_from_another_machine_is_refused(fast):
-    one, other = booted(cartridge(), fast), booted(cartridge(), fast)
+def test_a_snapshot_of_another_game_is_refused(fast):
+    one, other = booted(cartridge(), fast), booted(cartridge("00"), fast)
     with one, other, pytest.raises(ValueError, match="another machine"):
         other.restore(one.snapshot())
+
+
+@both
+@every_kind
+def test_a_run_is_its_frames_one_by_one(fast, kind):
+    inputs = bytes(presses(0, 20))
+    with booted(KINDS[kind], fast) as whole, booted(KINDS[kind], fast) as stepped:
+        whole.run(inputs)
+        for held in inputs:
+            stepped.tick(held)
+        assert everything(whole, 0) == everything(stepped, 0)
+
+
+@both
+def test_a_run_says_how_far_it_got_before_a_crash(fast):
+    harmless = 1500 if fast else 15
+    with booted(crasher(0xD3), fast) as machine, pytest.raises(Crash) as caught:
+        machine.run(bytes(harmless) + bytes([buttons.START | buttons.UP]) * 5)
+    assert caught.value.frames == harmless
 
 
 @both

@@ -1,0 +1,188 @@
+# cython: language_level=3, boundscheck=False, wraparound=False, initializedcheck=False
+# cython: cdivision=True, auto_pickle=False
+"""Frames, memory and snapshots straight from the C structures of PyBoy 2.8.1."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.object cimport Py_TYPE, PyObject
+from libc.stdint cimport INT64_MAX, int16_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcmp, memcpy, memset
+
+from pyboy.core.cartridge.base_mbc cimport BaseMBC
+from pyboy.core.cpu cimport CPU
+from pyboy.core.lcd cimport LCD
+from pyboy.core.mb cimport Motherboard
+from pyboy.core.serial cimport Serial
+from pyboy.core.sound cimport NoiseChannel, Sound, SweepChannel, ToneChannel, WaveChannel
+from pyboy.core.timer cimport Timer
+from pyboy.pyboy cimport PyBoy
+
+from piglet.gameboy.engine.native cimport *
+
+cdef enum:
+    MAX_REGISTERS = 128
+    TAG_SIZE = 8
+
+include "addresses.pxi"
+include "board.pxi"
+include "screen.pxi"
+include "timer.pxi"
+include "sound.pxi"
+include "bus.pxi"
+include "violations.pxi"
+include "handover.pxi"
+include "frame.pxi"
+include "snapshot.pxi"
+include "tracer.pxi"
+
+
+cdef struct Header:  # Of a snapshot. The machine follows, and then the trace's history.
+    char tag[TAG_SIZE]
+    uint64_t history_sizes[3]
+
+
+@cython.final
+cdef class Core:
+    cdef object pyboy
+    cdef Board board
+    cdef Layout layout
+    cdef readonly Tracer tracer
+    cdef bytes tag
+    cdef uint8_t[::1] view
+    cdef uint16_t registers[MAX_REGISTERS]
+    cdef int register_count
+    cdef int shown_high_bank
+    cdef bint tiles_are_stale
+
+    def __init__(
+        self, PyBoy pyboy, uint8_t[::1] view, registers, bytes tag, bint has_cartridge_ram
+    ):
+        if view.shape[0] != 0x10000 or len(registers) > MAX_REGISTERS or len(tag) != TAG_SIZE:
+            raise ValueError("give a view of 64 KB, at most 128 registers, and a tag of 8 bytes")
+        self.pyboy, self.view, self.tag = pyboy, view, tag
+        self.board = Board(pyboy.mb, has_cartridge_ram)
+        self.layout, self.tracer = Layout(self.board), Tracer(self.board)
+        self.register_count = len(registers)
+        for index, address in enumerate(registers):
+            self.registers[index] = address
+        self.shown_high_bank = -1
+
+    def tick(self, uint8_t buttons, bint render, bint sound):
+        """False if the game crashed."""
+        if render:
+            self.prepare_picture()
+        self.tracer.allow_discoveries(True)
+        with nogil:
+            run_frame(self.board, buttons, render, sound, not (render or sound))
+        return not self.board.crashed
+
+    cpdef void prepare_picture(self) noexcept:
+        """Clears what PyBoy's renderer keeps from the last frame that it drew."""
+        self.board.lcd.renderer.ly_window = -1
+        if self.tiles_are_stale:
+            self.board.lcd.renderer.clear_cache()
+            self.tiles_are_stale = False
+
+    def run(self, bytes inputs not None, bint discoveries):
+        """Gives the number of frames before the one that crashed, or all."""
+        cdef const uint8_t *buttons = <const uint8_t *>PyBytes_AS_STRING(inputs)
+        cdef Py_ssize_t done = 0, frames = len(inputs)
+        self.tracer.allow_discoveries(discoveries)
+        with nogil:
+            while done < frames:
+                run_frame(self.board, buttons[done], False, False, True)
+                if self.board.crashed:
+                    break
+                done += 1
+        return done
+
+    def run_part(self, uint8_t buttons, int64_t cycles, bint hurried):
+        """Stops after the first instruction that ends so far into the frame. Restore afterwards.
+
+        Gives the cycles that were run, and where the last instruction was unless `hurried`.
+        """
+        cdef int64_t start = self.board.cpu.cycles
+        self.board.deadline = start + cycles
+        run_frame(self.board, buttons, False, False, hurried)
+        self.board.deadline = INT64_MAX
+        return self.board.cpu.cycles - start, self.board.last_pc
+
+    @property
+    def rom_bank(self):
+        return self.board.cartridge.rombank_selected
+
+    def look(self):
+        cdef Motherboard mb = self.board.mb
+        cdef uint8_t *view = &self.view[0]
+        cdef int high = mb.cartridge.rombank_selected
+        cdef int index
+
+        if high != self.shown_high_bank:
+            memcpy(view + 0x4000, &mb.cartridge.rombanks[high, 0], ROM_BANK)
+            self.shown_high_bank = high
+        memcpy(view + 0x8000, &mb.lcd.VRAM0[0], 0x2000)
+        memcpy(view + 0xA000, &mb.cartridge.rambanks[0, 0], 0x2000)
+        memcpy(view + 0xC000, &mb.ram.internal_ram0[0], 0x1000)
+        memcpy(view + 0xD000, &mb.ram.internal_ram0[work_bank(self.board) * 0x1000], 0x1000)
+        memcpy(view + 0xE000, view + 0xC000, 0x1E00)
+        if mb.oam_dma_active and mb.cpu.cycles >= mb.oam_dma_start_cycle:
+            memset(view + 0xFE00, 0xFF, 0xA0)
+        else:
+            memcpy(view + 0xFE00, &mb.lcd.OAM[0], 0xA0)
+        for index in range(self.register_count):
+            view[self.registers[index]] = mb.getitem_io_ports(self.registers[index])
+        memcpy(view + 0xFF80, &mb.ram.internal_ram1[0], 0x7F)
+
+    def snapshot(self):
+        cdef Header header
+        cdef size_t size = sizeof(Header) + self.layout.size
+        cdef int index
+        memcpy(header.tag, <char *>self.tag, TAG_SIZE)
+        for index in range(3):
+            header.history_sizes[index] = self.tracer.history[index].size
+            size += header.history_sizes[index]
+        cdef bytes snapshot = PyBytes_FromStringAndSize(NULL, size)
+        cdef char *cursor = PyBytes_AS_STRING(snapshot)
+        memcpy(cursor, &header, sizeof(Header))
+        clear_leftovers(self.board)
+        self.layout.copy_out(cursor + sizeof(Header))
+        cursor += sizeof(Header) + self.layout.size
+        for part in self.tracer.history:
+            if part.size:
+                memcpy(cursor, part.start, part.size)
+                cursor += part.size
+        return snapshot
+
+    def restore(self, bytes snapshot not None):
+        """False, with nothing changed, if it is not of this ROM, model and build."""
+        cdef const char *cursor = PyBytes_AS_STRING(snapshot)
+        cdef size_t size = sizeof(Header) + self.layout.size
+        cdef Header header
+        cdef Region part
+        cdef int index
+        if <size_t>len(snapshot) < size or memcmp(cursor, <char *>self.tag, TAG_SIZE):
+            return False
+        memcpy(&header, cursor, sizeof(Header))
+        for index in range(3):
+            size += min(header.history_sizes[index], <uint64_t>len(snapshot))
+        if <size_t>len(snapshot) != size:
+            return False
+        self.layout.copy_in(cursor + sizeof(Header))
+        cursor += sizeof(Header) + self.layout.size
+        for index in range(3):
+            part = self.tracer.history[index]
+            if part.size and part.size == header.history_sizes[index]:
+                memcpy(part.start, cursor, part.size)
+            elif part.size:
+                memset(part.start, 0, part.size)
+            cursor += header.history_sizes[index]
+        memset(self.board.native.ends, 0, sizeof(self.board.native.ends))  # Of another past.
+        self.tiles_are_stale = True
+        return True
+
+    def differences(self, Core other not None):
+        """The parts of two machines that differ, each with the offset of its first such byte."""
+        clear_leftovers(self.board)
+        clear_leftovers(other.board)
+        return self.layout.differences(other.layout)

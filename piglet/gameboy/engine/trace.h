@@ -1,0 +1,140 @@
+/* What the game did. The interpreter and the instructions that PyBoy runs both report here. */
+
+#ifndef PIGLET_TRACE_H
+#define PIGLET_TRACE_H
+
+#include "opcodes.h"
+
+enum {
+    DATA_MARK_BITS = 3, /* One mark stands for 8 bytes of data. */
+    CALL_DEPTH = 1024,
+    LAST_BRANCHES = 64,
+    RAM_SLOTS = 0x8000 + 6 * PAGE_BYTES, /* 8000 to FFFF, then banks 2 to 7 of work RAM. */
+    VIOLATION_SLOTS = 4096
+};
+
+typedef uint32_t Location; /* The bank, then 16 bits of address. */
+
+typedef struct {
+    Location source, target;
+    uint32_t kind, sp;
+} Branch;
+
+typedef struct {
+    uint64_t depth;
+    Branch calls[CALL_DEPTH];
+} CallStack;
+
+typedef struct {
+    uint64_t count;
+    Branch ring[LAST_BRANCHES];
+} Branches;
+
+typedef enum {
+    UNINITIALISED_READ = 1,
+    UNUSABLE_WRITE,
+    CARTRIDGE_RAM_OFF,
+    VIDEO_LOCKED,
+    BUS_BUSY,
+    SCREEN_OFF_EARLY
+} ViolationKind;
+
+typedef struct {
+    uint32_t kind;
+    Location code;
+    uint32_t address;
+} Violation;
+
+/* A part that is off is NULL. */
+struct Trace {
+    /* Marks are numbered: code by ROM offset, code in RAM by address, then data by ROM offset. */
+    uint32_t *marks, mark_count, first_data_mark;
+    CallStack *stack;
+    Branches *branches;
+    Location *writers;     /* Each plus one, so that 0 means never written. */
+    Violation *violations; /* A hash table. */
+};
+
+INLINE Location locate(const Cpu *cpu, unsigned address)
+{
+    return cpu->banks[address >> PAGE_BITS] << 16 | address;
+}
+
+static inline unsigned ram_slot(unsigned bank, unsigned address)
+{
+    if (address >= 0xE000 && address < 0xFE00)
+        address -= 0x2000;
+    if (address >> PAGE_BITS == 0xD && bank > 1)
+        return 0x8000 + (bank - 2) * PAGE_BYTES + address % PAGE_BYTES;
+    return address - 0x8000;
+}
+
+INLINE void mark(Cpu *cpu, uint32_t number)
+{
+    if (RARELY(!cpu->marked[number])) {
+        cpu->marked[number] = 1;
+        cpu->trace->marks[cpu->trace->mark_count++] = number;
+    }
+}
+
+INLINE void trace_arrival(Cpu *cpu, unsigned pc)
+{
+    if (cpu->marked)
+        mark(cpu, cpu->rom_offsets[pc >> 14] + pc);
+}
+
+/* Keeps the first of each kind at each place in the code. */
+static inline void note_violation(Cpu *cpu, ViolationKind kind, unsigned pc, unsigned address)
+{
+    Violation found = {kind, locate(cpu, pc), address};
+    uint32_t hash = (found.code * 8 + kind) * 2654435761u >> 16;
+    for (unsigned probe = 0; probe < 16; probe++) {
+        Violation *slot = &cpu->trace->violations[(hash + probe) % VIOLATION_SLOTS];
+        if (!slot->kind)
+            *slot = found;
+        if (slot->kind == found.kind && slot->code == found.code)
+            return;
+    }
+}
+
+void watch_read(Cpu *cpu, unsigned pc, unsigned address);
+void watch_write(Cpu *cpu, unsigned pc, unsigned address);
+void watch_branch(Cpu *cpu, BranchKind kind, unsigned source, unsigned target, unsigned sp);
+
+INLINE void trace_read(Cpu *cpu, unsigned pc, unsigned address)
+{
+    if (address >= 0x8000) {
+        if (RARELY(cpu->watching))
+            watch_read(cpu, pc, address);
+    } else if (cpu->marked) {
+        uint32_t offset = cpu->rom_offsets[address >> 14] + address;
+        mark(cpu, cpu->trace->first_data_mark + (offset >> DATA_MARK_BITS));
+    }
+}
+
+INLINE void trace_write(Cpu *cpu, unsigned pc, unsigned address)
+{
+    if (RARELY(cpu->watching))
+        watch_write(cpu, pc, address);
+}
+
+/* A branch was taken, and has left the stack pointer at `sp`. */
+INLINE void trace_branch(Cpu *cpu, BranchKind kind, unsigned source, unsigned target, unsigned sp)
+{
+    Interrupts *nested = &cpu->interrupts;
+    if (kind == INTERRUPT) {
+        nested->top = (nested->top + 1) % NESTED_INTERRUPTS;
+        nested->returns[nested->top] = ((sp + 2) & 0xFFFF) << 16 | source;
+    }
+    /* An interrupt returns to wherever it struck, which would look like new code each time. */
+    if (kind == RETURN && nested->returns[nested->top] == (sp << 16 | target)) {
+        nested->returns[nested->top] = 0;
+        nested->top = (nested->top + NESTED_INTERRUPTS - 1) % NESTED_INTERRUPTS;
+    } else {
+        trace_arrival(cpu, target);
+    }
+    if (RARELY(cpu->watching))
+        watch_branch(cpu, kind, source, target, sp);
+}
+
+#endif

@@ -1,0 +1,60 @@
+"""Runs the engine beside stock PyBoy under random buttons, comparing whole states every frame.
+
+python tools/benchmarks/exactness.py CLONE... [--frames N] [--games FILE...] [--only TEXT]
+
+It takes every ROM of each clone, bare or not, or with --games those of the games files.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from pathlib import Path
+
+from corpus import random_buttons, roms_of
+
+from piglet.bench.games import read_games
+from piglet.gameboy import Crash, Rom
+from piglet.gameboy.compare import SideBySide
+
+_SHOWN_EVERY = 250  # Frames. The pictures and the sound of these are compared too.
+
+
+def compare(rom: Rom, frames: int) -> str:
+    with SideBySide(rom) as pair:
+        pair.engine.trace(coverage=True)
+        for frame, buttons in enumerate(random_buttons(frames), 1):
+            if frame % _SHOWN_EVERY == 1:
+                earlier = pair.stock.snapshot()
+            try:
+                if difference := pair.tick(buttons, frame % _SHOWN_EVERY == 0):
+                    return f"DIFFERS: {difference}"
+            except Crash:
+                pair.restore(earlier)
+        return "same" if pair.state_files_agree() else "DIFFERS: the last state files"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", type=Path, nargs="+")
+    parser.add_argument("--frames", type=int, default=3000)
+    parser.add_argument("--games", type=Path, nargs="+", default=[])
+    parser.add_argument("--only", default="", help="part of a ROM's path")
+    args = parser.parse_args()
+    games = [game for path in args.games for game in read_games(path)]
+    roms = (
+        (game.load_rom(args.clones[0]) for game in games)
+        if games
+        else (rom for clone in args.clones for rom in roms_of(clone, args.only))
+    )
+    tally = Counter[str]()
+    for rom in roms:
+        outcome = compare(rom, args.frames)
+        tally[outcome.partition(":")[0]] += 1
+        if outcome != "same":
+            print(f"{rom.source}: {outcome}", flush=True)
+    print(dict(tally))
+    sys.exit("DIFFERS" in tally)
+
+
+if __name__ == "__main__":
+    main()
