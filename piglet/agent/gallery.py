@@ -7,7 +7,7 @@ from piglet.agent.listener import Listener
 from piglet.agent.loop import Play
 from piglet.gameboy.machine import BOOT_FRAMES, HEIGHT, WIDTH, Bytes
 
-_LONGEST_WAIT = 300  # Frames. Rendering doubles a frame's cost, so glances are rare.
+_LONGEST_WAIT = 1000  # Frames. A glance costs as much as 30 unseen ones, so glances are rare.
 _BLOCK = 8
 
 

@@ -1,6 +1,7 @@
 """WideEyes' brain."""
 
 from random import Random
+from struct import Struct
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from piglet.settings import Settings
 
 # Each button's bit moved into its own 32 bits, so that one sum counts all eight.
 _BALLOTS = [sum((buttons >> bit & 1) << 32 * bit for bit in range(8)) for buttons in range(256)]
-_SHIFTS = range(0, 256, 32)
+_COUNTS = Struct("<8I")
 
 
 def vote(ballots: list[int]) -> int:
@@ -33,9 +34,9 @@ def vote(ballots: list[int]) -> int:
     )
 
 
-def _tally(ballots: list[int]) -> list[int]:
-    total = sum([_BALLOTS[buttons] for buttons in ballots])
-    return [total >> shift & 0xFFFFFFFF for shift in _SHIFTS]
+def _tally(ballots: list[int]) -> tuple[int, ...]:
+    total = sum(map(_BALLOTS.__getitem__, ballots))
+    return _COUNTS.unpack(total.to_bytes(_COUNTS.size, "little"))
 
 
 class VoteBrain(Brain):
@@ -77,7 +78,7 @@ class VoteBrain(Brain):
         interest = self._interest.data
         # A memory of one combination would vote for it for ever.
         stuck = self._unchanged >= self._size
-        if stuck or sum([interest[slot] for slot in voters]) <= self._threshold.value:
+        if stuck or sum(map(interest.__getitem__, voters)) <= self._threshold.value:
             self._ballots = []
             return Press(random_buttons(self.rng), self.settings.hold)
         self._ballots = [self._buttons[slot] for slot in voters]

@@ -1,6 +1,6 @@
-"""The whole loop beside bare PyBoy, on the same inputs and restores.
+"""The engine and a whole agent beside bare PyBoy, on the same inputs, in processor time.
 
-python tools/benchmarks/speed.py DATABASE [--agent NAME] [--frames N]
+python tools/benchmarks/speed.py DATABASE [--games FILE...] [--agent NAME] [--frames N]
 """
 
 import argparse
@@ -9,56 +9,76 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from timeit import timeit
+
+from corpus import random_buttons
 
 import piglet
-from piglet.agent import Agent, Play
+from piglet.agent import Play
 from piglet.agent.timeline import Timeline
-from piglet.bench.games import read_games
-from piglet.gameboy import Rom, power_on
+from piglet.bench.games import STANDARD_GAMES, read_games
+from piglet.gameboy import Crash, Machine, Rom, power_on
 from piglet.gameboy.buttons import NAMES
-from piglet.session.recording import Recording
+from piglet.gameboy.snapshots import SnapshotCache
+from piglet.session.reader import open_session
 
-_PORTABLE_FRAMES = 300
+_TURN_FRAMES = 500  # The two take turns, since a host's speed drifts.
+_STEP_FRAMES = 8
+_COLUMNS = ("bare fps", "engine", "agent", "take us", "restore us", "moments/GB")
+
+
+def bare_player(machine: Machine) -> Callable[[bytes | bytearray], None]:
+    """Stock `tick`, with no rendering and no sound."""
+    pyboy = machine._pyboy
+
+    def play(inputs: bytes | bytearray) -> None:
+        held = None
+        for buttons in inputs:
+            if buttons != held:
+                for bit, name in enumerate(NAMES):
+                    (pyboy.button_press if buttons >> bit & 1 else pyboy.button_release)(name)
+                held = buttons
+            pyboy.tick(1, False, False)
+
+    return play
+
+
+def engine_seconds(rom: Rom, inputs: bytes) -> tuple[float, float]:
+    """For bare PyBoy, and for the engine with coverage."""
+    bare = engine = 0.0
+    with power_on(rom) as stock, power_on(rom) as machine:
+        trace, play_bare = machine.trace(coverage=True), bare_player(stock)
+        assert trace is not None
+        for first in range(0, len(inputs), _TURN_FRAMES):
+            turn, started = inputs[first : first + _TURN_FRAMES], time.process_time()
+            for step in range(0, len(turn), _STEP_FRAMES):
+                machine.run(turn[step : step + _STEP_FRAMES])
+                trace.take_marks()
+            between = time.process_time()
+            play_bare(turn)
+            engine, bare = engine + between - started, bare + time.process_time() - between
+    return bare, engine
 
 
 def bare_seconds(rom: Rom, timeline: Timeline) -> float:
-    """Stock `tick` without rendering. Its restores use the fast path, which is the harder test."""
-    jumps = dict(timeline.jumps())
+    """Its frames alone: restores cost it nothing here, which is the harder test."""
+    jumps, seconds = dict(timeline.jumps()), 0.0
     last_use = {to: after for after, to in jumps.items()}
-    with power_on(rom, fast=True) as machine:
-        pyboy, held, snapshots = machine._pyboy, 0, {0: machine.snapshot()}
-        holding = {0: 0}
-        started = time.process_time()
-        for frame, buttons in enumerate(timeline.buttons):
-            if frame in jumps:
-                target = jumps[frame]
-                machine.restore(
-                    snapshots.pop(target) if last_use[target] == frame else snapshots[target]
-                )
-                held = holding[target]
-            if buttons != held:
-                for bit, name in enumerate(NAMES):
-                    if (buttons ^ held) >> bit & 1:
-                        (pyboy.button_press if buttons >> bit & 1 else pyboy.button_release)(name)
-                held = buttons
-            pyboy.tick(1, False, False)
-            if frame + 1 in last_use:
-                snapshots[frame + 1], holding[frame + 1] = machine.snapshot(), held
-        return time.process_time() - started
+    with power_on(rom) as machine:
+        play, snapshots, done = bare_player(machine), {0: machine.snapshot()}, 0
+        for stop in sorted({*jumps, *last_use, len(timeline)}):
+            started = time.process_time()
+            play(timeline.buttons[done:stop])
+            seconds, done = seconds + time.process_time() - started, stop
+            if stop in last_use:
+                snapshots[stop] = machine.snapshot()
+            if (to := jumps.get(stop)) is not None:
+                machine.restore(snapshots.pop(to) if last_use[to] == stop else snapshots[to])
+    return seconds
 
 
-def loop_seconds(
-    rom: Rom, settings: piglet.Settings, frames: int, fast: bool
-) -> tuple[float, Timeline]:
-    with power_on(rom, fast=fast) as machine:
-        play = Play(machine, Agent(settings))
-        started = time.process_time()
-        play.run(frames)
-        return time.process_time() - started, play.timeline
-
-
-def recorded_seconds(rom: Rom, settings: piglet.Settings, frames: int) -> tuple[float, int]:
-    """The same with a session and a contact sheet, as the command plays, and the file's size."""
+def agent_ratio(rom: Rom, settings: piglet.Settings, frames: int) -> float:
+    """With a session and a contact sheet, as the command plays."""
 
     class Stopwatch(piglet.Listener):
         started = seconds = 0.0
@@ -72,64 +92,49 @@ def recorded_seconds(rom: Rom, settings: piglet.Settings, frames: int) -> tuple[
     with tempfile.TemporaryDirectory() as folder:
         watch, out = Stopwatch(), Path(folder, "speed.piglet")
         piglet.play(rom, settings, frames=frames, out=out, listeners=[watch])
-        return watch.seconds, out.stat().st_size
+        session = open_session(out)
+    if session.crashes:  # Bare PyBoy would never end such a frame.
+        raise Crash(0, 0)
+    return bare_seconds(rom, session.timeline) / watch.seconds
 
 
-def recording_share(rom: Rom, settings: piglet.Settings, frames: int) -> float:
-    """The recorder's own share of the time, which is too small to show in a difference of runs."""
-    spent = 0.0
-
-    def timed(method: Callable[..., None]) -> Callable[..., None]:
-        def call(*arguments: object) -> None:
-            nonlocal spent
-            started = time.perf_counter()
-            method(*arguments)
-            spent += time.perf_counter() - started
-
-        return call
-
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Recording.begin(rom, Agent(settings), Path(folder, "speed.piglet")) as recording,
-    ):
-        for name in ("on_frame", "on_jump", "on_rest", "on_finish"):
-            setattr(recording._recorder, name, timed(getattr(recording._recorder, name)))
-        recording.run(frames)
-        return spent / recording.play.seconds
+def snapshot_costs(rom: Rom, inputs: bytes) -> tuple[float, float, float]:
+    """Microseconds to take and to restore one, and how many of a run's steps fit a gigabyte."""
+    cache = SnapshotCache()
+    with power_on(rom) as machine:
+        for first in range(0, len(inputs), _STEP_FRAMES):
+            machine.run(inputs[first : first + _STEP_FRAMES])
+            cache.put(first, snapshot := machine.snapshot())
+        take = timeit(machine.snapshot, timer=time.process_time, number=1000)
+        restore = timeit(lambda: machine.restore(snapshot), timer=time.process_time, number=1000)
+    return take * 1000, restore * 1000, len(cache) * 1e9 / cache.size
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database", type=Path)
+    parser.add_argument("--games", type=Path, nargs="+", default=[STANDARD_GAMES])
     parser.add_argument("--agent", default="wideeyes")
-    parser.add_argument("--frames", type=int, default=20_000)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--frames", type=int, default=10_000)
     args = parser.parse_args()
-    settings, rows = piglet.Settings(agent=args.agent), []
-    print(
-        f"{'':20} {'bare fps':>9} {'loop':>6} {'recorded':>9} {'public API':>11} {'KB an hour':>11}"
-    )
-    for game in read_games():
+    settings, inputs, rows = piglet.Settings(agent=args.agent), random_buttons(args.frames), []
+    print(" " * 24, *(f"{name:>11}" for name in _COLUMNS))
+    for game in (game for path in args.games for game in read_games(path)):
         rom = game.load_rom(args.database)
-        timings = []
-        for _ in range(args.repeats):  # In turn, and the best of each, since hosts are noisy.
-            loop, timeline = loop_seconds(rom, settings, args.frames, fast=True)
-            recorded, size = recorded_seconds(rom, settings, args.frames)
-            timings.append((loop, bare_seconds(rom, timeline), recorded))
-        loop, bare, recorded = map(min, zip(*timings, strict=True))
-        portable = loop_seconds(rom, settings, _PORTABLE_FRAMES, fast=False)[0]
-        portable *= args.frames / _PORTABLE_FRAMES
-        hourly = size * piglet.api.DEFAULT_FRAMES / args.frames / 1000
-        rows.append((args.frames / bare, bare / loop, bare / recorded, bare / portable, hourly))
+        try:
+            bare, engine = engine_seconds(rom, inputs)
+            ratios = bare / engine, agent_ratio(rom, settings, args.frames)
+        except Crash:
+            print(f"{game.slug} crashes, so it is left out")
+            continue
+        rows.append((args.frames / bare, *ratios, *snapshot_costs(rom, inputs)))
         _show(game.slug, rows[-1])
-    _show("median", tuple(statistics.median(column) for column in zip(*rows, strict=True)))
-    roms = [game.load_rom(args.database) for game in read_games()]
-    shares = [recording_share(rom, settings, args.frames) for rom in roms]
-    print(f"the recorder takes {statistics.median(shares):.1%}, and at most {max(shares):.1%}")
+    for summary in (min, statistics.median, max):
+        _show(summary.__name__, tuple(map(summary, zip(*rows, strict=True))))
 
 
 def _show(name: str, row: tuple[float, ...]) -> None:
-    print("{:20} {:9,.0f} {:6.2f} {:9.2f} {:11.3f} {:11,.0f}".format(name, *row), flush=True)
+    print(f"{name:24.24}", *(f"{n:11,.{0 if n > 99 else 2}f}" for n in row), flush=True)
 
 
 if __name__ == "__main__":
