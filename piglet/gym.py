@@ -11,7 +11,6 @@ from piglet.agent.agents import INTERESTS
 from piglet.api import with_addresses
 from piglet.brains.network import MOVES
 from piglet.errors import PigletError
-from piglet.evolution.starts import advance
 from piglet.gameboy import FRAME_RATE, Crash, Model, Rom, load_rom, power_on
 from piglet.gameboy.addresses import HIGH_RAM, SIZE, WORK_RAM
 from piglet.gameboy.buttons import NONE, SELECT, START
@@ -85,7 +84,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         start, lead_in = read_beginning(game, model, Path(start_from) if start_from else None, None)
         self.machine = power_on(game, start)
         try:
-            advance(self.machine, lead_in)
+            self.machine.run(lead_in)
         except Crash as crash:
             self.close()
             raise PigletError(f"the inputs in {start_from} crash the game: {crash}") from crash
@@ -97,7 +96,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         super().reset(seed=seed)
         self.machine.restore(self._start)
         try:
-            advance(self.machine, bytes(int(self.np_random.integers(self._max_delay + 1))))
+            self.machine.run(bytes(int(self.np_random.integers(self._max_delay + 1))))
             self.machine.tick(NONE, self._renders)  # A snapshot holds no picture.
         except Crash as crash:
             raise PigletError(f"the game crashes by itself at this start: {crash}") from crash

@@ -115,13 +115,12 @@ class Play(Learner):
 
     def lead_in(self, inputs: bytes) -> None:
         """Plays these inputs before the agent begins. It never backs up into them."""
-        for buttons in inputs:
-            try:
-                self.machine.tick(buttons)
-            except Crash as crash:
-                frame = len(self.timeline) + 1
-                raise PigletError(f"the inputs crash the game on frame {frame}: {crash}") from crash
-            self.timeline.buttons.append(buttons)
+        try:
+            self.machine.run(inputs, rebuilding=True)
+        except Crash as crash:
+            frame = len(self.timeline) + crash.frames + 1
+            raise PigletError(f"the inputs crash the game on frame {frame}: {crash}") from crash
+        self.timeline.buttons += inputs
         self.origin = len(self.timeline)
 
     def run(self, frames: int | None = None, seconds: float | None = None) -> None:
@@ -157,7 +156,7 @@ class Play(Learner):
         return not self._stopping
 
     def _play(self, frames: int, deadline: float) -> None:
-        # Bound once, since this runs twenty thousand times a second.
+        # Bound once, since this runs fifty thousand times a second.
         machine, agent, history = self.machine, self.agent, self.history
         tick, record = machine.tick, self.timeline.buttons.append
         score, learn, review = agent.interest.score, agent.brain.learn, agent.backtracker.review

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from piglet.agent import Agent, Listener, Play
 from piglet.brains.bred import PolicyBrain
 from piglet.brains.policy import Genome, Policy
-from piglet.evolution.starts import advance, shared_head
+from piglet.evolution.starts import shared_head
 from piglet.evolution.tape import Tape
 from piglet.gameboy import Crash, Rom, Start, power_on
 from piglet.settings import Settings
@@ -52,7 +52,7 @@ class Arena:
         self.course = course
         self._machine = power_on(course.rom, course.beginning)
         self._head = shared_head(course.starts)
-        advance(self._machine, self._head)
+        self._machine.run(self._head)
         self._fork = self._machine.snapshot()
         self._snapshots: dict[int, bytes] = {}
 
@@ -80,7 +80,7 @@ class Arena:
     def _go_to(self, start: int) -> None:
         if start not in self._snapshots:
             self._machine.restore(self._fork)
-            advance(self._machine, self.course.starts[start][len(self._head) :])
+            self._machine.run(self.course.starts[start][len(self._head) :])
             self._snapshots[start] = self._machine.snapshot()
         self._machine.restore(self._snapshots[start])
 

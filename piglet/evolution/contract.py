@@ -75,8 +75,7 @@ class _Inspector(Listener):
 
     def on_finish(self, play: Play) -> None:
         with power_on(play.machine.rom) as twin:
-            for buttons in play.timeline.inputs(play.timeline.now):
-                twin.tick(buttons)
+            twin.run(play.timeline.inputs(play.timeline.now))
             if twin.checksum() != play.machine.checksum():
                 raise PigletError(
                     f"the brain {self._name} changed the game, so its sessions would not replay; "

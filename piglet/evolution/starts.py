@@ -42,18 +42,13 @@ def freedom(machine: Machine, pad: Sequence[int]) -> float:
         for _ in range(_FORKS):
             machine.restore(here)
             for screens in seen:
-                advance(machine, bytes([rng.choice(pad)]) * _PRESS_FRAMES)
+                machine.run(bytes([rng.choice(pad)]) * _PRESS_FRAMES)
                 screens.add(scene(machine))
     except Crash:
         return 0.0
     finally:
         machine.restore(here)
     return (fmean(map(len, seen)) - 1) / (_FORKS - 1)
-
-
-def advance(machine: Machine, inputs: bytes) -> None:
-    for buttons in inputs:
-        machine.tick(buttons)
 
 
 def shared_head(starts: Sequence[bytes]) -> bytes:
@@ -111,7 +106,7 @@ def _before_the_rise(machine: Machine, run: bytes, goal: Expression) -> bytes:
     marks = list(range(len(run), 0, -_STRIDE))[:_CANDIDATES]
     snapshots, done = {}, 0
     for mark in reversed(marks):
-        advance(machine, run[done:mark])
+        machine.run(run[done:mark])
         snapshots[mark], done = machine.snapshot(), mark
     earliest, enough = len(run), max(_NEARLY * freedom(machine, _PAD), _IN_PLAY)
     for mark in marks[1:]:
@@ -123,7 +118,7 @@ def _before_the_rise(machine: Machine, run: bytes, goal: Expression) -> bytes:
     machine.restore(snapshots[earliest])
     before = goal(machine)
     with suppress(Crash):
-        advance(machine, bytes(_FORK_PRESSES * _PRESS_FRAMES))
+        machine.run(bytes(_FORK_PRESSES * _PRESS_FRAMES))
     return run if goal(machine) > before else run[:earliest]
 
 
@@ -133,7 +128,7 @@ def _first_free(machine: Machine, run: bytes) -> bytes:
     with suppress(Crash):
         while done < len(run):
             stretch = run[done : done + max(_STRIDE, done // 12)]  # Play usually begins early.
-            advance(machine, stretch)
+            machine.run(stretch)
             done += len(stretch)
             found[done] = freedom(machine, _PAD) * _liveliness(machine)
     highest = max(found.values(), default=0.0)
@@ -145,7 +140,7 @@ def _liveliness(machine: Machine) -> float:
     here, counts = machine.snapshot(), []
     for _ in range(_FORK_PRESSES):
         before = machine.memory[addresses.WORK_RAM].copy()
-        advance(machine, bytes(_PRESS_FRAMES))
+        machine.run(bytes(_PRESS_FRAMES))
         counts.append(int((before != machine.memory[addresses.WORK_RAM]).sum()))
     machine.restore(here)
     return math.log2(4 + median(counts))
@@ -162,9 +157,9 @@ def vary(
     blank, measure = machine.snapshot(), parse(goal) if goal else lambda machine: 0
     head, tail = opening[:-_VARIED_FRAMES], opening[-_VARIED_FRAMES:]
     try:
-        advance(machine, head)
+        machine.run(head)
         fork = machine.snapshot()
-        advance(machine, tail)
+        machine.run(tail)
     except Crash as crash:
         raise PigletError(f"the inputs to the start crash the game: {crash}") from crash
     enough, usual = freedom(machine, _WHOLE_PAD) * _NEARLY, measure(machine)
@@ -172,7 +167,7 @@ def vary(
     def is_in_play(inputs: bytes) -> bool:
         machine.restore(fork)
         try:
-            advance(machine, inputs)
+            machine.run(inputs)
         except Crash:
             return False
         # A goal far below the opening's would jump back up, for no merit.

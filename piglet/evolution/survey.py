@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from piglet.brains.mashing import STRAIGHT, random_buttons
 from piglet.brains.senses import PLAYING_BUTTONS
-from piglet.evolution.starts import advance, scene, shared_head
+from piglet.evolution.starts import scene, shared_head
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import NONE, SELECT, START, A, B
 from piglet.gameboy.machine import Bytes
@@ -56,22 +56,22 @@ def survey(machine: Machine, opening: bytes, starts: Sequence[bytes], rng: Rando
     head = shared_head(starts)
     with suppress(Crash):
         for at in range(0, min(len(opening), _MENU_FRAMES.stop), _STEP_FRAMES):
-            advance(machine, opening[at : at + _STEP_FRAMES])
+            machine.run(opening[at : at + _STEP_FRAMES])
             if at in _MENU_FRAMES:
                 menus.append(machine.memory[_PLACES])
     machine.restore(blank)
-    advance(machine, head)
+    machine.run(head)
     fork = machine.snapshot()
     for start in starts[:_PLAYS]:
         machine.restore(fork)
         with suppress(Crash):
-            advance(machine, start[len(head) :])
+            machine.run(start[len(head) :])
             for step in range(_STEPS):
                 if step % _FORK_EVERY == 0:
                     answers.append(_answering(machine, rng.choice(STRAIGHT), useful))
                 if step % 2 == 0:
                     buttons = random_buttons(rng) & ~(START | SELECT)
-                advance(machine, bytes([buttons]) * _STEP_FRAMES)
+                machine.run(bytes([buttons]) * _STEP_FRAMES)
                 plays.append(machine.memory[_PLACES])
     machine.restore(blank)
     nothing = [np.zeros(len(_PLACES), np.uint8)] * 2
@@ -83,7 +83,7 @@ def _answering(machine: Machine, direction: int, useful: set[int]) -> NDArray[np
     """The bytes that some button changes. Buttons that change the scene are added to `useful`."""
     here, ends, scenes = machine.snapshot(), [], {}
     for buttons in (NONE, *PLAYING_BUTTONS, direction | A, direction | B):
-        advance(machine, bytes([buttons]) * _FORK_FRAMES)
+        machine.run(bytes([buttons]) * _FORK_FRAMES)
         ends.append(machine.memory[_PLACES])
         scenes[buttons] = scene(machine)
         machine.restore(here)

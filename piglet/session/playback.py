@@ -1,4 +1,4 @@
-"""Replays a session frame by frame, checking every checksum that it passes."""
+"""Replays a session, checking every checksum that it passes."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -50,6 +50,11 @@ class Playback:
         self._history.wanted = self._last_visits.__contains__
         self._checksums = dict(session.checksums.tolist())
         self._seekable = False
+        # The positions of the frames that need a `step`. All others are run in stretches.
+        moments = np.array([*self._checksums, *session.crashes, *self._last_visits], np.int64)
+        stops = np.union1d(moments - 1, np.array(list(self._jumps), np.int64))
+        self._stops = stops if as_played else np.flatnonzero(np.isin(self._order, stops))
+        self._inputs = timeline.buttons if as_played else timeline.inputs(session.best)
 
     def __len__(self) -> int:
         return len(self._order)
@@ -71,7 +76,7 @@ class Playback:
                 self._history.drop(target)
         moment = index + 1
         self.position += 1
-        self.buttons = self.session.timeline.buttons[index]
+        self.buttons = self._inputs[self.position - 1]
         try:
             self.machine.tick(self.buttons, render, sound)
         except Crash as crash:
@@ -90,11 +95,23 @@ class Playback:
         """Plays forward to a position without rendering."""
         spacing = max(_KEYFRAME_FRAMES, len(self) // _MAX_KEYFRAMES)
         while self.position < position:
+            self._run_quietly(min(position, (self.position // spacing + 1) * spacing) - 1)
             whole = self.step()
             if self._seekable and whole and self.position % spacing == 0:
                 self._history.keep_as(int(self._order[self.position - 1]) + 1)
-            if progress and self.position % 256 == 0:
+            if progress:
                 progress(self.position, position)
+
+    def _run_quietly(self, position: int) -> None:
+        """Up to a position, or to the next frame that needs a `step`."""
+        following = self._stops[self._stops.searchsorted(self.position) :]
+        position = min([position, *following[:1].tolist()])
+        try:
+            self.machine.run(self._inputs[self.position : position])
+        except Crash as crash:
+            moment = int(self._order[self.position + crash.frames]) + 1
+            raise Divergence(moment, f"the game crashed ({crash})") from crash
+        self.position = position
 
     def prepare_seeking(self, progress: Progress | None = None) -> None:
         """Plays it all once and keeps snapshots, after which any `seek` is quick."""

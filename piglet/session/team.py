@@ -1,7 +1,7 @@
 """Spreads the explorer's search over processes, into one timeline.
 
-Snapshots cannot leave their machine, so each worker is a whole explorer, and they trade their
-best runs as inputs. They meet in rounds of a fixed length, so timing changes nothing.
+Each worker is a whole explorer, and they trade their best runs as inputs. They meet in rounds of a
+fixed length, so timing changes nothing.
 """
 
 import atexit

@@ -153,10 +153,9 @@ class Director:
 
 def _try_idling(rom: Rom, start: Start, frames: int) -> None:
     with power_on(rom, start) as machine:
-        for frame in range(1, frames + 1):
-            try:
-                machine.tick(0)
-            except Crash as crash:
-                raise PigletError(
-                    f"the game crashes on frame {frame}, with no button pressed: {crash}"
-                ) from crash
+        try:
+            machine.run(bytes(frames))
+        except Crash as crash:
+            raise PigletError(
+                f"the game crashes on frame {crash.frames + 1}, with no button pressed: {crash}"
+            ) from crash

@@ -45,9 +45,8 @@ def open_board(machine: Machine, speed: Speed) -> bytes:
     inputs = bytearray()
 
     def press(*frames: int) -> None:
-        for buttons in frames:
-            machine.tick(buttons)
-            inputs.append(buttons)
+        machine.run(bytes(frames))
+        inputs.extend(frames)
 
     def wait_for(state: State) -> None:
         while read(machine, "wState") != state:
@@ -66,8 +65,7 @@ def deal(machine: Machine, speed: Speed, seeds: Sequence[int]) -> list[bytes]:
     open_board(machine, speed)
     starts = []
     for seed in seeds:
-        for _ in range(seed - read(machine, "wSeed", 2) - 1):
-            machine.tick(NONE)
+        machine.run(bytes(max(seed - read(machine, "wSeed", 2) - 1, 0)))
         waiting = machine.snapshot()
         machine.tick(A)
         if read(machine, "wSeed", 2) != seed:
