@@ -1,5 +1,6 @@
 """Any ROM as a Gymnasium environment: `gymnasium.make("piglet.gym:Piglet-v0", rom="game.gb")`."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -82,6 +83,8 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         self.observation_space = gymnasium.spaces.Box(0, 255, shape, np.uint8)
 
         start, lead_in = read_beginning(game, model, Path(start_from) if start_from else None, None)
+        for notice in start.notices:
+            logging.getLogger("piglet").warning("piglet: %s", notice)
         self.machine = power_on(game, start)
         try:
             self.machine.run(lead_in)
