@@ -18,7 +18,8 @@ cdef class Board:
     cdef bint hurried  # Nobody sees or hears this frame.
     cdef bint regular  # It began with the screen on the usual grid of lines.
     cdef bint merging  # The interpreter is running through the ends of PyBoy's slices.
-    cdef int64_t cut_at  # PyBoy's present slice began at the first instruction's end from here.
+    cdef int64_t cut_at  # PyBoy's present slice began here,
+    cdef int64_t cut_within  # or if this is later, at the end of the instruction that it lies in.
     cdef int64_t deadline  # To stop in the middle of a frame, when looking for a difference.
     cdef bint stopped, crashed
     cdef unsigned last_pc  # Of the last instruction that PyBoy ran.
@@ -48,7 +49,8 @@ cdef class Board:
 
 
 cdef inline int64_t slice_start(Board b) noexcept nogil:
-    return first_end_from(&b.native, b.cut_at)
+    # The log of ends is short, so it must not be asked about an old one.
+    return first_end_from(&b.native, b.cut_within) if b.cut_within > b.cut_at else b.cut_at
 
 
 cdef inline unsigned work_bank(Board b) noexcept nogil:

@@ -98,7 +98,7 @@ cdef inline void prepare(Board b, const Access *access, bint writing) noexcept n
 cdef inline void prepare_screen(Board b, int64_t began, int64_t cycle) noexcept nogil:
     catch_up_screen(b, began, cycle)
     if screen_due(b.lcd) <= cycle:  # PyBoy is about to meet the event, and will end its slice.
-        b.cut_at = max(b.cut_at, cycle)
+        b.cut_within = cycle
 
 
 cdef void catch_up_to_slice(Board b, int64_t end) noexcept nogil:

@@ -35,7 +35,7 @@ cdef inline void press(Board b, int buttons) noexcept nogil:
 cdef inline void run_slice(Board b) noexcept nogil:
     cdef int64_t start = b.cpu.cycles, target
     cdef bint undisturbed
-    b.cut_at, b.merging = start, False
+    b.cut_at, b.cut_within, b.merging = start, start, False
     log_end(&b.native, start)
     if copies_in_hblank(b) and not b.cpu.halted and is_in_hblank(b.lcd):
         catch_up_to_slice(b, start)
