@@ -75,6 +75,18 @@ def test_every_sum_and_its_decimal_adjustment():
         assert pair.frames == BOOT_FRAMES + 600 and pair.engine.memory[0xC010]
 
 
+def test_sleeping_at_double_speed_through_a_masked_screen_interrupt():
+    sleeper = """
+        3E 01 E0 4D 10 00  ; double speed
+        3E 20 E0 41        ; STAT requests an interrupt on each line,
+        3E 01 E0 FF        ; but only the vertical blank is enabled
+        AF E0 0F 76 00 18 F9
+    """
+    with SideBySide(as_rom(cartridge(sleeper, colour=True))) as pair:
+        assert differences(pair, Random(0), BOOT_FRAMES + 20) is None
+        assert pair.engine.memory[0xFF4D] & 0x80
+
+
 def test_the_comparison_names_the_first_instruction_that_differs():
     adding, subtracting = (as_rom(cartridge(f"00 3E 09 {op} 02 EA 10 C0")) for op in ("C6", "D6"))
     with SideBySide(adding) as pair:

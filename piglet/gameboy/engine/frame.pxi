@@ -2,7 +2,6 @@
 # ticks every device after each. A hurried frame merges the slices whose ends no game can notice.
 
 cdef enum:
-    SHORTEST_SLICE = 4
     APPROACH = 16  # Cycles in which a sleeping processor falls into step with PyBoy's.
     JOYPAD_INTERRUPT = 0x10
 

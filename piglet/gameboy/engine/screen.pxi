@@ -6,6 +6,7 @@ cdef enum:
     LINES = 154
     PIXELS = 160 * VISIBLE_LINES
     LONGEST_FRAME = 2 * LINE * LINES  # In cycles.
+    SHORTEST_SLICE = 4
     MODE_INTERRUPTS = 0x28  # The bits of STAT that can interrupt within a line.
     LINE_INTERRUPT = 0x40
     SCREEN_INTERRUPT = 0x02
@@ -83,8 +84,8 @@ cdef inline void catch_up_screen(Board b, int64_t end, int64_t horizon) noexcept
 
 
 cdef inline int64_t tick_next_event(Board b) noexcept nogil:
-    cdef int64_t due = max(screen_due(b.lcd), <int64_t>b.lcd.last_cycles + 1)
-    cdef int64_t cycle = first_end_from(&b.native, due)
+    cdef int64_t due = screen_due(b.lcd), last = b.lcd.last_cycles
+    cdef int64_t cycle = first_end_from(&b.native, due if due > last else last + SHORTEST_SLICE)
     tick_screen(b, cycle)
     return cycle
 
