@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from piglet.agent import Listener, Play
+    from piglet.agent import Backtracker, Interest, Listener, Play, Verdict
     from piglet.api import Summary, play, resume
     from piglet.brains import Brain, Press
     from piglet.errors import PigletError
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from piglet.settings import Settings
 
 __all__ = [
+    "Backtracker",
     "Brain",
     "Divergence",
+    "Interest",
     "Listener",
     "Machine",
     "PigletError",
@@ -28,6 +30,7 @@ __all__ = [
     "Session",
     "Settings",
     "Summary",
+    "Verdict",
     "export",
     "open_session",
     "play",
@@ -37,7 +40,7 @@ __all__ = [
 
 # Importing these takes a second, in which the command could not yet answer Ctrl-C.
 _HOMES = {
-    "agent": ("Listener", "Play"),
+    "agent": ("Backtracker", "Interest", "Listener", "Play", "Verdict"),
     "api": ("Summary", "play", "resume"),
     "brains": ("Brain", "Press"),
     "errors": ("PigletError",),

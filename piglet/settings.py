@@ -13,8 +13,9 @@ from msgspec import Meta, inspect
 
 from piglet.errors import PigletError
 from piglet.files import MIB, explained, read_text
+from piglet.parameters import Parameters, checked, names_parameters
 
-# No setting has a dot in its name, and tomllib needs memory by the square of a key's parts.
+# A setting's name has few dots, and tomllib needs memory by the square of a key's parts.
 _MAX_KEY_PARTS = 16
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
 _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{_MAX_KEY_PARTS}}}")
@@ -35,6 +36,7 @@ class Settings:
     goal: str | None = None  # A number to raise.
     avoid: str | None = None  # A condition to back away from.
     memory: Annotated[int, Meta(ge=8, le=1 << 20)] = 1024  # Megabytes for snapshots and archive.
+    parameters: Parameters = ()  # The parts' own, such as {"brain.epsilon": 0.1}.
 
     literal_memory: bool = False  # Count changes in ROM banks and echo RAM too.
     push_every: _Frames = 60  # Between savestates on the stack.
@@ -47,7 +49,10 @@ class Settings:
     hold: Annotated[int, Meta(ge=1, le=10**4)] = 3  # Frames for which a vote is held.
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "parameters", checked(self.parameters))
         for spec in fields(self):
+            if spec.name == "parameters":
+                continue
             value = getattr(self, spec.name)
             try:
                 msgspec.convert(value, spec.type)
@@ -59,12 +64,16 @@ class Settings:
         """A copy with these values. A wrong key or value is named."""
         known = [spec.name for spec in fields(self)]
         values: dict[str, Any] = {}
+        layers: list[object] = [self.parameters]
         for key, value in changes.items():
             name = key.replace("-", "_")
+            if name == "parameters" or names_parameters(key, value):
+                layers.append(value if name == "parameters" else {key: value})
+                continue
             if name not in known:
                 raise unknown("setting", key, known)
             values[name] = megabytes(value) if name == "memory" and type(value) is str else value
-        return replace(self, **values)
+        return replace(self, **values, parameters=checked(*layers))
 
 
 def read_settings(path: Path) -> dict[str, object]:
@@ -74,7 +83,7 @@ def read_settings(path: Path) -> dict[str, object]:
             return {}
     text = read_text(path, MIB, "a settings file")
     if _DEEP_KEY.search(text):
-        raise PigletError(f"{path}: a key has over {_MAX_KEY_PARTS} parts; a setting has one")
+        raise PigletError(f"{path}: a key has over {_MAX_KEY_PARTS} parts, which no setting has")
     try:
         values = tomllib.loads(text)
         Settings().updated(values)

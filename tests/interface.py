@@ -38,6 +38,8 @@ NAMES = (
     "piglet.brains.playout.PlayoutBrain",
     "piglet.brains.adaptive.Strategies",
     "piglet.evolution.contract.check_brain",
+    "piglet.evolution.contract.check_interest",
+    "piglet.evolution.contract.check_backtracker",
     "piglet.evolution.plan.Plan",
     "piglet.evolution.run.begin",
     "piglet.evolution.run.evolve",

@@ -11,15 +11,15 @@ PACKAGE = Path(piglet.__file__).parent
 # A part may import from itself and from earlier rows only.
 LAYERS = (
     ("errors", "processes"),
-    ("files", "learner"),
+    ("files", "learner", "parameters"),
     ("settings", "gameboy", "trees"),
-    ("goals", "hub", "pictures"),
+    ("goals", "hub", "pictures", "plugins"),
     ("brains",),
     ("agent",),
     ("session",),
     ("api",),
     ("bench", "check", "evolution", "stream"),
-    ("gym",),
+    ("gym", "jobs"),
     ("lab",),
     ("cli",),
     ("__init__", "__main__"),

@@ -14,7 +14,7 @@ from cartridges import cartridge, written
 import piglet
 from piglet import cli
 from piglet.brains.policy import read_policy
-from piglet.evolution.contract import check_brain
+from piglet.evolution.contract import check_backtracker, check_brain, check_interest
 from piglet.gameboy import load_rom
 
 ROOT = Path(__file__).parents[1]
@@ -75,6 +75,7 @@ def follow(piglet_command, monkeypatch):
     Path("games.txt").write_text("game.gb\n")
     Path("key.txt").write_text("secret\n")
     Path("my_brain.py").write_text(blocks(ROOT / "docs/brains.md", "python")[0])
+    Path("mine.py").write_text("\n".join(blocks(ROOT / "docs/parts.md", "python")[:2]))
     shutil.copy(game.path.with_name("truffle-trot-start.txt"), "start.txt")
     piglet.play("game.gb", frames=100, out="run.piglet")
 
@@ -141,6 +142,10 @@ def check_brains(names):
     assert (names["reward"], names["terminated"], names["truncated"]) == (0, False, False)
 
 
+def check_parts(names):
+    assert check_interest(names["Moving"]) == check_backtracker(names["Retry"]) == []
+
+
 def check_evolution(names):
     assert read_policy("policy.json") == names["report"].policy
     assert names["report"].policy.about["generations"] == 1
@@ -151,6 +156,7 @@ OUTCOMES = {
     "README.md": check_readme,
     "playing.md": check_playing,
     "brains.md": check_brains,
+    "parts.md": check_parts,
     "evolution.md": check_evolution,
 }
 

@@ -1,18 +1,19 @@
 """An agent is a named choice of an interest, a brain and a backtracker."""
 
-from collections.abc import Mapping
 from random import Random
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from piglet.agent.backtracker import Backtracker
 from piglet.agent.explorer.archive import Archive
 from piglet.agent.go_explore import FrameArchive
 from piglet.agent.interests import Changes, GoalGain, Interest, Novelty
+from piglet.agent.roles import BACKTRACKER, INTEREST
 from piglet.agent.stack import BoredomStack
 from piglet.brains import Brain
 from piglet.brains.registry import make_brain
 from piglet.goals import parse
 from piglet.learner import Learner, stored
+from piglet.plugins import name_of
 from piglet.settings import Settings, unknown
 
 
@@ -37,33 +38,41 @@ BACKTRACKERS: dict[str, type[Backtracker]] = {
     "frames": FrameArchive,
 }
 
-_Choice = TypeVar("_Choice")
-
 
 class Agent(Learner):
-    """The parts that the settings name. A brain's class may be given instead of its name."""
+    """The parts that the settings name. A part's class may be given instead of its name."""
 
     learned = stored(
         interest="interest", brain="brain", backtracker="backtracker", rng_state="_rng_state"
     )
 
-    def __init__(self, settings: Settings, brain: type[Brain] | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        brain: type[Brain] | None = None,
+        interest: type[Interest] | None = None,
+        backtracker: type[Backtracker] | None = None,
+    ) -> None:
         self.settings, self.given_brain = settings, brain
-        named = _find("agent", settings.agent, AGENTS)
-        self.recipe = Recipe(
-            settings.interest or ("goal" if settings.goal else named.interest),
-            brain.__name__ if brain else settings.brain or named.brain,
-            settings.backtrack or named.backtrack,
+        self.given_interest, self.given_backtracker = interest, backtracker
+        if settings.agent not in AGENTS:
+            raise unknown("agent", settings.agent, list(AGENTS))
+        named = AGENTS[settings.agent]
+        the_interest = (
+            interest or settings.interest or ("goal" if settings.goal else named.interest)
         )
+        the_brain = brain or settings.brain or named.brain
+        the_backtracker = backtracker or settings.backtrack or named.backtrack
         self.rng = rng = Random(settings.seed)
-        self.interest = _find("interest", self.recipe.interest, INTERESTS)(settings)
-        self.brain = brain(settings, rng) if brain else make_brain(self.recipe.brain, settings, rng)
-        self.backtracker = _find("backtracker", self.recipe.backtrack, BACKTRACKERS)(settings, rng)
+        self.interest = INTEREST.make(the_interest, INTERESTS, settings)
+        self.brain = make_brain(the_brain, settings, rng)
+        self.backtracker = BACKTRACKER.make(the_backtracker, BACKTRACKERS, settings, rng)
+        self.recipe = Recipe(*map(name_of, (the_interest, the_brain, the_backtracker)))
         self.avoid = parse(settings.avoid) if settings.avoid else None
 
     def anew(self) -> "Agent":
         """The same parts, with nothing learned."""
-        return Agent(self.settings, self.given_brain)
+        return Agent(self.settings, self.given_brain, self.given_interest, self.given_backtracker)
 
     @property
     def _rng_state(self) -> list[int]:
@@ -72,9 +81,3 @@ class Agent(Learner):
     @_rng_state.setter
     def _rng_state(self, words: list[int]) -> None:
         self.rng.setstate((Random.VERSION, tuple(words), None))
-
-
-def _find(kind: str, name: str, choices: Mapping[str, _Choice]) -> _Choice:
-    if name not in choices:
-        raise unknown(kind, name, list(choices))
-    return choices[name]

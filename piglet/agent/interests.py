@@ -19,6 +19,8 @@ _AFTER_ECHO = slice(addresses.ECHO_RAM.stop, addresses.SIZE)
 
 
 class Interest(Learner, ABC):
+    """Scores each frame for the brain and the backtracker. Only `score` is required."""
+
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
 
@@ -26,7 +28,6 @@ class Interest(Learner, ABC):
     def score(self, machine: Machine) -> float:
         """Called after every frame. Zero is dull."""
 
-    @abstractmethod
     def rebase(self, machine: Machine) -> None:
         """Called at the start and after each restore, which is not a change."""
 

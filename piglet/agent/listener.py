@@ -1,4 +1,4 @@
-"""Those who watch the play: recorders, dashboards, measures. None can change it."""
+"""Those who watch the play: recorders, dashboards, measures. Only a pilot can change it."""
 
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class Listener:
-    """Override what you need. Look at `play.machine`, but never tick or restore it."""
+    """Override what you need. You may stop the play, but never tick or restore its machine."""
 
     def on_notice(self, notice: str) -> None:
         """Something that the user should know, such as that a resumed file was damaged."""
@@ -34,3 +34,21 @@ class Listener:
 
     def on_finish(self, play: "Play") -> None:
         """`Play.run` is returning."""
+
+
+class Pilot(Listener):
+    """A listener that may steer: the one way to change a play from outside its agent.
+
+    In these two methods it may also run the machine to look ahead, if it then restores it.
+    """
+
+    def take_controls(self, play: "Play") -> int | None:
+        """Called before every frame. Buttons to play in place of the agent's, if any.
+
+        The backtracker does not see those frames, and their run is the best while they last.
+        """
+        return None
+
+    def rejects(self, play: "Play") -> bool:
+        """Called after `on_frame`. True backs away from the frame, as `--avoid` does."""
+        return False

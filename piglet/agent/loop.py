@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from piglet.agent.agents import Agent
 from piglet.agent.backtracker import Verdict
 from piglet.agent.history import History
-from piglet.agent.listener import Listener
+from piglet.agent.listener import Listener, Pilot
 from piglet.agent.relearning import relearn
 from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
@@ -62,6 +62,8 @@ class Play(Learner):
         self._buttons = self._held_for = self._trial = self._before_trial = 0
         self._script: deque[int] = deque()
         self._inherited = 0  # The end of a best run that the backtracker did not choose.
+        self._steered = False  # Whether a pilot has the controls.
+        self._steered_to = 0  # The last frame that one played without a crash.
         self._started = 0.0  # By the clock, as if all its seconds were unbroken.
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -96,6 +98,8 @@ class Play(Learner):
     def best(self) -> int:
         """The last moment of the run that the agent thinks got furthest."""
         backtracker = self.agent.backtracker
+        if self._steered:
+            return max(self._steered_to, self._inherited, key=self.timeline.depth)
         if self._inherited and not backtracker.surpasses(self.history, self._inherited):
             return self._inherited
         return max(backtracker.best(), self.history.origin)
@@ -148,18 +152,61 @@ class Play(Learner):
     def advance(self, frames: int | None, deadline: float = math.inf) -> bool:
         """False if it was stopped, or `time.perf_counter` reached the deadline."""
         last = math.inf if frames is None else len(self.timeline) + frames
+        play = self._play_steered if self._overriding(Pilot, "take_controls") else self._play
         while len(self.timeline) < last and not self._stopping:
-            self._play(int(min(_REST_FRAMES, last - len(self.timeline))), deadline)
+            play(int(min(_REST_FRAMES, last - len(self.timeline))), deadline)
             self.seconds = time.perf_counter() - self._started
             for listener in self.listeners:
                 listener.on_rest(self)
         return not self._stopping
 
+    def _overriding(self, base: type[Listener], method: str) -> list[Callable[..., Any]]:
+        """That method of each listener that has its own."""
+        return [
+            getattr(listener, method)
+            for listener in self.listeners
+            if isinstance(listener, base)
+            and getattr(type(listener), method) is not getattr(base, method)
+        ]
+
+    def _play_steered(self, frames: int, deadline: float) -> None:
+        """A frame at a time, so that a pilot can cut into a press, and other plays pay nothing."""
+        pilots = self._overriding(Pilot, "take_controls")
+        for _ in range(frames):
+            asked = (take_controls(self) for take_controls in pilots)
+            buttons = next((buttons for buttons in asked if buttons is not None), None)
+            if buttons is not None:
+                if not self._steered:
+                    self._steered, self._steered_to = True, self.timeline.now
+                self._script, self._held_for = deque([buttons]), 0
+            elif self._steered:
+                self._steered = False
+                self.obey(Verdict(self.timeline.now))
+            self._play(1, deadline)
+            if self._stopping:
+                return
+
+    def _review_steered(self, history: History, interest: float) -> Verdict | None:
+        self._steered_to = self.timeline.now
+        return None
+
+    def _test_for_dead_ends(self) -> Callable[[Machine], object] | None:
+        avoid, pilots = self.agent.avoid, self._overriding(Pilot, "rejects")
+
+        def is_dead_end(machine: Machine) -> object:
+            for rejects in pilots:
+                if rejects(self):
+                    return True
+            return avoid is not None and avoid(machine)
+
+        return is_dead_end if pilots else avoid
+
     def _play(self, frames: int, deadline: float) -> None:
         # Bound once, since this runs fifty thousand times a second.
         machine, agent, history = self.machine, self.agent, self.history
         tick, record = machine.tick, self.timeline.buttons.append
-        score, learn, review = agent.interest.score, agent.brain.learn, agent.backtracker.review
+        score, learn, avoid = agent.interest.score, agent.brain.learn, self._test_for_dead_ends()
+        review = self._review_steered if self._steered else agent.backtracker.review
         watchers = [
             listener.on_frame
             for listener in self.listeners
@@ -190,7 +237,7 @@ class Play(Learner):
                 learn(buttons, interest)
                 for watch in watchers:
                     watch(self, buttons, interest)
-                if agent.avoid is not None and agent.avoid(machine):
+                if avoid is not None and avoid(machine):
                     self._escape()
                 elif not self._trial and (verdict := review(history, interest)) is not None:
                     self.obey(verdict)

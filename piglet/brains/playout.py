@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from random import Random
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import numpy as np
+from msgspec import Meta
 
 from piglet.brains.brain import Brain, Press
 from piglet.brains.mashing import random_buttons
@@ -72,9 +73,9 @@ class PlayoutBrain(Brain):
     )
 
     moves: Sequence[int] = (NONE, UP, DOWN, LEFT, RIGHT, A, B, START, LEFT | A, RIGHT | A)
-    move_frames = 16
-    rounds = 2  # Playouts of each move.
-    depth = 4  # Random presses after the move.
+    move_frames: Annotated[int, Meta(ge=1, le=10_000)] = 16
+    rounds: Annotated[int, Meta(ge=1, le=10_000)] = 2  # Playouts of each move.
+    depth: Annotated[int, Meta(ge=0, le=10_000)] = 4  # Random presses after the move.
 
     def __init__(self, settings: Settings, rng: Random) -> None:
         super().__init__(settings, rng)

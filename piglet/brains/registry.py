@@ -2,15 +2,16 @@
 
 from random import Random
 
-from piglet.brains import plugins
 from piglet.brains.adaptive import AdaptiveBrain
 from piglet.brains.brain import Brain
 from piglet.brains.bred import PolicyBrain, UntrainedNetworkBrain
 from piglet.brains.mashing import MashingBrain
 from piglet.brains.playout import PlayoutBrain
 from piglet.brains.policy import bundled_policies, is_policy, read_policy
+from piglet.brains.role import BRAIN
 from piglet.brains.sticky import StickyBrain
 from piglet.brains.vote import VoteBrain
+from piglet.plugins import names_a_file
 from piglet.settings import Settings, unknown
 
 # Resuming a session trusts these names, so nothing that loads a file or a package belongs here.
@@ -24,16 +25,12 @@ BRAINS: dict[str, type[Brain]] = {
 }
 
 
-def make_brain(name: str, settings: Settings, rng: Random) -> Brain:
-    """The name must come from the user, since it may run a file."""
-    if name in BRAINS:
-        return BRAINS[name](settings, rng)
-    if plugins.names_a_file(name):
-        return plugins.Guarded(settings, rng, name, plugins.load_file(name))
-    if is_policy(name):
-        return PolicyBrain(settings, rng, read_policy(name))
-    installed = plugins.installed()
-    if name in installed:
-        return plugins.Guarded(settings, rng, name, plugins.load_installed(name))
-    known = [*BRAINS, *bundled_policies(), *installed, "POLICY.json", "FILE.py:CLASS"]
-    raise unknown("brain", name, known)
+def make_brain(brain: str | type[Brain], settings: Settings, rng: Random) -> Brain:
+    """A name must come from the user, since it may run a file."""
+    if isinstance(brain, str) and brain not in BRAINS:
+        if not names_a_file(brain) and is_policy(brain):
+            return BRAIN.build(PolicyBrain, brain, settings, rng, read_policy(brain))
+        if not names_a_file(brain) and brain not in (installed := BRAIN.installed()):
+            known = [*BRAINS, *bundled_policies(), *installed, "POLICY.json", "FILE.py:CLASS"]
+            raise unknown("brain", brain, known)
+    return BRAIN.make(brain, BRAINS, settings, rng)

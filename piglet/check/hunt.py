@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import cycle, islice
 
-from piglet.agent import Agent, Listener, Play
+from piglet.agent import Agent, Pilot, Play
 from piglet.agent.gallery import Gallery
 from piglet.check.casebook import Casebook
 from piglet.check.driver import Bookmark, Driver, cost_in_frames
@@ -19,7 +19,6 @@ from piglet.check.suspects import Spot, Suspects
 from piglet.check.taps import Taps
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.machine import BOOT_FRAMES
-from piglet.goals import Expression
 
 _SCREENS = 12
 _STRETCH_FRAMES = 1024
@@ -29,15 +28,13 @@ _LOOK_FRAMES = (8, 64)  # The fewest before a jump, and the most, between suspec
 _CRASHES_ALLOWED = (40_000, 1)  # Their cost: so many frames, and so many for each frame played.
 
 
-class Hunt(Listener):
+class Hunt(Pilot):
     def __init__(self, machine: Machine, plan: Plan, casebook: Casebook) -> None:
         """The machine must stand at power-on."""
         self.discoveries: list[tuple[int, float]] = [(0, 0.0)]
         self.gallery = Gallery(_SCREENS)
         self._plan, self._casebook, self._machine = plan, casebook, machine
         agent = Agent(plan.settings, plan.brain)
-        # A crashed game scribbles over its RAM, which would fascinate the explorer.
-        agent.avoid = Expression("a crash", lambda machine: self._crashed)
         self._play = Play(machine, agent, [self, self.gallery])
         self._rules = Rules(machine, casebook.unbroken)
         self._taps = Taps(Driver(machine, casebook.unbroken), self._witness)
@@ -92,6 +89,10 @@ class Hunt(Listener):
         self._since_look += 1
         if self._since_look >= _LOOK_FRAMES[1]:
             self._look()
+
+    def rejects(self, play: Play) -> bool:
+        """A crashed game scribbles over its RAM, which would fascinate the explorer."""
+        return self._crashed
 
     def on_crash(self, play: Play, crash: Crash) -> None:
         self._stack_tops.append(0)

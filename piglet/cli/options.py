@@ -1,11 +1,14 @@
 """Options that several commands share, and how they become values."""
 
+import inspect
 import re
 import secrets
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated, Any, cast
 
 from typer import Argument, Option
 
@@ -50,11 +53,19 @@ BrainName = Annotated[
 ]
 InterestName = Annotated[
     str | None,
-    Option("--interest", metavar="NAME", help=f"Swap the interest: {', '.join(INTERESTS)}."),
+    Option(
+        "--interest",
+        metavar="NAME",
+        help=f"Swap the interest: {', '.join(INTERESTS)} or FILE.py:CLASS.",
+    ),
 ]
 BacktrackName = Annotated[
     str | None,
-    Option("--backtrack", metavar="NAME", help=f"Swap the backtracker: {', '.join(BACKTRACKERS)}."),
+    Option(
+        "--backtrack",
+        metavar="NAME",
+        help=f"Swap the backtracker: {', '.join(BACKTRACKERS)} or FILE.py:CLASS.",
+    ),
 ]
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="Default: a new one each time.")]
 Goal = Annotated[
@@ -78,7 +89,12 @@ SettingsFile = Annotated[
     Path | None, Option("--settings", metavar="FILE", help="Settings from a TOML file.")
 ]
 Assignments = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="One setting; may be repeated.")
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="A setting, or a part's own, as in brain.depth=8; may be repeated.",
+    ),
 ]
 ModelName = Annotated[
     str | None, Option("--model", metavar="dmg|cgb", help="Override the ROM's header.")
@@ -86,6 +102,59 @@ ModelName = Annotated[
 Time = Annotated[
     str | None, Option("--time", metavar="TIME", help="Real time to play: 90, 45s, 10m or 1h30m.")
 ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlayOptions:
+    """The options that say how to play, in `play` and `stream`."""
+
+    agent: AgentName = None
+    seed: Seed = None
+    model: ModelName = None
+    goal: Goal = None
+    avoid: Avoid = None
+    symbols: Symbols = None
+    brain: BrainName = None
+    interest: InterestName = None
+    backtrack: BacktrackName = None
+    memory: Memory = None
+    settings_file: SettingsFile = None
+    assignments: Assignments = None
+
+    def settings(self) -> Settings:
+        return gather_settings(self.settings_file, self.assignments, self._flags())
+
+    def given(self) -> list[str]:
+        """The flags that were used, of those that would change a recorded play."""
+        others = {
+            "model": self.model,
+            "settings": self.settings_file,
+            "set": self.assignments or None,
+        }
+        return [f"--{key}" for key, value in (others | self._flags()).items() if value is not None]
+
+    def _flags(self) -> dict[str, object]:
+        keys = ("agent", "seed", "goal", "avoid", "brain", "interest", "backtrack", "memory")
+        return {key: getattr(self, key) for key in keys}
+
+
+def with_play_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer, which has no groups, the fields of `PlayOptions` in place of `how`."""
+    shared = inspect.signature(PlayOptions).parameters
+    parameters = [
+        each.replace(kind=each.KEYWORD_ONLY)
+        for name, own in inspect.signature(command).parameters.items()
+        for each in (shared.values() if name == "how" else [own])
+    ]
+
+    @wraps(command)
+    def expanded(**values: Any) -> None:
+        how = PlayOptions(**{name: values.pop(name) for name in shared})
+        command(how=how, **values)
+
+    expanded.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    expanded.__annotations__ = {each.name: each.annotation for each in parameters}
+    return expanded
 
 
 def new_seed() -> int:

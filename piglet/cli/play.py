@@ -20,9 +20,10 @@ from piglet.gameboy import FRAME_RATE
 from piglet.processes import MAX_WORKERS
 
 
+@options.with_play_options
 def command(
     rom: options.RomArgument = None,
-    agent: options.AgentName = None,
+    *,
     frames: Annotated[
         int | None,
         Option(
@@ -33,7 +34,6 @@ def command(
     ] = None,
     time: options.Time = None,
     forever: Annotated[bool, Option("--forever", help="Play until Ctrl-C.")] = False,
-    seed: options.Seed = None,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The session. Default: a new one in savestates/.")
     ] = None,
@@ -46,16 +46,7 @@ def command(
         Path | None, Option("--from", metavar="FILE", help="Start from inputs or a PyBoy state.")
     ] = None,
     save: Annotated[Path | None, Option(metavar="FILE", help="Start with a battery save.")] = None,
-    model: options.ModelName = None,
-    goal: options.Goal = None,
-    avoid: options.Avoid = None,
-    symbols: options.Symbols = None,
-    brain: options.BrainName = None,
-    interest: options.InterestName = None,
-    backtrack: options.BacktrackName = None,
-    memory: options.Memory = None,
-    settings_file: options.SettingsFile = None,
-    assignments: options.Assignments = None,
+    how: options.PlayOptions,
     workers: Annotated[
         int, Option(min=1, max=MAX_WORKERS, metavar="N", help="Cores for the explorer's search.")
     ] = 1,
@@ -76,31 +67,31 @@ def command(
     if not (frames or seconds or forever):
         frames = api.DEFAULT_FRAMES
     rom = moved_rom if rom is None else rom
-    flags = {
-        "agent": agent, "seed": seed, "goal": goal, "avoid": avoid,
-        "interest": interest, "backtrack": backtrack, "memory": memory,
-    }  # fmt: skip
     if resume is not None:
-        fixed = {
-            "out": out, "from": start_from, "save": save, "model": model,
-            "settings": settings_file, "set": assignments or None, **flags,
-        }  # fmt: skip
-        for name, value in fixed.items():
-            if value is not None:
-                raise PigletError(f"--{name} cannot go with --resume: a session keeps its own")
-        run = partial(api.resume, resume, rom=rom, brain=brain)
+        fixed = {"--out": out, "--from": start_from, "--save": save}
+        for flag in [*(flag for flag, path in fixed.items() if path is not None), *how.given()]:
+            if flag not in ("--brain", "--interest", "--backtrack"):
+                raise PigletError(f"{flag} cannot go with --resume: a session keeps its own")
+        run = partial(
+            api.resume,
+            resume,
+            rom=rom,
+            brain=how.brain,
+            interest=how.interest,
+            backtracker=how.backtrack,
+        )
     else:
-        settings = options.gather_settings(settings_file, assignments, flags | {"brain": brain})
+        settings = how.settings()
         run = partial(
             api.play,
             options.open_rom(rom, options.bred_on(settings)),
             settings,
             out=out,
             overwrite=overwrite,
-            model=options.parse_model(model),
+            model=options.parse_model(how.model),
             start_from=start_from,
             save=save,
-            symbols=symbols,
+            symbols=how.symbols,
         )
     with ExitStack() as exits:
         listeners = [exits.enter_context(_in_a_window())] if window else []

@@ -29,11 +29,13 @@ from piglet.stream.takeover import Keyboard
 DEFAULT_PORT = 8765
 
 
+@options.with_play_options
 def command(
     roms: Annotated[
         list[str] | None,
         Argument(metavar="[ROM]...", help="Games to play in turn. Default: the bundled game."),
     ] = None,
+    *,
     playlist: Annotated[
         Path | None, Option(metavar="FILE", help="More games: a text file with one ROM a line.")
     ] = None,
@@ -94,18 +96,7 @@ def command(
     session_frames: Annotated[
         int, Option(min=60, max=10**8, metavar="N", help="Begin a new session after this many.")
     ] = Shelf.session_frames,
-    agent: options.AgentName = None,
-    seed: options.Seed = None,
-    model: options.ModelName = None,
-    goal: options.Goal = None,
-    avoid: options.Avoid = None,
-    symbols: options.Symbols = None,
-    brain: options.BrainName = None,
-    interest: options.InterestName = None,
-    backtrack: options.BacktrackName = None,
-    memory: options.Memory = None,
-    settings_file: options.SettingsFile = None,
-    assignments: options.Assignments = None,
+    how: options.PlayOptions,
     as_json: options.Json = False,
 ) -> None:
     """Play in real time for an audience: a web page, a window, RTMP or a recording.
@@ -130,15 +121,10 @@ def command(
         kilobits=bitrate,
     )
     stage = Stage(None if time is None else options.parse_time(time))
-    flags = {
-        "agent": agent, "seed": seed, "goal": goal, "avoid": avoid, "brain": brain,
-        "interest": interest, "backtrack": backtrack, "memory": memory,
-    }  # fmt: skip
     if replay is not None:
         for_new_play = {
             "a ROM": roms or None, "--playlist": playlist, "--ahead or --live": ahead,
-            "--each": each, "--model": model, "--settings": settings_file,
-            "--set": assignments or None, **{f"--{name}": flag for name, flag in flags.items()},
+            "--each": each, **dict.fromkeys(how.given(), True),
         }  # fmt: skip
         for name, value in for_new_play.items():
             if value is not None:
@@ -147,13 +133,13 @@ def command(
     elif as_played or loop or moved_rom:
         raise PigletError("--as-played, --loop and --rom need --replay")
     else:
-        settings = options.gather_settings(settings_file, assignments, flags)
+        settings = how.settings()
         sources = [*(roms or ()), *(read_playlist(playlist) if playlist else ())]
         programme = Programme(
-            games=[_game(source, settings, symbols) for source in sources or [None]],
+            games=[_game(source, settings, how.symbols) for source in sources or [None]],
             ahead=_searches(settings) if ahead is None else ahead,
             shelf=Shelf(sessions, _disk_megabytes(disk), session_frames),
-            model=options.parse_model(model),
+            model=options.parse_model(how.model),
             patience=options.parse_time(patience),
             each=math.inf if each is None else options.parse_time(each),
         )

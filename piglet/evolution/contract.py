@@ -1,45 +1,85 @@
-"""The contract that every brain keeps, checked by playing. Its messages say how to mend one."""
+"""The contract that every part keeps, checked by playing. Its messages say how to mend one."""
 
-from piglet.agent import Agent, Listener, Play
+from typing import Any
+
+from piglet.agent import Agent, Backtracker, Interest, Listener, Play
+from piglet.agent.roles import BACKTRACKER, INTEREST
 from piglet.brains import Brain
-from piglet.brains.plugins import Guarded
+from piglet.brains.role import BRAIN
 from piglet.errors import PigletError
-from piglet.gameboy import Machine, Rom, load_rom, power_on
+from piglet.gameboy import Rom, load_rom, power_on
+from piglet.plugins import Role, name_of
 from piglet.settings import Settings
 
 _FRAMES = 1200
+# The stack backs up early and often, so a brain meets `begin_try`, and an interest `rebase`.
+_OTHERS = Settings(interest="changes", brain="random", backtrack="stack", memory=64)
 
 
 def check_brain(brain: str | type[Brain], rom: Rom | None = None) -> list[str]:
     """Raises `PigletError` for a broken brain, and returns advice for one that works."""
-    name = brain if isinstance(brain, str) else brain.__name__
+    play, _, advice = _check(BRAIN, brain, rom)
+    if not any(play.timeline.buttons):
+        advice.append(f"it pressed nothing in {_FRAMES:,} frames")
+    return advice
+
+
+def check_interest(interest: str | type[Interest], rom: Rom | None = None) -> list[str]:
+    """As `check_brain`, for an interest."""
+    _, scores, advice = _check(INTEREST, interest, rom)
+    if len(set(scores)) == 1:
+        advice.append(f"it gave all of {_FRAMES:,} frames the same score")
+    return advice
+
+
+def check_backtracker(backtracker: str | type[Backtracker], rom: Rom | None = None) -> list[str]:
+    """As `check_brain`, for a backtracker."""
+    play, _, advice = _check(BACKTRACKER, backtracker, rom)
+    if not play.best:
+        advice.append("its best run is empty; define best, or call super().review in review")
+    return advice
+
+
+def _check(
+    role: Role[Any], part: str | type, rom: Rom | None
+) -> tuple[Play, list[float], list[str]]:
+    """The first play, each frame's interest in it, and advice."""
+    who = f"the {role.noun} {name_of(part)}"
     with power_on(rom or load_rom()) as machine:
         blank = machine.snapshot()
 
-        def fresh() -> Play:
+        def fresh() -> Agent:
             machine.restore(blank)
-            return _guarded_play(machine, brain, name)
+            if isinstance(part, str):
+                return Agent(_OTHERS.updated({role.key: part}))
+            guarded = role.guarded(role.find(part, {}), name_of(part))
+            return Agent(_OTHERS, **{role.noun: guarded})
 
-        first = fresh()
+        first = Play(machine, fresh(), [whole := _Inspector(who)])
         first.run(_FRAMES // 2)
         learned = {key: array.copy() for key, array in first.knowledge().items()}
-        halfway = first.timeline.until(_FRAMES // 2)
+        halfway, scored = first.timeline.until(_FRAMES // 2), len(whole.scores)
         first.run(_FRAMES // 2)
 
-        second = fresh()
+        second = Play(machine, fresh(), [again := _Inspector(who)])
         second.run(_FRAMES)
-        if second.timeline != first.timeline:
+        if (second.timeline, again.scores) != (first.timeline, whole.scores):
+            chance = (
+                "draw no random numbers"
+                if role is INTEREST
+                else "draw random numbers from self.rng"
+            )
             raise PigletError(
-                f"the brain {name} played differently with the same seed; draw random numbers "
-                "from self.rng, read no clock, and keep state on self, not on the class"
+                f"{who} played differently with the same seed; {chance}, "
+                "read no clock, and keep state on self, not on the class"
             )
 
-        resumed = Play(machine, fresh().agent, timeline=halfway)
+        resumed = Play(machine, fresh(), [rest := _Inspector(who)], halfway)
         try:
             resumed.recall(learned)
         except (KeyError, ValueError, TypeError) as error:
             raise PigletError(
-                f"the brain {name} cannot take back what it saved ({error}); in __init__, give "
+                f"{who} cannot take back what it saved ({error}); in __init__, give "
                 "each attribute in `learned` the type and shape that it keeps"
             ) from error
         resumed.history.visit(halfway.now)
@@ -47,37 +87,40 @@ def check_brain(brain: str | type[Brain], rom: Rom | None = None) -> list[str]:
         resumed.run(_FRAMES // 2)
 
     advice = []
-    if resumed.timeline != first.timeline:
+    if (resumed.timeline, rest.scores, resumed.best) != (
+        first.timeline,
+        whole.scores[scored:],
+        first.best,
+    ):
         advice.append("it forgets when a session is resumed; name what it keeps in `learned`")
-    if not any(first.timeline.buttons):
-        advice.append(f"it pressed nothing in {_FRAMES:,} frames")
-    return advice
-
-
-def _guarded_play(machine: Machine, brain: str | type[Brain], name: str) -> Play:
-    # The stack backs up early and often, so the brain meets `begin_try`.
-    settings = Settings(interest="changes", backtrack="stack", memory=64)
-    agent = Agent(settings.updated({"brain": brain if isinstance(brain, str) else "random"}))
-    if not isinstance(brain, str):
-        agent.brain = Guarded(settings, agent.rng, name, brain)
-    return Play(machine, agent, [_Inspector(name)])
+    return first, whole.scores, advice
 
 
 class _Inspector(Listener):
-    """Asks what a viewer would, and notices a brain that runs the machine itself."""
+    """Asks what a viewer would, and notices a part that runs the machine itself."""
 
-    def __init__(self, name: str) -> None:
-        self._name = name
+    def __init__(self, who: str) -> None:
+        self.scores: list[float] = []
+        self._who = who
+
+    def on_frame(self, play: Play, buttons: int, interest: float) -> None:
+        self.scores.append(interest)
 
     def on_rest(self, play: Play) -> None:
         play.agent.brain.button_values()
         play.agent.brain.move_values()
+        play.agent.backtracker.status()
+        play.agent.backtracker.findings()
+        if play.best > len(play.timeline):
+            raise PigletError(
+                f"{self._who} named a best moment that was never played; use history.keep()"
+            )
 
     def on_finish(self, play: Play) -> None:
         with power_on(play.machine.rom) as twin:
             twin.run(play.timeline.inputs(play.timeline.now))
             if twin.checksum() != play.machine.checksum():
                 raise PigletError(
-                    f"the brain {self._name} changed the game, so its sessions would not replay; "
-                    "never tick or restore the machine, and look ahead with Press(..., trial=N)"
+                    f"{self._who} changed the game, so its sessions would not replay; "
+                    "never tick or restore the machine, but use a Verdict or Press(..., trial=N)"
                 )

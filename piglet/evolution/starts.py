@@ -6,7 +6,7 @@ from contextlib import suppress
 from random import Random
 from statistics import fmean, median
 
-from piglet.agent import Agent, Listener, Play
+from piglet.agent import Agent, Pilot, Play
 from piglet.brains.mashing import STRAIGHT, random_buttons
 from piglet.errors import PigletError
 from piglet.gameboy import Crash, Machine, addresses
@@ -42,7 +42,8 @@ def freedom(machine: Machine, pad: Sequence[int]) -> float:
         for _ in range(_FORKS):
             machine.restore(here)
             for screens in seen:
-                machine.run(bytes([rng.choice(pad)]) * _PRESS_FRAMES)
+                # Not play, so a search must not get the coverage.
+                machine.run(bytes([rng.choice(pad)]) * _PRESS_FRAMES, rebuilding=True)
                 screens.add(scene(machine))
     except Crash:
         return 0.0
@@ -77,7 +78,7 @@ def find_opening(machine: Machine, seed: int, goal: str | None = None) -> bytes:
     return opening
 
 
-class _Scout(Listener):
+class _Scout(Pilot):
     """Ends the play once the goal has risen and stayed up while the player is in control."""
 
     def __init__(self, goal: Expression) -> None:
@@ -91,7 +92,8 @@ class _Scout(Listener):
     def on_landing(self, play: Play) -> None:
         self._low, self._frames_up = self.goal(play.machine), 0
 
-    def on_frame(self, play: Play, buttons: int, interest: float) -> None:
+    def rejects(self, play: Play) -> bool:
+        """Never, but only here may it try presses on the play's machine."""
         value = self.goal(play.machine)
         self._frames_up = self._frames_up + 1 if value > self._low else 0
         self._low = min(self._low, value)
@@ -100,6 +102,7 @@ class _Scout(Listener):
                 self.risen_at = play.timeline.now
                 play.stop()
             self.on_landing(play)
+        return False
 
 
 def _before_the_rise(machine: Machine, run: bytes, goal: Expression) -> bytes:

@@ -1,16 +1,25 @@
 """What a session says of the play that began it, and the agent that this names."""
 
+from collections.abc import Container
 from dataclasses import asdict
 from datetime import UTC, datetime
+from typing import TypeVar
 
-from piglet.agent import Agent, Play
+from piglet.agent import Agent, Backtracker, Interest, Play
+from piglet.agent.agents import BACKTRACKERS, INTERESTS
+from piglet.agent.roles import BACKTRACKER, INTEREST
 from piglet.brains import Brain
 from piglet.brains.registry import BRAINS
+from piglet.brains.role import BRAIN
 from piglet.errors import PigletError
 from piglet.gameboy import Start
 from piglet.gameboy.emulator import PYBOY_VERSION
+from piglet.learner import Learner
+from piglet.plugins import Role
 from piglet.session import payloads
 from piglet.settings import Settings
+
+_Part = TypeVar("_Part", bound=Learner)
 
 
 def describe(play: Play, start: Start) -> payloads.Header:
@@ -32,22 +41,35 @@ def describe(play: Play, start: Start) -> payloads.Header:
     )
 
 
-def same_agent(header: payloads.Header, brain: str | type[Brain] | None) -> Agent:
+def same_agent(
+    header: payloads.Header,
+    brain: str | type[Brain] | None,
+    interest: str | type[Interest] | None = None,
+    backtracker: str | type[Backtracker] | None = None,
+) -> Agent:
     """The parts that played, whichever ones the agent's name stands for today."""
-    interest, played_by, backtrack = header.parts
     try:
-        settings = Settings().updated(
-            header.settings | {"interest": interest, "backtrack": backtrack}
-        )
+        settings = Settings().updated(header.settings)
     except PigletError as error:
         raise PigletError(f"the session may be from a newer Piglet: {error}") from error
-    if played_by in BRAINS:
-        if brain not in (None, played_by):
-            raise PigletError(f"the session was played by the brain {played_by}, which it keeps")
-        return Agent(settings.updated({"brain": played_by}))
-    # The name in the file is never loaded: sessions get shared.
-    if brain is None:
-        raise PigletError(f"the session was played by the brain {played_by}; give it with --brain")
-    if isinstance(brain, str):
-        return Agent(settings.updated({"brain": brain}))
-    return Agent(settings, brain)
+    names: dict[str, str | None] = {}
+
+    def same(
+        role: Role[_Part], ours: Container[str], played_by: str, given: str | type[_Part] | None
+    ) -> type[_Part] | None:
+        said = f"the session was played by the {role.noun} {played_by}"
+        if played_by in ours:
+            if given not in (None, played_by):
+                raise PigletError(f"{said}, which it keeps")
+            given = played_by
+        elif given is None:  # The name in the file is never loaded: sessions get shared.
+            raise PigletError(f"{said}; give it with --{role.key}")
+        names[role.key] = given if isinstance(given, str) else None
+        return None if isinstance(given, str) else given
+
+    classes = (
+        same(BRAIN, BRAINS, header.parts[1], brain),
+        same(INTEREST, INTERESTS, header.parts[0], interest),
+        same(BACKTRACKER, BACKTRACKERS, header.parts[2], backtracker),
+    )
+    return Agent(settings.updated(names), *classes)

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
-from piglet.agent import Agent, Listener, Play
+from piglet.agent import Agent, Backtracker, Interest, Listener, Play
 from piglet.brains import Brain
 from piglet.errors import PigletError
 from piglet.files import explained, kinds
@@ -75,7 +75,12 @@ class Recording:
 
     @classmethod
     def resume(
-        cls, path: Path, rom: str | Path | None = None, brain: str | type[Brain] | None = None
+        cls,
+        path: Path,
+        rom: str | Path | None = None,
+        brain: str | type[Brain] | None = None,
+        interest: str | type[Interest] | None = None,
+        backtracker: str | type[Backtracker] | None = None,
     ) -> "Recording":
         with ExitStack() as undo:
             with explained(path, "read"):
@@ -83,7 +88,7 @@ class Recording:
             writer = Writer(undo.enter_context(Output(path, kinds.SESSION, resume=True)))
             undo.callback(writer.close)
             session = open_session(path)
-            agent = same_agent(session.header, brain)
+            agent = same_agent(session.header, brain, interest, backtracker)
             machine = undo.enter_context(power_on(session.find_rom(rom), session.start))
             frames, jumps = len(session.timeline), session.timeline.jump_count
             play = revive(session, machine, agent)

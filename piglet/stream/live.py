@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from piglet.agent import Listener, Play
+from piglet.agent import Pilot, Play
 from piglet.agent.backtracker import Status
 from piglet.gameboy import FRAME_RATE, Crash
 from piglet.session.playback import Playback
@@ -10,14 +10,14 @@ from piglet.settings import Settings
 from piglet.stream.lettering import clock, rounded
 from piglet.stream.opinions import opinions_of
 from piglet.stream.stage import Stage, Thoughts, describe, rewind_frames
-from piglet.stream.takeover import Keyboard, share_controls
+from piglet.stream.takeover import Keyboard
 
 
 def player(settings: Settings) -> str:
     return f"{settings.agent} with {settings.brain}" if settings.brain else settings.agent
 
 
-class Live(Listener):
+class Live(Pilot):
     """Slows a play to real time and shows every attempt. It stops the play when `done`."""
 
     def __init__(
@@ -31,9 +31,10 @@ class Live(Listener):
             settings = play.agent.settings
             subtitle = describe([player(settings), f"seed {settings.seed}", "live"])
             self._stage.introduce(play.machine.rom.title, subtitle)
-        if self._keyboard:
-            share_controls(play, self._keyboard)
         play.request_picture(sound=True)
+
+    def take_controls(self, play: Play) -> int | None:
+        return self._keyboard.read() if self._keyboard and self._keyboard.taken else None
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
         self._show(play, buttons, interest, whole=True)

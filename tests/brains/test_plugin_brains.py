@@ -34,7 +34,7 @@ def choosing(answer):
         (choosing("machine.memory.fill(0)"), "may only look"),
         (choosing("Press(random.randrange(256))"), "from self.rng"),
         (choosing("machine.tick(0) or Press(1)"), "never tick or restore"),
-        (choosing("Press(1)") + "\ndef __init__(self): pass", "take (self, settings, rng)"),
+        (choosing("Press(1)") + "\ndef __init__(self): pass", "__init__(self, settings, rng)"),
         (choosing("Press(1)") + "\ndef __init__(self, s, r): pass", "call super().__init__"),
         (choosing("Press(1)") + "\ndef learn(self): pass", "learn(self, buttons, interest)"),
         (choosing("Press(1)") + "\ndef button_values(self): return [2]", "return 8 numbers"),

@@ -9,7 +9,7 @@ from screens import eventually, health, hurried_stage, rig, running, virtual_dis
 
 import piglet
 from piglet.agent import Agent
-from piglet.agent.backtracker import Backtracker, Verdict
+from piglet.agent.backtracker import Verdict
 from piglet.gameboy import power_on
 from piglet.gameboy.buttons import LEFT, RIGHT, START, A
 from piglet.stream import takeover
@@ -74,15 +74,6 @@ def test_a_tap_between_two_frames_is_one_press():
     assert (keyboard.read(), keyboard.read()) == (START, 0)
 
 
-@pytest.mark.parametrize(
-    ("stand_in", "part"),
-    [(takeover._SharedBrain, piglet.Brain), (takeover._PoliteBacktracker, Backtracker)],
-)
-def test_the_stand_ins_pass_on_every_method(stand_in, part):
-    methods = {name for name in dir(part) if callable(getattr(part, name)) and name[0] != "_"}
-    assert methods <= set(vars(stand_in))
-
-
 @pytest.mark.parametrize("command", ["play", "stream"])
 def test_the_window_has_picture_sound_and_a_keyboard(command):
     port = rig.free_port()
@@ -113,12 +104,11 @@ def test_the_window_has_picture_sound_and_a_keyboard(command):
 def test_a_person_cuts_into_the_inputs_of_a_verdict():
     keyboard = takeover.Keyboard()
     with power_on(as_rom(cartridge())) as machine:
-        play = piglet.Play(machine, Agent(piglet.Settings()))
-        takeover.share_controls(play, keyboard)
+        play = piglet.Play(machine, Agent(piglet.Settings()), [Live(hurried_stage()[0], keyboard)])
         play.run(5)
         play.obey(Verdict(play.timeline.now, inputs=bytes(400)))
         play.run(5)
         keyboard.key("tab", down=True)
         keyboard.key("x", down=True)
         play.run(5)
-    assert play.timeline.buttons[5:] == bytes(6) + bytes([A]) * 4
+    assert play.timeline.buttons[5:] == bytes(5) + bytes([A]) * 5
