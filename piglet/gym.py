@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Sequence
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,8 @@ import numpy as np
 
 from piglet import goals
 from piglet.agent.agents import INTERESTS
+from piglet.agent.interests import Coverage, Interest
+from piglet.agent.roles import INTEREST
 from piglet.api import with_addresses
 from piglet.brains.network import MOVES
 from piglet.errors import PigletError
@@ -17,6 +21,7 @@ from piglet.gameboy.addresses import HIGH_RAM, SIZE, WORK_RAM
 from piglet.gameboy.buttons import NONE, SELECT, START
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 from piglet.gameboy.rom import DEFAULT_GAME
+from piglet.learner import MISFIT, Knowledge
 from piglet.session.beginning import read_beginning
 from piglet.settings import Settings, unknown
 
@@ -29,6 +34,20 @@ except ImportError as error:
 
 ID = "Piglet-v0"
 ACTIONS = (*MOVES, START, SELECT)
+
+# Coverage is no agent's interest, since a search takes the machine's marks for itself.
+_INTERESTS = {**INTERESTS, "coverage": Coverage}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class State:
+    """What `clone_state` gives. It fits any environment that was made with the same arguments."""
+
+    snapshot: bytes
+    interest: Knowledge
+    picture: Bytes | None
+    running: bool
+    rng: np.random.Generator | None
 
 
 class PigletEnv(gymnasium.Env[Bytes, int]):
@@ -45,7 +64,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         actions: Sequence[int] = ACTIONS,
         hold: int = 4,
         goal: str | None = None,
-        interest: str = "novelty",
+        interest: str | type[Interest] = "novelty",
         until: str | None = None,
         start_from: str | Path | None = None,
         max_delay: int = 30,
@@ -55,7 +74,6 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
     ) -> None:
         for kind, name, known in (
             ("observation", observation, ["ram", "pixels"]),
-            ("interest", interest, list(INTERESTS)),
             ("render mode", render_mode or "rgb_array", ["rgb_array"]),
         ):
             if name not in known:
@@ -68,13 +86,14 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         game = rom if isinstance(rom, Rom) else load_rom(rom)
         named = Settings(goal=goal, avoid=until)
         self._settings = with_addresses(named, game, Path(symbols) if symbols else None)
-        self._until = goals.parse(self._settings.avoid) if self._settings.avoid else None
-        self._interest_kind = INTERESTS["goal" if goal else interest]
-        self._interest = self._interest_kind(self._settings)
+        self._rewarded = interest
+        self._load_rules()
         self._actions, self._hold, self._max_delay = tuple(map(int, actions)), hold, max_delay
         self._pixels = observation == "pixels"
         self._renders = self._pixels or render_mode is not None
         self._running = False
+        self._all_ram = addresses is None
+        self._restored_picture: Bytes | None = None
 
         self.render_mode = render_mode
         self.metadata = {**self.metadata, "render_fps": FRAME_RATE / hold}
@@ -85,6 +104,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         start, lead_in = read_beginning(game, model, Path(start_from) if start_from else None, None)
         for notice in start.notices:
             logging.getLogger("piglet").warning("piglet: %s", notice)
+        self._game = game, start
         self.machine = power_on(game, start)
         try:
             self.machine.run(lead_in)
@@ -98,6 +118,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
     ) -> tuple[Bytes, dict[str, Any]]:
         super().reset(seed=seed)
         self.machine.restore(self._start)
+        self._restored_picture = None
         try:
             self.machine.run(bytes(int(self.np_random.integers(self._max_delay + 1))))
             self.machine.tick(NONE, self._renders)  # A snapshot holds no picture.
@@ -114,6 +135,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         if not 0 <= action < len(self._actions):
             raise gymnasium.error.InvalidAction(f"actions run from 0 to {len(self._actions) - 1}")
         buttons, reward, ended = self._actions[action], 0.0, False
+        self._restored_picture = None
         for frame in range(1, self._hold + 1):
             try:
                 self.machine.tick(buttons, self._renders and frame == self._hold)
@@ -125,14 +147,64 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         return self._observe(), reward, ended, False, {}
 
     def render(self) -> Any:
-        return self.machine.picture() if self.render_mode else None
+        return self._picture() if self.render_mode else None
+
+    def clone_state(self, include_rng: bool = False) -> State:
+        """The game, and what was rewarded so far. The generator only decides delays in `reset`."""
+        return State(
+            self.machine.snapshot(),
+            deepcopy(self._interest.knowledge()),
+            self._picture() if self._renders else None,
+            self._running,
+            deepcopy(self.np_random) if include_rng else None,
+        )
+
+    def restore_state(self, state: State) -> None:
+        interest = self._interest_kind(self._settings)
+        try:
+            interest.recall(state.interest)
+            self.machine.restore(state.snapshot)
+        except (AttributeError, *MISFIT) as error:
+            raise PigletError(
+                "the state must be from clone_state, with the same ROM, model, interest and build"
+            ) from error
+        interest.rebase(self.machine)
+        self._interest, self._running = interest, state.running
+        self._restored_picture = state.picture
+        if state.rng is not None:
+            self.np_random = deepcopy(state.rng)
+
+    def __getstate__(self) -> tuple[dict[str, Any], State]:
+        rebuilt = ("machine", "_until", "_interest", "_interest_kind")
+        return {k: v for k, v in vars(self).items() if k not in rebuilt}, self.clone_state()
+
+    def __setstate__(self, saved: tuple[dict[str, Any], State]) -> None:
+        vars(self).update(saved[0])
+        self._load_rules()
+        self.machine = power_on(*self._game)
+        self.restore_state(saved[1])
 
     def close(self) -> None:
         self._running = False
         self.machine.close()
 
+    def _load_rules(self) -> None:
+        settings, named = self._settings, INTEREST.find(self._rewarded, _INTERESTS)
+        self._until = goals.parse(settings.avoid) if settings.avoid else None
+        self._interest_kind = INTERESTS["goal"] if settings.goal else named
+        self._interest = self._interest_kind(settings)
+
+    def _picture(self) -> Bytes:
+        restored = self._restored_picture
+        return self.machine.picture() if restored is None else restored.copy()
+
     def _observe(self) -> Bytes:
-        return self.machine.picture() if self._pixels else self.machine.memory[self._addresses]
+        if self._pixels:
+            return self._picture()
+        memory = self.machine.memory
+        if self._all_ram:  # Many times as fast as indexing by each address.
+            return np.concatenate((memory[WORK_RAM], memory[HIGH_RAM]))
+        return memory[self._addresses]
 
 
 def _check_range(name: str, values: Sequence[object], low: int, high: int) -> None:

@@ -1,8 +1,10 @@
+import copy
+import pickle
 from pathlib import Path
 
 import numpy as np
 import pytest
-from cartridges import BUTTONS, COUNTER, crasher, written
+from cartridges import BUTTONS, COUNTER, cartridge, crasher, written
 
 from piglet import PigletError
 from piglet.gameboy import has_fast_path
@@ -58,6 +60,71 @@ def test_a_crash_ends_the_episode(booted):
         assert not env.step(0)[2]
 
 
+REWARDS = [{"goal": "[$C002]"}, {"interest": "novelty"}, {"interest": "changes"}]
+REWARDS += [{"interest": "coverage"}] * has_fast_path()
+
+
+def future(env, actions=(1, 4, 11, 0, 4, 7)):
+    return [(seen.tobytes(), *rest) for seen, *rest in map(env.step, actions)]
+
+
+@pytest.mark.parametrize("reward", REWARDS, ids=str)
+def test_a_restored_state_and_any_copy_have_the_same_future(reward, booted):
+    with gymnasium.make(ID, until="[$C001] == 1", **reward, **booted) as env:
+        env.reset(seed=0)
+        future(env, (2, 3))
+        state = env.unwrapped.clone_state()
+        Path("boot.txt").unlink()  # A copy needs no file.
+        copies = [copy.deepcopy(env), pickle.loads(pickle.dumps(env))]
+        expected = future(env)
+        for _ in range(2):
+            env.unwrapped.restore_state(state)
+            assert future(env) == expected
+        next_episode = env.reset()[0]
+        for other in copies:
+            assert future(other) == expected
+            assert np.array_equal(other.reset()[0], next_episode)
+            other.close()
+
+
+def test_a_state_brings_back_the_picture_and_if_asked_the_generator(booted):
+    with gymnasium.make(ID, observation="pixels", render_mode="rgb_array", **booted) as env:
+        env = env.unwrapped
+        env.reset(seed=0)
+        picture, state = env.step(4)[0], env.clone_state(include_rng=True)
+        expected, draw = future(env), env.np_random.random()
+        assert not np.array_equal(env.render(), picture)
+        env.restore_state(state)
+        assert np.array_equal(env.render(), picture)
+        assert (future(env), env.np_random.random()) == (expected, draw)
+
+
+def test_a_foreign_state_is_refused_and_changes_nothing(booted):
+    with gymnasium.make(ID, **booted) as env, gymnasium.make(ID) as other:
+        env.reset(seed=0)
+        before = env.unwrapped.machine.checksum()
+        for state in (other.unwrapped.clone_state(), b"text"):
+            with pytest.raises(PigletError, match="the same ROM"):
+                env.unwrapped.restore_state(state)
+        assert env.unwrapped.machine.checksum() == before
+
+
+@pytest.mark.skipif(not has_fast_path(), reason="coverage needs the compiled engine")
+def test_coverage_pays_once_an_episode_for_a_new_branch(booted):
+    booted["rom"] = written(cartridge("78 FE 01 20 02 18 00"))  # Right alone takes a detour.
+    with gymnasium.make(ID, interest="coverage", actions=[0, RIGHT, LEFT], **booted) as env:
+        for _ in range(2):
+            env.reset()
+            rewards = [env.step(action)[1] for action in (0, 0, 2, 1, 0, 1)]
+            assert [reward > 0 for reward in rewards] == [True, False, False, True, False, False]
+
+
+def test_coverage_is_refused_without_the_engine(monkeypatch):
+    monkeypatch.setenv("PIGLET_PORTABLE", "1")
+    with pytest.raises(PigletError, match="C compiler"):
+        gymnasium.make(ID, interest="coverage")
+
+
 def test_vector_environments_agree(booted):
     booted["start_from"] = Path("boot.txt").absolute()
     seen = []
@@ -71,7 +138,14 @@ def test_vector_environments_agree(booted):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"observation": "sound"}, {"addresses": [70000]}, {"actions": []}, {"hold": 0}]
+    "wrong",
+    [
+        {"observation": "sound"},
+        {"addresses": [70000]},
+        {"actions": []},
+        {"hold": 0},
+        {"interest": "fun"},
+    ],
 )
 def test_wrong_arguments_are_named(wrong):
     with pytest.raises(PigletError, match=next(iter(wrong))):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from piglet.agent import kernels
 from piglet.errors import PigletError
-from piglet.gameboy import Machine, addresses
+from piglet.gameboy import Machine, addresses, has_fast_path
 from piglet.gameboy.machine import Bytes
 from piglet.goals import parse
 from piglet.learner import Learner, stored
@@ -83,6 +83,33 @@ class Novelty(_Watching):
 
     def score(self, machine: Machine) -> float:
         return self._refreshed(machine).count_new_values()
+
+
+class Coverage(Interest):
+    """The number of branches and pieces of ROM data that the game reached for the first time."""
+
+    learned = stored(seen="_seen")
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        if not has_fast_path():
+            raise PigletError("coverage needs the compiled fast path; reinstall with a C compiler")
+        self._seen = np.zeros(0, np.bool_)
+
+    def rebase(self, machine: Machine) -> None:
+        trace = machine.trace(coverage=True)
+        assert trace is not None
+        self._take_marks = trace.take_marks
+        self._take_marks()  # Of frames that were not scored.
+        if not len(self._seen):
+            self._seen = np.zeros(trace.mark_count, np.bool_)
+
+    def score(self, machine: Machine) -> float:
+        marks = self._take_marks()
+        new = len(marks) - int(np.count_nonzero(self._seen.take(marks)))
+        if new:
+            self._seen[marks] = True
+        return new
 
 
 class GoalGain(Interest):
