@@ -36,7 +36,7 @@ ID = "Piglet-v0"
 ACTIONS = (*MOVES, START, SELECT)
 
 # Coverage is no agent's interest, since a search takes the machine's marks for itself.
-_INTERESTS = {**INTERESTS, "coverage": Coverage}
+_INTERESTS: dict[str, type[Interest]] = {**INTERESTS, "coverage": Coverage}
 
 
 @dataclass(frozen=True, repr=False, eq=False)

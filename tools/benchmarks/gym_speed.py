@@ -12,6 +12,7 @@ import statistics
 import time
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -25,7 +26,7 @@ from piglet.gym import ACTIONS, PigletEnv
 _REWARDED, _HOLD, _WARM_UP_STEPS = 0xC000, 4, 300
 
 
-class PlainEnv(gymnasium.Env):
+class PlainEnv(gymnasium.Env[Any, int]):
     """It draws only the frames that it observes, and samples no sound."""
 
     def __init__(self, rom: Rom, observation: str) -> None:
@@ -35,7 +36,7 @@ class PlainEnv(gymnasium.Env):
         self.pyboy.tick(1, self.pixels, False)
         self.held = 0
 
-    def step(self, action):
+    def step(self, action: int) -> tuple[Any, float, bool, bool, dict[str, Any]]:
         pyboy, buttons = self.pyboy, ACTIONS[action]
         for bit, name in enumerate(NAMES):
             if (buttons ^ self.held) >> bit & 1:
@@ -67,7 +68,7 @@ def steps_a_second(rom: Rom, observation: str, steps: int) -> tuple[float, float
                     seen = env.step(action)[0]
                 timings.append(time.process_time() - started)
                 ends.append(seen)
-    return steps / min(timings[2::2]), steps / min(timings[3::2]), np.array_equal(*ends)
+    return steps / min(timings[2::2]), steps / min(timings[3::2]), np.array_equal(ends[0], ends[1])
 
 
 def main() -> None:
