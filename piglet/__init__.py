@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from piglet.brains import Brain, Press
     from piglet.errors import PigletError
     from piglet.gameboy import Machine
+    from piglet.jobs import benchmark, check_rom, evolve
     from piglet.session.export import export
     from piglet.session.playback import Divergence, verify
     from piglet.session.reader import Session, open_session
@@ -31,6 +32,9 @@ __all__ = [
     "Settings",
     "Summary",
     "Verdict",
+    "benchmark",
+    "check_rom",
+    "evolve",
     "export",
     "open_session",
     "play",
@@ -45,6 +49,7 @@ _HOMES = {
     "brains": ("Brain", "Press"),
     "errors": ("PigletError",),
     "gameboy": ("Machine",),
+    "jobs": ("benchmark", "check_rom", "evolve"),
     "session.export": ("export",),
     "session.playback": ("Divergence", "verify"),
     "session.reader": ("Session", "open_session"),
