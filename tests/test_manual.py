@@ -129,6 +129,7 @@ def check_readme(names):
 
 
 def check_playing(names):
+    assert (names["scores"].games[0].game, names["result"].verdict) == ("truffle-trot", "clean")
     facts = piglet.open_session(names["summary"].session).describe()
     assert (facts["agent"], facts["frames"]) == ("wideeyes", 400)
     listeners = [names["StopAtFirstCrash"]()]
@@ -147,6 +148,7 @@ def check_parts(names):
 
 
 def check_evolution(names):
+    assert read_policy("best.json").opening
     assert read_policy("policy.json") == names["report"].policy
     assert names["report"].policy.about["generations"] == 1
 
@@ -168,7 +170,9 @@ def test_the_python_of_a_page_does_what_it_says(page, follow):
         small = re.sub(r"frames=\d+_000", "frames=200", block)
         small = small.replace("generations=10", "generations=1")
         small = small.replace("Plan(", "Plan(population=4, frames=20, starts=1, unseen=1, ")
-        names = {"__name__": "example"}  # Each block must stand alone.
+        small = small.replace('"best.json",', '"best.json", start="start.txt", **plan,')
+        plan = {"population": 4, "frames": 20, "starts": 1, "unseen": 1}
+        names = {"__name__": "example", "plan": plan}  # Each block must stand alone.
         exec(small, names)
         defined |= names
     OUTCOMES[page.name](defined)

@@ -1,7 +1,7 @@
 """Brains that play a policy."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 
 from piglet.brains.brain import Brain, Press
@@ -11,12 +11,15 @@ from piglet.brains.policy import Genome, Policy
 from piglet.brains.program import Program
 from piglet.errors import printable
 from piglet.gameboy import Machine, addresses, bundled
+from piglet.gameboy.buttons import NONE
 from piglet.gameboy.machine import Bytes
 from piglet.learner import stored
 from piglet.settings import Settings
 
-_STILL_FRAMES = 120  # Without a pulse for this long, the game is taken to be in a menu.
+STILL_FRAMES = 120  # Without a pulse for this long, the game is taken to be in a menu.
 _MASH_FRAMES = 8
+_TAP_STEPS = 3  # Of `_MASH_FRAMES`: one down, and the rest up.
+_TURN_STEPS = 96  # Taps and random presses take turns, in case the taps lead nowhere.
 _LATEST_DETOUR, _LONGEST_DETOUR = 16, 6  # Decisions.
 
 
@@ -24,16 +27,27 @@ def decider(genome: Genome) -> Program | Chooser:
     return Chooser(genome) if isinstance(genome, WiredNetwork) else Program(genome)
 
 
+def has_moved(before: Sequence[int], now: Sequence[int]) -> bool:
+    """Whether a quarter of a pulse has changed."""
+    return 4 * sum(map(int.__eq__, now, before)) <= 3 * len(now)
+
+
 class PolicyBrain(Brain):
     """A policy from `piglet evolve`.
 
-    A policy is bred for play, so menus get random presses. It would also repeat a failed try
-    exactly, so each try after a failure has a few random presses somewhere.
+    From power-on it plays its opening, and in later menus its taps or random presses. It would
+    repeat a failed try exactly, so each try after a failure has a few random presses somewhere.
     """
 
     learned = stored(
-        decider="_decider", pulse="_pulse", still="_still", detour_in="_detour_in", detour="_detour"
+        decider="_decider",
+        pulse="_pulse",
+        still="_still",
+        detour_in="_detour_in",
+        detour="_detour",
+        opening_left="_opening_left",
     )
+    learned_version = 2
 
     def __init__(
         self,
@@ -48,16 +62,21 @@ class PolicyBrain(Brain):
         self._witness = witness
         self._decider = decider(policy.genome)
         self._pulse: list[int] = []
-        self._still = self._detour_in = self._detour = 0
+        self._still = self._detour_in = self._detour = self._opening_left = 0
         self._greeted = False
+        self._opening = policy.opening
 
     def choose(self, machine: Machine) -> Press:
         if not self._greeted:
             self._greet(machine)
+        if self._opening and machine.pointers()[0] == 0:  # The boot ROM has yet to begin.
+            self._opening_left = len(self._opening)
+        if 0 < self._opening_left <= len(self._opening):
+            self._opening_left -= 1
+            return Press(self._opening[-1 - self._opening_left])
         memory = machine.memory
         if self._in_menu(memory):
-            self._still += _MASH_FRAMES
-            return Press(random_buttons(self.rng), _MASH_FRAMES)
+            return self._menu_press()
         self._still += self.policy.hold
         if self._witness:
             self._witness(memory)
@@ -71,6 +90,7 @@ class PolicyBrain(Brain):
 
     def begin_try(self, paid: float) -> None:
         self._decider.forget()
+        self._opening_left = 0
         if not paid:
             self._detour_in = self.rng.randrange(_LATEST_DETOUR)
             self._detour = self.rng.randint(1, _LONGEST_DETOUR)
@@ -78,14 +98,23 @@ class PolicyBrain(Brain):
     def _in_menu(self, memory: Bytes) -> bool:
         view = memory.data
         now = [view[address] for address in self.policy.pulse]
-        unchanged = sum(map(int.__eq__, now, self._pulse))
-        if 4 * unchanged <= 3 * len(now):
+        if has_moved(self._pulse, now):
             self._pulse, self._still = now, 0
-        return self._still >= _STILL_FRAMES
+        return self._still >= STILL_FRAMES
+
+    def _menu_press(self) -> Press:
+        taps, step = self.policy.menu, (self._still - STILL_FRAMES) // _MASH_FRAMES
+        self._still += _MASH_FRAMES
+        if not taps or step // _TURN_STEPS % 2:
+            return Press(random_buttons(self.rng), _MASH_FRAMES)
+        tap, phase = divmod(step, _TAP_STEPS)
+        # Up comes first, since the policy may have been holding that button.
+        return Press(taps[tap % len(taps)] if phase == 1 else NONE, _MASH_FRAMES)
 
     def _greet(self, machine: Machine) -> None:
         self._greeted = True
         if self.policy.sha256 not in ("", machine.rom.sha256):
+            self._opening = b""
             ours = bundled.name_of(self.policy.sha256)
             logging.getLogger("piglet").warning(
                 "piglet: the policy was made for another ROM (%s), so it may play this one badly; "

@@ -1,8 +1,9 @@
 """The policy file: versioned JSON that holds an evolved program or network, and only data."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -22,8 +23,9 @@ MAX_BYTES = 8 * MIB
 MAX_WEIGHTS = 250_000
 MAX_LAYERS = 8
 MAX_HOLD = 600
+MAX_OPENING = 216_000  # Frames.
 
-_MAX_PULSE = 256
+_MAX_PULSE = _MAX_TAPS = 256
 _LARGEST_WEIGHT = 1e6
 
 Genome = Tree | WiredNetwork
@@ -47,6 +49,8 @@ class _StoredPolicy(Struct):
     about: dict[str, str | int | float]
     hold: Hold
     pulse: Annotated[tuple[Address, ...], Meta(max_length=_MAX_PULSE)]
+    opening: tuple[tuple[str, Annotated[int, Meta(ge=1, le=MAX_OPENING)]], ...] = ()
+    menu: Annotated[tuple[str, ...], Meta(max_length=_MAX_TAPS)] = ()
 
 
 class _StoredTree(Struct):
@@ -70,12 +74,15 @@ class Policy:
     hold: int = 4  # Frames between decisions.
     pulse: tuple[int, ...] = ()  # Bytes that keep changing in play, and rest in menus.
     about: Mapping[str, str | int | float] = field(default_factory=dict)  # How it was made.
+    opening: bytes = b""  # The buttons of each frame from power-on to play.
+    menu: tuple[int, ...] = ()  # Buttons to tap in turn while the pulse is still.
 
     @property
     def kind(self) -> str:
         return "network" if isinstance(self.genome, WiredNetwork) else "tree"
 
     def as_json(self) -> dict[str, Any]:
+        opening = [[write_buttons(held), len(list(run))] for held, run in groupby(self.opening)]
         return {
             "format": FORMAT,
             "version": VERSION,
@@ -84,7 +91,9 @@ class Policy:
             "about": dict(self.about),
             "hold": self.hold,
             "pulse": list(self.pulse),
+            **({"menu": list(map(write_buttons, self.menu))} if self.menu else {}),
             **encode_genome(self.genome),
+            **({"opening": opening} if opening else {}),
         }
 
 
@@ -138,6 +147,8 @@ def read_policy(name: str | Path) -> Policy:
             stored.hold,
             stored.pulse,
             stored.about,
+            _opening(stored.opening),
+            _presses(stored.menu, "press of the menu"),
         )
         if stored.kind != policy.kind:
             raise ValueError(f"kind must be {policy.kind}, to match what it holds")
@@ -166,8 +177,21 @@ def _network(stored: _StoredNetwork) -> WiredNetwork:
     sizes = (len(stored.inputs), *stored.hidden, len(stored.moves))
     if len(stored.weights) != (needed := weight_count(sizes)):
         raise ValueError(f"its layers need {needed:,} weights, not {len(stored.weights):,}")
+    wiring = Wiring(stored.inputs, _presses(stored.moves, "move"))
+    return WiredNetwork(wiring, Network(sizes, stored.weights))
+
+
+def _opening(stored: Sequence[tuple[str, int]]) -> bytes:
+    if sum(frames for _, frames in stored) > MAX_OPENING:
+        raise ValueError(f"its opening has over {MAX_OPENING:,} frames")
+    presses = _presses((name for name, _ in stored), "press of the opening")
+    return b"".join(
+        bytes([held]) * frames for held, (_, frames) in zip(presses, stored, strict=True)
+    )
+
+
+def _presses(names: Iterable[str], kind: str) -> tuple[int, ...]:
     try:
-        buttons = tuple(map(read_buttons, stored.moves))
+        return tuple(map(read_buttons, names))
     except ValueError as error:
-        raise ValueError(f"each move must be {error}") from error
-    return WiredNetwork(Wiring(stored.inputs, buttons), Network(sizes, stored.weights))
+        raise ValueError(f"each {kind} must be {error}") from error

@@ -7,6 +7,7 @@ from typer import Argument
 
 from piglet.brains.network import WiredNetwork
 from piglet.brains.policy import Policy, encode_genome, is_policy, read_policy
+from piglet.brains.senses import write_buttons
 from piglet.cli import options
 from piglet.cli.terminal import frames_and_time, show_facts, show_json
 
@@ -67,6 +68,10 @@ def policy_facts(policy: Policy) -> dict[str, object]:
     if about:
         facts["Bred with"] = ", ".join(f"{key} {value}" for key, value in about.items())
     facts["Decides"] = f"every {policy.hold} frames"
+    if policy.opening:
+        facts["Opening"] = f"{len(policy.opening):,} frames from power-on"
+    if policy.menu:
+        facts["In menus"] = f"taps {', '.join(map(write_buttons, policy.menu))}"
     encoded = encode_genome(policy.genome)
     if not isinstance(policy.genome, WiredNetwork):
         return facts | {"Program": encoded["program"]}

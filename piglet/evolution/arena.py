@@ -39,6 +39,8 @@ class Episode(NamedTuple):
     genome: Genome | None  # None for the random brain.
     start: int
     whole: bool = False  # Whether to play on when progress has stopped.
+    pulse: tuple[int, ...] | None = None  # In place of the course's.
+    menu: tuple[int, ...] = ()
 
 
 class Outcome(NamedTuple):
@@ -66,7 +68,8 @@ class Arena:
         settings = Settings(brain="random", backtrack="none", goal=course.goal, seed=episode.start)
         agent = Agent(settings)
         if episode.genome is not None:
-            policy = Policy(episode.genome, hold=course.hold, pulse=course.pulse)
+            pulse = episode.pulse or course.pulse
+            policy = Policy(episode.genome, hold=course.hold, pulse=pulse, menu=episode.menu)
             witness = None if tape is None else tape.append
             agent.brain = PolicyBrain(settings, agent.rng, policy, witness)
         referee = _Referee(course.frames if episode.whole else course.patience)

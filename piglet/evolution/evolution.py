@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from statistics import fmean, median
 from typing import Any
@@ -11,9 +11,9 @@ import numpy as np
 
 from piglet.brains.bred import decider
 from piglet.brains.network import WiredNetwork, Wiring
-from piglet.brains.policy import Genome, Policy
+from piglet.brains.policy import MAX_OPENING, Genome, Policy
 from piglet.brains.senses import LANGUAGE
-from piglet.evolution import starts
+from piglet.evolution import menus, starts
 from piglet.evolution.arena import Arena, Course, Episode
 from piglet.evolution.breeding import Breeder, Species
 from piglet.evolution.checkpoint import Checkpoint, Generation
@@ -34,6 +34,7 @@ _ELITES, _FINALISTS = 3, 4
 _GLIMPSES = 60
 _FATAL_FRAMES = (-48, 8)  # Around an episode's last progress.
 _NETWORK_INPUTS = 24
+_KEPT_SCORE = 0.9  # The least share of its score with which a champion takes a new pulse.
 _IDLE: Tree = (number(0),)
 
 Progress = Callable[[str, int, int], None]  # A stage, and how much of it is done. It may raise.
@@ -112,9 +113,11 @@ class Evolution:
             [Scored(f.genome, tuple(s), f.size) for f, s in zip(finalists, scores, strict=True)]
         )
         genome = self._simplified(champion.genome)
-        unseen, random = map(fmean, self.score("testing", [genome, None], self.unseen, whole=True))
+        fitted = self._fitted_to_menus(genome, champion.fitness)
+        scores = self.score("testing", [genome, None], self.unseen, whole=True, fitted=fitted)
+        unseen, random = map(fmean, scores)
         figures = {"trained": champion.fitness, "unseen": unseen, "random": random}
-        return Report(self.policy(genome, figures), **figures)
+        return Report(replace(fitted, about=self.policy(genome, figures).about), **figures)
 
     def policy(self, genome: Genome, figures: dict[str, float]) -> Policy:
         plan, rom = self.plan, self.arena.course.rom
@@ -122,7 +125,10 @@ class Evolution:
         about |= {"seed": plan.seed, "population": plan.population, "frames": plan.frames}
         about |= {"generations": len(self.state.history)}
         about |= {name: round(value, 2) for name, value in figures.items()}
-        return Policy(genome, rom.title, rom.sha256, plan.hold, self.survey.pulse, about)
+        opening = self.state.opening or b""
+        if self.state.beginning.state is not None or len(opening) > MAX_OPENING:
+            opening = b""
+        return Policy(genome, rom.title, rom.sha256, plan.hold, self.survey.pulse, about, opening)
 
     def score(
         self,
@@ -130,9 +136,14 @@ class Evolution:
         genomes: Sequence[Genome | None],
         cases: Sequence[int],
         whole: bool = False,
+        fitted: Policy | None = None,
     ) -> list[list[float]]:
-        """Each genome's score on each of these starts. None stands for the random brain."""
-        episodes = [Episode(genome, case, whole) for genome in genomes for case in cases]
+        """Each genome's score on each of these starts. None stands for the random brain.
+
+        They get through menus as `fitted` does, or else by the survey's pulse and random presses.
+        """
+        way = (fitted.pulse, fitted.menu) if fitted else (None, ())
+        episodes = [Episode(genome, case, whole, *way) for genome in genomes for case in cases]
         outcomes = play_all(
             self.arena, episodes, self._executor, lambda *share: self._progress(stage, *share)
         )
@@ -174,6 +185,22 @@ class Evolution:
         early, late = (frames // self.plan.hold for frames in _FATAL_FRAMES)
         span = min(end + late + 1, len(tape))
         return tape.at(range(0, span, span // _GLIMPSES + 1)), tape.at(range(end + early, span))
+
+    def _fitted_to_menus(self, genome: Genome, fitness: float) -> Policy:
+        stage, course, cases = "fitting it to the menus", self.arena.course, self.training[:_CASES]
+        policy, opening = self.policy(genome, {}), self.state.opening or b""
+        self._progress(stage, 0, 2)
+        with power_on(course.rom, course.beginning) as machine:
+            for pulse in menus.pulses(self.arena, machine, policy, opening, cases):
+                fitted = replace(policy, pulse=pulse)
+                (scores,) = self.score(stage, [genome], self.training, fitted=fitted)
+                if fmean(scores) >= _KEPT_SCORE * fitness:  # Or it stops in play, and interrupts.
+                    policy = fitted
+                    break
+            self._progress(stage, 1, 2)
+            endings = course.starts[: len(cases)]
+            taps = menus.choose_taps(machine, policy, opening, endings, self.plan.frames)
+        return replace(policy, menu=taps)
 
     def _simplified(self, genome: Genome) -> Genome:
         """The smallest tree found that presses the same buttons on every training start."""

@@ -15,7 +15,7 @@ from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import NONE, SELECT, START, A, B
 from piglet.gameboy.machine import Bytes
 
-_PLACES = np.r_[
+PLACES = np.r_[
     addresses.CARTRIDGE_RAM,
     addresses.WORK_RAM,
     addresses.SPRITES,
@@ -24,7 +24,7 @@ _PLACES = np.r_[
 ]
 _PLAYS, _STEPS, _STEP_FRAMES = 4, 120, 4
 _FORK_EVERY, _FORK_FRAMES = 30, 16
-_KEPT, _PULSE = 48, 16
+_KEPT, PULSE_BYTES = 48, 16
 _MENU_FRAMES = range(80, 400)  # After the boot ROM. A long opening may hold play later.
 
 
@@ -58,7 +58,7 @@ def survey(machine: Machine, opening: bytes, starts: Sequence[bytes], rng: Rando
         for at in range(0, min(len(opening), _MENU_FRAMES.stop), _STEP_FRAMES):
             machine.run(opening[at : at + _STEP_FRAMES])
             if at in _MENU_FRAMES:
-                menus.append(machine.memory[_PLACES])
+                menus.append(machine.memory[PLACES])
     machine.restore(blank)
     machine.run(head)
     fork = machine.snapshot()
@@ -72,9 +72,9 @@ def survey(machine: Machine, opening: bytes, starts: Sequence[bytes], rng: Rando
                 if step % 2 == 0:
                     buttons = random_buttons(rng) & ~(START | SELECT)
                 machine.run(bytes([buttons]) * _STEP_FRAMES)
-                plays.append(machine.memory[_PLACES])
+                plays.append(machine.memory[PLACES])
     machine.restore(blank)
-    nothing = [np.zeros(len(_PLACES), np.uint8)] * 2
+    nothing = [np.zeros(len(PLACES), np.uint8)] * 2
     found = _judge(np.array(plays + nothing[len(plays) :]), menus, np.mean(answers or nothing, 0))
     return replace(found, buttons=sorted(useful) or PLAYING_BUTTONS)
 
@@ -84,7 +84,7 @@ def _answering(machine: Machine, direction: int, useful: set[int]) -> NDArray[np
     here, ends, scenes = machine.snapshot(), [], {}
     for buttons in (NONE, *PLAYING_BUTTONS, direction | A, direction | B):
         machine.run(bytes([buttons]) * _FORK_FRAMES)
-        ends.append(machine.memory[_PLACES])
+        ends.append(machine.memory[PLACES])
         scenes[buttons] = scene(machine)
         machine.restore(here)
     useful.update(button for button in PLAYING_BUTTONS if scenes[button] != scenes[NONE])
@@ -110,7 +110,7 @@ def _judge(plays: Bytes, menus: list[Bytes], answers: NDArray[np.float64]) -> Su
         if len(sensors) < _KEPT and (weights[index] > 0 or not sensors):
             series = plays[:, index]
             sensor = Sensor(
-                int(_PLACES[index]),
+                int(PLACES[index]),
                 float(weights[index]) or 1.0,
                 bool(answers[index] > 0.25),
                 round(float(series.mean()), 1),
@@ -118,16 +118,16 @@ def _judge(plays: Bytes, menus: list[Bytes], answers: NDArray[np.float64]) -> Su
             )
             sensors.setdefault((series - series[0]).tobytes(), sensor)
 
-    first = int(np.searchsorted(_PLACES, addresses.SPRITES.start))
+    first = int(np.searchsorted(PLACES, addresses.SPRITES.start))
     sprites = slice(first, first + addresses.SPRITES.stop - addresses.SPRITES.start)
     moving = changes[sprites].reshape(-1, 4)[:, :2].sum(axis=1)
     steered = (answers * smooth)[sprites].reshape(-1, 4)[:, :2].sum(axis=1)
     beating = np.flatnonzero((in_play > 0.05) & (in_menus <= in_play / 3))
     beating = beating if len(beating) else np.flatnonzero(changes)
-    beating = beating[np.argsort(-(in_play - in_menus)[beating], kind="stable")][:_PULSE]
+    beating = beating[np.argsort(-(in_play - in_menus)[beating], kind="stable")][:PULSE_BYTES]
     return Survey(
         list(sensors.values()),
         np.flatnonzero(moving).tolist() or [0],
         int(steered.argmax()),
-        tuple(sorted(_PLACES[beating].tolist())),
+        tuple(sorted(PLACES[beating].tolist())),
     )

@@ -89,7 +89,7 @@ def test_starts_lie_past_the_title_and_differ(goal, monkeypatch):
             machine, starts.find_opening(machine, 0, goal), 3, Random(0), goal
         ):
             machine.restore(blank)
-            starts.advance(machine, start + bytes(24))
+            machine.run(start + bytes(24))
             assert (machine.memory[0xC0A7], machine.memory[0xC0A8]) == (3, 1)
             seen.add(machine.checksum())
     assert len(seen) == 3
