@@ -6,21 +6,25 @@ from pathlib import Path
 
 from piglet import goals
 from piglet.agent import Agent, Backtracker, Interest, Listener
-from piglet.agent.gallery import Gallery
 from piglet.brains import Brain
 from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
 from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
-from piglet.pictures.sheet import SCREENS, contact_sheet
+from piglet.hub.shelf import billing
+from piglet.milestones import Chronicle, Milestone, Story
+from piglet.milestones.follower import Follower, StoryListener
+from piglet.milestones.sheet import story_sheet
 from piglet.pictures.style import encode_png
+from piglet.session.achievements import QUICK_FRAMES
 from piglet.session.beginning import read_beginning
 from piglet.session.recording import Recording
 from piglet.session.team import check_workers
 from piglet.settings import Settings
 
 DEFAULT_FRAMES = 216_000  # A game-hour.
+_STORY_SHARE = 0.05  # Of the time, for a listener that wants milestones during the play.
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,10 @@ class Summary:
     findings: list[str]
     session: Path
     contact_sheet: Path
+    reached: str = ""  # The best run's records, in a line.
+    milestones: tuple[Milestone, ...] = ()
+    milestone_frames: int = 0  # Of the best run, that were read for them.
+    score_goal: str | None = None  # The `goal` that would chase the score, if one was found.
 
 
 @noting_inputs()
@@ -127,17 +135,27 @@ def _run(
     listeners: Iterable[Listener],
     workers: int,
 ) -> Summary:
-    game, gallery, listeners = recording.play, Gallery(SCREENS), list(listeners)
+    game, listeners = recording.play, list(listeners)
     for notice in recording.notices:
         for listener in listeners:
             listener.on_notice(notice)
     frames_before, backtracks_before, crashes_before = game.frames, game.backtracks, game.crashes
-    recording.run(frames, seconds, [gallery, *listeners], workers)
-    title = game.machine.rom.title
-    with _sheet(recording.path) as sheet:
-        sheet.write(encode_png(contact_sheet(f"{title}: what Piglet saw", gallery.screens)))
+    rom = game.machine.rom
+    readers = [listener for listener in listeners if isinstance(listener, StoryListener)]
+
+    def tell(story: Story) -> None:
+        for reader in readers:
+            reader.on_story(story)
+
+    with Chronicle(rom, recording.start) as chronicle:
+        followers = [Follower(chronicle, tell, _STORY_SHARE)] if readers else []
+        recording.run(frames, seconds, [*followers, *listeners], workers)
+        chronicle.read(game.timeline.inputs(game.best), QUICK_FRAMES)
+        story = chronicle.story()
+        with _sheet(recording.path) as sheet:
+            sheet.write(encode_png(story_sheet(billing(rom).title, chronicle, story)))
     return Summary(
-        title=title,
+        title=rom.title,
         agent=game.agent.settings.agent,
         seed=game.agent.settings.seed,
         frames=game.frames - frames_before,
@@ -151,4 +169,8 @@ def _run(
         findings=game.agent.backtracker.findings(),
         session=recording.path,
         contact_sheet=sheet.path,
+        reached=story.headline,
+        milestones=story.milestones,
+        milestone_frames=story.frames,
+        score_goal=story.score_goal,
     )

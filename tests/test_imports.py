@@ -16,6 +16,7 @@ LAYERS = (
     ("goals", "hub", "pictures", "plugins"),
     ("brains",),
     ("agent",),
+    ("milestones",),
     ("session",),
     ("api",),
     ("bench", "check", "evolution", "stream"),

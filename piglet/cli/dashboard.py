@@ -24,6 +24,8 @@ from piglet.cli.terminal import game_time
 from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
+from piglet.milestones import Story
+from piglet.milestones.follower import StoryListener
 from piglet.pictures.style import SERIES
 
 _REFRESH_SECONDS = 0.2
@@ -32,10 +34,10 @@ _CHART_ROWS = 4
 _MOVES_SHOWN = 6
 _BARS = " ▁▂▃▄▅▆▇█"
 _BUTTON_LABELS = ("↑", "↓", "←", "→", "Start", "Sel", "B", "A")
-_PINK = SERIES[0]
+_PINK, _GOLD = SERIES[0], SERIES[2]
 
 
-class Dashboard(Reporter):
+class Dashboard(Reporter, StoryListener):
     def __init__(self, stream: TextIO, frames: int | None, seconds: float | None) -> None:
         super().__init__(stream, frames, seconds)
         self._console = Console(file=stream)
@@ -46,6 +48,7 @@ class Dashboard(Reporter):
         self._curve: deque[float] = deque(maxlen=_PANEL_WIDTH)
         self._picture = np.zeros((HEIGHT, WIDTH, 3), np.uint8)
         self._buttons = 0
+        self._records: list[str] = []
 
     def _begin(self, play: Play) -> None:
         super()._begin(play)
@@ -64,6 +67,9 @@ class Dashboard(Reporter):
         self._interest, self._counted = 0.0, 0
         self._draw(play)
         self._due = time.monotonic() + _REFRESH_SECONDS
+
+    def on_story(self, story: Story) -> None:
+        self._records = [record.words for record in story.records]
 
     def on_rest(self, play: Play) -> None:
         """The panel shows what a plain line would."""
@@ -103,6 +109,7 @@ class Dashboard(Reporter):
         ]
         return Group(
             Text(play.machine.rom.title, f"bold {_PINK}"),
+            Text("\n".join(self._records) or "no play yet", f"bold {_GOLD}"),
             Text(status.doing, "italic", no_wrap=True),
             Text(),
             Text("  ").join(buttons),

@@ -18,10 +18,19 @@ from piglet.session.export import export
 def command(
     path: Annotated[Path, Argument(metavar="FILE", help="A session or a policy.")],
     out: Annotated[Path, Argument(metavar="OUT", help="A .mp4, .gif, .png, .state or .txt file.")],
-    start: Annotated[int, Option(min=0, metavar="FRAME", help="Skip this many frames.")] = 0,
-    end: Annotated[
-        int | None, Option(min=1, metavar="FRAME", help="Stop after this frame.")
+    start: Annotated[
+        str | None,
+        Option(metavar="PLACE", help="Skip this many frames, a time such as 1:25, or up to: play."),
     ] = None,
+    end: Annotated[
+        str | None, Option(metavar="PLACE", help="Stop after this frame or time.")
+    ] = None,
+    highlights: Annotated[
+        bool, Option("--highlights", help="For video: at most a minute, around the milestones.")
+    ] = False,
+    captions: Annotated[
+        bool, Option("--captions", help="For video: show the milestones and the held buttons.")
+    ] = False,
     speed: Annotated[float, Option(metavar="X", help="For video: times real time.")] = 1.0,
     as_played: options.AsPlayed = False,
     rom: options.RomOption = None,
@@ -34,7 +43,7 @@ def command(
     Example: piglet export run.piglet run.mp4 --speed 2
     """
     if is_policy(path):
-        if start or end or speed != 1 or as_played or rom:
+        if start or end or speed != 1 or as_played or rom or highlights or captions:
             raise PigletError("a policy is only drawn, so it takes none of a session's options")
         _draw_policy(path, out)
     else:
@@ -43,10 +52,12 @@ def command(
             export(
                 session,
                 out,
-                start=start,
+                start=start or 0,
                 end=end,
                 speed=speed,
                 as_played=as_played,
+                highlights=highlights,
+                captions=captions,
                 rom=rom,
                 progress=progress,
             )

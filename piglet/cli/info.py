@@ -1,5 +1,6 @@
 """`piglet info`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +10,16 @@ from piglet.brains.network import WiredNetwork
 from piglet.brains.policy import Policy, encode_genome, is_policy, read_policy
 from piglet.brains.senses import write_buttons
 from piglet.cli import options
-from piglet.cli.terminal import frames_and_time, show_facts, show_json
+from piglet.cli.terminal import frames_and_time, milestone_facts, show_facts, show_json, tell
+from piglet.errors import PigletError
+from piglet.milestones import Story
+from piglet.session.achievements import QUICK_FRAMES, chronicled
+from piglet.session.reader import Session
 
 
 def command(
     path: Annotated[Path, Argument(metavar="FILE", help="A session or a policy.")],
+    rom: options.RomOption = None,
     as_json: options.Json = False,
 ) -> None:
     """Describe a session, or print a policy's program.
@@ -29,17 +35,31 @@ def command(
         return
     session = options.read_session(path)
     facts = session.describe()
+    story = _story(session, rom)
     if as_json:
-        show_json(facts)
+        found = story or Story()
+        show_json(
+            facts
+            | {
+                "reached": story and story.headline,
+                "milestones": story and [asdict(milestone) for milestone in story.milestones],
+                "milestone_frames": found.frames,
+                "score_goal": found.score_goal,
+            }
+        )
         return
     beginnings = {
         "a state": facts["from_state"],
         "a battery save": facts["from_save"],
         f"{facts['lead_in_frames']:,} frames of inputs": facts["lead_in_frames"],
     }
+    achieved = story and milestone_facts(
+        story.headline, story.milestones, story.score_goal, story.frames, facts["best_run_frames"]
+    )
     show_facts(
         {
             "Game": f"{facts['title']} ({facts['model']})",
+            **(achieved or {}),
             "ROM": [facts["rom"], f"SHA-256 {facts['sha256']}"],
             "Agent": f"{facts['agent']} ({', '.join(session.header.parts)}), seed {facts['seed']}",
             "From": " and ".join(name for name, used in beginnings.items() if used) or "power-on",
@@ -50,6 +70,18 @@ def command(
             f"format version {facts['format_version']}",
         }
     )
+
+
+def _story(session: Session, rom: str | None) -> Story | None:
+    """Only milestones need the ROM, so the rest is told without it."""
+    try:
+        with chronicled(session, rom, QUICK_FRAMES) as chronicle:
+            return chronicle.story()
+    except PigletError as error:
+        if rom is not None:
+            raise
+        tell(f"no milestones: {error}")
+        return None
 
 
 def policy_facts(policy: Policy) -> dict[str, object]:

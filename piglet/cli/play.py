@@ -14,7 +14,7 @@ from piglet import api
 from piglet.agent import Listener
 from piglet.cli import options
 from piglet.cli.reporter import Reporter
-from piglet.cli.terminal import frames_and_time, show_facts, show_json, tell
+from piglet.cli.terminal import frames_and_time, milestone_facts, show_facts, show_json, tell
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE
 from piglet.processes import MAX_WORKERS
@@ -130,6 +130,13 @@ def _show(summary: api.Summary) -> None:
     show_facts(
         {
             "Game": summary.title,
+            **milestone_facts(
+                summary.reached,
+                summary.milestones,
+                summary.score_goal,
+                summary.milestone_frames,
+                summary.best_run_frames,
+            ),
             "Agent": f"{summary.agent}, seed {summary.seed}",
             "Played": f"{summary.frames:,} frames, {summary.backtracks:,} backtracks{crashes}",
             "Speed": f"{speed:,.0f} frames a second, {speed / FRAME_RATE:,.0f} times real time",

@@ -28,8 +28,9 @@ def command(
     """Watch a session's best run in a window, or verify the session.
 
     Space pauses. Left and Right seek by 5 s, and Page Up and Page Down by a minute; Home, End,
-    0 to 9 and a click on the bar go to a place. Comma and full stop step by one frame. Up and Down
-    change the speed. M mutes, F fills the screen, and Escape or Q quits.
+    0 to 9 and a click on the bar go to a place, and N and P to the next and previous milestone.
+    Comma and full stop step by one frame. Up and Down change the speed.
+    M mutes, F fills the screen, and Escape or Q quits.
 
     Example: piglet replay run.piglet --as-played
     """
@@ -70,6 +71,6 @@ def _watch(session: Session, rom: str | None, as_played: bool) -> None:
             if not window.has_sound:
                 tell("there is no sound device, so the replay is silent")
             with progress_bar("opening") as progress:
-                if not viewer.prepare(run, window, progress):
-                    return
-            viewer.watch(run, window)
+                milestones = viewer.prepare(run, window, progress, rom, as_played)
+            if milestones is not None:
+                viewer.watch(run, window, milestones)

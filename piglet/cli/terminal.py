@@ -5,14 +5,17 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE
+from piglet.milestones import Milestone
+from piglet.pictures.lettering import clock
 from piglet.processes import clean_up
 
 _PLAIN_SECONDS = 5  # Between lines of progress in a pipe.
+_MILESTONES_SHOWN = 10
 
 
 def tell(message: object) -> None:
@@ -38,6 +41,23 @@ def game_time(frames: int) -> str:
 
 def frames_and_time(frames: int) -> str:
     return f"{frames:,} frames ({game_time(frames)})"
+
+
+def milestone_facts(
+    reached: str, milestones: Sequence[Milestone], goal: str | None, read: int, frames: int
+) -> dict[str, object]:
+    """For `show_facts`. Of the run's `frames`, so many were `read`."""
+    lines = [f"{clock(each.frame / FRAME_RATE):>5}  {each.words}" for each in milestones]
+    if len(lines) > _MILESTONES_SHOWN:
+        lines[1 : 2 - _MILESTONES_SHOWN] = [
+            f"{'...':>5}  {len(lines) - _MILESTONES_SHOWN + 1:,} more"
+        ]
+    part = f" in the first {game_time(read)}" if read < frames else ""
+    return {
+        "Reached": f"{reached}{part}{' (her own guess)' if milestones else ''}",
+        "Milestones": lines,
+        "For score": [f"--goal '{goal}'"] if goal else [],
+    }
 
 
 @contextmanager

@@ -5,13 +5,14 @@ import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from platformdirs import user_data_path
 
-from piglet.errors import PigletError
+from piglet.errors import PigletError, printable
 from piglet.files import explained, kinds, read_bytes
 from piglet.files.output import Output
-from piglet.gameboy.rom import rom_from_bytes
+from piglet.gameboy.rom import Rom, rom_from_bytes
 from piglet.gameboy.unpack import unpack
 from piglet.hub.entry import MAX_MANIFEST, Entry, is_slug, parse_object, read_entry
 from piglet.hub.source import Source
@@ -34,6 +35,23 @@ def locate(name: str) -> str:
         if is_slug(name) and not Path(name).is_file() and rom_path(name).is_file():
             return str(rom_path(name))
     return name
+
+
+class Billing(NamedTuple):
+    title: str
+    credit: str  # The author and the licence, where they are known.
+
+
+def billing(rom: Rom) -> Billing:
+    """How a game is named to an audience: by the Hub's manifest, if it was fetched."""
+    path = Path(rom.source)
+    with suppress(OSError, RuntimeError, PigletError):
+        if path == rom_path(path.stem).absolute():
+            entry = _manifest(path.stem)
+            licence = f"licence: {entry.licence or 'not stated'}"
+            credit = f"by {entry.author}, {licence}" if entry.author else licence
+            return Billing(printable(entry.title), printable(credit))
+    return Billing(rom.title, "")
 
 
 def shelved() -> list[Entry]:
@@ -84,9 +102,13 @@ def _unpacked(download: bytes, name: str) -> bytes:
             raise PigletError(problem) from error
 
 
-def _remembered(slug: str) -> Entry:
+def _manifest(slug: str) -> Entry:
     path = rom_path(slug).with_suffix(".json")
+    return read_entry(slug, parse_object(read_bytes(path, MAX_MANIFEST, "a manifest"), path))
+
+
+def _remembered(slug: str) -> Entry:
     try:
-        return read_entry(slug, parse_object(read_bytes(path, MAX_MANIFEST, "a manifest"), path))
+        return _manifest(slug)
     except PigletError:
         return read_entry(slug, {})  # The ROM still plays.

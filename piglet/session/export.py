@@ -1,30 +1,31 @@
 """Writes a session as something else, chosen by the file's extension."""
 
 import logging
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import numpy as np
 
 from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
 from piglet.gameboy import FRAME_RATE
-from piglet.gameboy.machine import HEIGHT, WIDTH
 from piglet.gameboy.state import split_footer
-from piglet.pictures.sheet import SCREENS, contact_sheet
+from piglet.hub.shelf import billing
+from piglet.milestones.highlights import highlights
+from piglet.milestones.sheet import story_sheet
+from piglet.pictures.captions import title_card
+from piglet.pictures.lettering import clock
+from piglet.pictures.sheet import Screen, contact_sheet, spaced
+from piglet.session.achievements import chronicled
+from piglet.session.film import CARD_SECONDS, Film, shots
 from piglet.session.inputs import format_inputs
 from piglet.session.playback import Playback, Progress
 from piglet.session.reader import Session
-from piglet.session.soundtrack import Soundtrack
-
-if TYPE_CHECKING:
-    from piglet.session.video import Shot
 
 SLOWEST, FASTEST = 0.05, 1000
-_AUDIBLE_SPEEDS = (0.25, 4)  # Like a tape, the pitch follows the speed. Beyond these it is silent.
+_HIGHLIGHTS_SECONDS = 59.9
+_FIRST_LOOK_FRAMES = 12_000  # For where play begins. It is doubled until there is some.
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,8 @@ class _Job:
     frames: range
     speed: float
     progress: Progress
+    captions: bool
+    highlights: bool
 
     def open(self) -> Playback:
         return Playback(self.session, self.rom, as_played=self.as_played)
@@ -48,28 +51,69 @@ def export(
     session: Session,
     out: str | Path,
     *,
-    start: int = 0,
-    end: int | None = None,
+    start: int | str = 0,
+    end: int | str | None = None,
     speed: float = 1.0,
     as_played: bool = False,
+    highlights: bool = False,
+    captions: bool = False,
     rom: str | Path | None = None,
     progress: Progress | None = None,
 ) -> None:
-    """Exports the frames from `start` up to `end`, counted along the best run or as played."""
+    """Exports the frames from `start` up to `end`, counted along the best run or as played.
+
+    Either may be a time such as "1:25", and `start` may be "play", to skip the game's opening.
+    """
     out = Path(out)
     if out.suffix.lower() not in _FORMATS:
         raise PigletError(f"cannot export to {out}: the name must end in {', '.join(_FORMATS)}")
     kind, writer = _FORMATS[out.suffix.lower()]
     if not SLOWEST <= speed <= FASTEST:
         raise PigletError(f"the speed must be from {SLOWEST} to {FASTEST}, not {speed}")
+    if (highlights or captions) and kind is not kinds.VIDEO:
+        raise PigletError("--highlights and --captions are for a .mp4 or a .gif")
+    if as_played and (highlights or captions or start == "play"):
+        raise PigletError("milestones are of the best run, so that cannot go with --as-played")
+    if highlights and (start or end is not None):
+        raise PigletError("--highlights chooses its own frames, so it takes no --start or --end")
     length = len(session.timeline) if as_played else session.timeline.depth(session.best)
-    frames = range(start, length if end is None else min(end, length))
-    if start < 0 or not (frames or (writer is _inputs and start == length == 0)):
+    last = length if end is None else min(_frame(end), length)
+    first = _start_of_play(session, rom, length) if start == "play" else _frame(start)
+    frames = range(first, last)
+    if first < 0 or not (frames or (writer is _inputs and first == length == 0)):
         run = "session" if as_played else "best run"
-        raise PigletError(f"there are no frames in that range: the {run} has {length:,}")
-    job = _Job(session, rom, as_played, frames, speed, progress or (lambda done, total: None))
+        raise PigletError(
+            f"there are no frames in that range: the {run} has {length:,} "
+            f"({clock(length / FRAME_RATE)})"
+        )
+    progress = progress or (lambda done, total: None)
+    job = _Job(session, rom, as_played, frames, speed, progress, captions, highlights)
     with Output(out, kind, inputs=[session.path]) as output, output.replacing() as scratch:
         writer(job, scratch)
+
+
+def _frame(place: int | str) -> int:
+    if not isinstance(place, str):
+        return place
+    if re.fullmatch(r"(?a)\+?\d[\d,_]{0,15}", place.strip()):
+        return int(re.sub("[,_]", "", place))
+    if time := re.fullmatch(r"(?a)(?:(\d{1,5}):)?(\d{1,6}):([0-5]\d(?:\.\d+)?)", place.strip()):
+        hours, minutes, seconds = map(float, time.groups("0"))
+        return round((hours * 3600 + minutes * 60 + seconds) * FRAME_RATE)
+    raise PigletError(f"a place is a frame such as 5100 or a time such as 1:25, not {place[:40]!r}")
+
+
+def _start_of_play(session: Session, rom: str | Path | None, length: int) -> int:
+    with chronicled(session, rom, _FIRST_LOOK_FRAMES) as chronicle:
+        while not (play := chronicle.story().play):
+            if chronicle.frames == length:
+                raise _no_play(session)
+            chronicle.read(session.timeline.inputs(session.best), chronicle.frames)
+    return play[0].start
+
+
+def _no_play(session: Session) -> PigletError:
+    return PigletError(f"no play was found in the best run of {session.path}: export it whole")
 
 
 def _inputs(job: _Job, path: Path) -> None:
@@ -111,50 +155,51 @@ def _state(job: _Job, path: Path) -> None:
 
 
 def _sheet(job: _Job, path: Path) -> None:
-    frames, screens = job.frames, []
+    frames, title = job.frames, billing(job.session.find_rom(job.rom)).title
     with job.open() as playback:
-        places = np.linspace(frames.start, frames.stop - 1, SCREENS + 1).astype(int)
-        for position in np.unique(places[1:]).tolist():
-            job.advance(playback, position)
-            if playback.step(render=True):
-                screens.append((playback.position, playback.machine.picture()))
         interest = playback.interest[frames.start : frames.stop]
-    title = f"{job.session.header.rom_title}: {'as played' if job.as_played else 'the best run'}"
-    contact_sheet(title, screens, interest, frames.start).save(path, "PNG")
+        if job.as_played or frames.start:
+            screens = []
+            for frame in spaced(frames):
+                job.advance(playback, frame - 1)
+                if playback.step(render=True):
+                    screens.append(Screen(frame, playback.machine.picture()))
+            title += ": as played" if job.as_played else ": part of the best run"
+            sheet = contact_sheet(title, [screens], interest, frames.start)
+        else:
+            job.advance(playback, frames.stop)  # For its checksums.
+            with chronicled(job.session, job.rom, frames.stop, job.progress) as chronicle:
+                sheet = story_sheet(title, chronicle, chronicle.story(), interest)
+    sheet.save(path, "PNG")
 
 
-def _shots(job: _Job, rate: float, with_sound: bool) -> Iterator["Shot"]:
-    from piglet.session.video import Shot
-
-    audible = with_sound and _AUDIBLE_SPEEDS[0] <= job.speed <= _AUDIBLE_SPEEDS[1]
-    soundtrack = Soundtrack(job.speed)
-    shots_a_frame = rate / FRAME_RATE / job.speed
-    picture, heard, shown = np.zeros((HEIGHT, WIDTH, 3), np.uint8), [], 0
-    with job.open() as playback:
-        job.advance(playback, job.frames.start)
-        for played in range(1, len(job.frames) + 1):
-            due = max(round(played * shots_a_frame), 1) - shown
-            whole = playback.step(render=due > 0, sound=audible)
-            heard.append(soundtrack.frame(playback.machine.sound() if whole and audible else None))
-            if whole and due:
-                picture = playback.machine.picture()
-            for _ in range(due):
-                yield Shot(picture, np.concatenate(heard))
-                heard = [heard[0][:0]]
-            shown += due
-            job.progress(playback.position, job.frames.stop)
+def _film(job: _Job) -> Film:
+    if not (job.captions or job.highlights):
+        return Film([job.frames], job.speed)
+    with chronicled(job.session, job.rom, None, job.progress) as chronicle:
+        story = chronicle.story()
+        if not job.highlights:
+            return Film([job.frames], job.speed, story.milestones)
+        if not story.milestones:
+            raise _no_play(job.session)
+        backdrop = chronicle.thumbnail(story.milestones[0])
+    card = title_card(backdrop, *billing(job.session.find_rom(job.rom)), story.headline)
+    budget = int((_HIGHLIGHTS_SECONDS - CARD_SECONDS) * FRAME_RATE * job.speed)
+    return Film(highlights(story, budget), job.speed, story.milestones, card)
 
 
 def _mp4(job: _Job, path: Path) -> None:
     from piglet.session import video  # PyAV takes long to import.
 
-    video.write_mp4(path, _shots(job, FRAME_RATE, with_sound=True))
+    with job.open() as playback:
+        video.write_mp4(path, shots(playback, _film(job), FRAME_RATE, True, job.progress))
 
 
 def _gif(job: _Job, path: Path) -> None:
     from piglet.session import video
 
-    video.write_gif(path, _shots(job, video.GIF_RATE, with_sound=False))
+    with job.open() as playback:
+        video.write_gif(path, shots(playback, _film(job), video.GIF_RATE, False, job.progress))
 
 
 _FORMATS: dict[str, tuple[kinds.Kind, Callable[[_Job, Path], None]]] = {

@@ -40,7 +40,8 @@ class Recording:
         self.play = play
         self.path = writer.path
         self.notices = notices
-        self._start, self._writer, self._recorder = start, writer, recorder
+        self.start = start
+        self._writer, self._recorder = writer, recorder
         self._held = held
 
     @classmethod
@@ -114,7 +115,7 @@ class Recording:
             if workers == 1:
                 self.play.run(frames, seconds)
             else:
-                run_together(self.play, self._recorder, self._start, workers, frames, seconds)
+                run_together(self.play, self._recorder, self.start, workers, frames, seconds)
         except BaseException:
             with suppress(PigletError):
                 self._recorder.salvage(self.play)

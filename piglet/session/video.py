@@ -1,46 +1,61 @@
-"""Writes frames as an MP4 with sound, or as a GIF."""
+"""Writes shots as an MP4 with sound, or as a GIF."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
 
 import av
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
-from piglet.gameboy.machine import HEIGHT, SAMPLE_RATE, WIDTH, Bytes
+from piglet.gameboy.machine import SAMPLE_RATE, Bytes
+from piglet.pictures.captions import SCALE
+from piglet.session.film import Shot
 
 VIDEO_RATE = Fraction(4_194_304, 70_224)
 GIF_RATE = 25  # A GIF's delays are whole hundredths of a second.
-_MP4_SCALE = 4  # Even, so that each pixel has its own colour after chroma subsampling.
 _GIF_SCALE = 2
-_BT601 = 6  # What the conversion from RGB uses. Browsers guess when it is not stated.
+_GIF_GAME_COLOURS = 224  # The rest are for the lettering.
+_BT601 = 6  # Browsers guess when it is not stated.
+_TO_BT601 = (
+    0.2568,
+    0.5041,
+    0.0979,
+    16,
+    -0.1482,
+    -0.291,
+    0.4392,
+    128,
+    0.4392,
+    -0.3678,
+    -0.0714,
+    128,
+)
+# Flat colours lose little to the quickest preset, and these two options win back half of the size.
+_X264 = {"crf": "18", "preset": "ultrafast", "x264-params": "cabac=1:partitions=i4x4"}
+
+_Planes = tuple[Bytes, ...]
 
 
-class Shot(NamedTuple):
-    picture: Bytes
-    sound: NDArray[np.float32]  # All that sounds until the next shot.
-
-
-def enlarge(picture: Bytes, scale: int) -> Bytes:
-    return picture.repeat(scale, axis=1).repeat(scale, axis=0)
+def enlarge(plane: Bytes, scale: int) -> Bytes:
+    """By 2 or 4. Multiplying into wider numbers repeats bytes much faster than `repeat` does."""
+    wide = plane.astype(f"u{scale}") * int.from_bytes(b"\1" * scale)
+    return wide.repeat(scale, axis=0).view(np.uint8)
 
 
 def write_mp4(path: Path, shots: Iterable[Shot]) -> None:
     """One shot for each frame at `VIDEO_RATE`."""
     with av.open(str(path.absolute()), "w", "mp4", options={"movflags": "+faststart"}) as file:
-        options = {"crf": "18", "preset": "veryfast", "tune": "animation"}
-        video = file.add_stream("libx264", VIDEO_RATE, options)
+        video = file.add_stream("libx264", VIDEO_RATE, _X264)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height = WIDTH * _MP4_SCALE, HEIGHT * _MP4_SCALE
         video.pix_fmt = "yuv420p"
         video.codec_context.colorspace = _BT601
-        audio = file.add_stream("aac", SAMPLE_RATE, layout="stereo")
+        video.codec_context.thread_type = "FRAME"  # It then encodes while the game runs.
+        audio = file.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
         samples = 0
-        for number, shot in enumerate(shots):
-            frame = av.VideoFrame.from_ndarray(enlarge(shot.picture, _MP4_SCALE), "rgb24")
+        for number, (shot, frame) in enumerate(_in_yuv(shots)):
+            if not number:
+                video.width, video.height = frame.width, frame.height
             frame.pts = number
             file.mux(video.encode(frame))
             if len(shot.sound):
@@ -52,24 +67,60 @@ def write_mp4(path: Path, shots: Iterable[Shot]) -> None:
         file.mux(audio.encode(None))
 
 
+def _in_yuv(shots: Iterable[Shot]) -> Iterator[tuple[Shot, av.VideoFrame]]:
+    """The game's colours are converted before they are enlarged, and lettering when it changes."""
+    lettering, lettered = None, list[_Planes]()
+    for shot in shots:
+        if shot.lettering is not None and shot.lettering is not lettering:
+            lettering = shot.lettering
+            luma, *chroma = lettering.convert("RGB", _TO_BT601).split()
+            lettered = [(np.asarray(luma), *(np.asarray(plane.reduce(2)) for plane in chroma))]
+        parts = lettered
+        if shot.picture is not None:
+            y, u, v = map(
+                np.asarray, Image.fromarray(shot.picture).convert("RGB", _TO_BT601).split()
+            )
+            parts = [(enlarge(y, SCALE), enlarge(u, SCALE // 2), enlarge(v, SCALE // 2)), *lettered]
+        planes = np.concatenate([part[plane].ravel() for plane in range(3) for part in parts])
+        yield (
+            shot,
+            av.VideoFrame.from_numpy_buffer(planes.reshape(-1, parts[0][0].shape[1]), "yuv420p"),
+        )
+
+
 def write_gif(path: Path, shots: Iterable[Shot]) -> None:
     """One shot for each frame at `GIF_RATE`."""
     with av.open(str(path.absolute()), "w", "gif") as file:
         video = file.add_stream("gif", GIF_RATE)
         assert isinstance(video, av.VideoStream)
-        video.width, video.height = WIDTH * _GIF_SCALE, HEIGHT * _GIF_SCALE
         video.pix_fmt = "pal8"
         for number, frame in enumerate(_paletted(shots)):
+            if not number:
+                video.width, video.height = frame.width, frame.height
             frame.pts = number
             file.mux(video.encode(frame))
         file.mux(video.encode(None))
 
 
 def _paletted(shots: Iterable[Shot]) -> Iterator[av.VideoFrame]:
+    lettering, lettered = None, list[Bytes]()
+    palette = np.full((256, 4), 255, np.uint8)  # Alpha first.
     for shot in shots:
-        image = Image.fromarray(shot.picture).quantize(255, dither=Image.Dither.NONE)
-        colours = np.array(image.getpalette(), np.uint8).reshape(-1, 3)
-        palette = np.full((256, 4), 255, np.uint8)  # Alpha first.
-        palette[: len(colours), 1:] = colours
-        indices = enlarge(np.asarray(image), _GIF_SCALE)
-        yield av.VideoFrame.from_ndarray((indices, palette), "pal8")  # type: ignore[arg-type]
+        if shot.lettering is not None and shot.lettering is not lettering:
+            lettering, alone = shot.lettering, shot.picture is None
+            room = palette[:255] if alone else palette[_GIF_GAME_COLOURS:255]
+            indices = _quantize(lettering.reduce(SCALE // _GIF_SCALE), room)
+            lettered = [indices if alone else indices + _GIF_GAME_COLOURS]
+        parts = lettered
+        if shot.picture is not None:
+            indices = _quantize(Image.fromarray(shot.picture), palette[:_GIF_GAME_COLOURS])
+            parts = [enlarge(indices, _GIF_SCALE), *lettered]
+        yield av.VideoFrame.from_ndarray((np.vstack(parts), palette), "pal8")  # type: ignore[arg-type]
+
+
+def _quantize(image: Image.Image, palette: Bytes) -> Bytes:
+    """Fills this part of a palette, and gives the image as indices into it."""
+    image = image.quantize(len(palette), dither=Image.Dither.NONE)
+    colours = np.array(image.getpalette(), np.uint8).reshape(-1, 3)
+    palette[: len(colours), 1:] = colours
+    return np.asarray(image)

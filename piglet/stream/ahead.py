@@ -2,8 +2,8 @@
 
 from piglet.agent import Agent
 from piglet.gameboy import FRAME_RATE, Crash, Machine
+from piglet.pictures.lettering import clock, rounded
 from piglet.settings import Settings
-from piglet.stream.lettering import clock, rounded
 from piglet.stream.rewind import Trail
 from piglet.stream.route import Route
 from piglet.stream.search import Report

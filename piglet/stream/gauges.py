@@ -8,7 +8,7 @@ from PIL import Image
 from piglet.agent.gallery import thumbnail
 from piglet.gameboy import FRAME_RATE, addresses
 from piglet.gameboy.machine import Bytes
-from piglet.stream.lettering import clock
+from piglet.pictures.lettering import clock
 from piglet.stream.scene import Discovery
 
 CURVE_POINTS = 100

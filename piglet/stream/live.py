@@ -5,9 +5,9 @@ from collections.abc import Callable
 from piglet.agent import Pilot, Play
 from piglet.agent.backtracker import Status
 from piglet.gameboy import FRAME_RATE, Crash
+from piglet.pictures.lettering import clock, rounded
 from piglet.session.playback import Playback
 from piglet.settings import Settings
-from piglet.stream.lettering import clock, rounded
 from piglet.stream.opinions import opinions_of
 from piglet.stream.stage import Stage, Thoughts, describe, rewind_frames
 from piglet.stream.takeover import Keyboard

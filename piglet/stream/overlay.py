@@ -6,10 +6,10 @@ from functools import lru_cache
 from PIL import Image, ImageDraw
 
 from piglet.gameboy.machine import HEIGHT, WIDTH
+from piglet.pictures.lettering import fitted, rounded, width_of, write
 from piglet.pictures.style import FAINT, INK, PANEL, PAPER, SERIES
 from piglet.stream.face import face
 from piglet.stream.gauges import DISCOVERIES_SHOWN, MAP_COLUMNS, MAP_ROWS, heat_picture
-from piglet.stream.lettering import fitted, rounded, width_of, write
 from piglet.stream.scene import Scene
 
 SIZE = (1280, 720)

@@ -11,9 +11,9 @@ from piglet.agent.backtracker import Status
 from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE, Machine
 from piglet.gameboy.machine import HEIGHT, WIDTH
+from piglet.pictures.lettering import clock
 from piglet.session.soundtrack import Soundtrack
 from piglet.stream.gauges import Curve, Discoveries, MemoryMap
-from piglet.stream.lettering import clock
 from piglet.stream.opinions import Opinions
 from piglet.stream.pace import Pace
 from piglet.stream.rewind import Rewind

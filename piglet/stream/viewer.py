@@ -1,6 +1,7 @@
 """The replay window: a session with sound, pause, speed, single steps and seeking."""
 
 import time
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,30 +10,34 @@ from PIL import Image, ImageDraw
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.buttons import LETTERS
 from piglet.gameboy.machine import HEIGHT, WIDTH
+from piglet.milestones import Milestone
+from piglet.pictures.lettering import clock, width_of, write
 from piglet.pictures.style import FAINT, INK, PANEL, PAPER, SERIES
+from piglet.session.achievements import QUICK_FRAMES, chronicled
 from piglet.session.playback import Playback, Progress
 from piglet.session.soundtrack import Soundtrack
-from piglet.stream.lettering import clock, write
 from piglet.stream.pace import Pace
 from piglet.stream.window import Click, Key, Window
 
 _SCREEN = (WIDTH * 4, HEIGHT * 4)
 SIZE = (_SCREEN[0], _SCREEN[1] + 84)
-KEYS = "Space pause    Left/Right seek    , . step    Up/Down speed    M mute    Esc quit"
+KEYS = "Space pause   Left/Right seek   N/P milestone   , . step   Up/Down speed   M mute   Q quit"
 
 _SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
 _AUDIBLE_SPEEDS = (0.25, 4)
 _SEEK_SECONDS = {"left": -5, "right": 5, "pageup": -60, "pagedown": 60}
 _STEPS = {",": -1, ".": 1}
 _REWIND_FRAMES = 20  # For which a backtrack is announced.
+_MILESTONE_FRAMES = 150
 _BAR_LEFT, _BAR_WIDTH, _BAR_TOP, _BAR_HEIGHT = 12, SIZE[0] - 24, _SCREEN[1] + 8, 22
 
 
 class Viewer:
     """What the keys do. The playback must be prepared for seeking."""
 
-    def __init__(self, playback: Playback) -> None:
+    def __init__(self, playback: Playback, milestones: Sequence[Milestone] = ()) -> None:
         self.playback = playback
+        self._milestones = milestones
         self.paused = False
         self.speed: float = 1
         self.picture = np.zeros((HEIGHT, WIDTH, 3), np.uint8)
@@ -57,6 +62,11 @@ class Viewer:
             self.go_to(position + _STEPS[key])
         elif key in _SEEK_SECONDS:
             self.go_to(position + round(_SEEK_SECONDS[key] * FRAME_RATE))
+        elif key == "n":
+            self.go_to(next((m.frame for m in self._milestones if m.frame > position), position))
+        elif key == "p":  # Not the one that was just passed, or it could never get further back.
+            passed = [m.frame for m in self._milestones if m.frame < position - FRAME_RATE]
+            self.go_to(max(passed, default=1))
         elif key in ("home", "end"):
             self.go_to(len(self.playback) * (key == "end"))
         elif len(key) == 1 and key in "0123456789":
@@ -105,6 +115,11 @@ class Viewer:
         for index, height in enumerate(self._heights):
             x = _BAR_LEFT + 4 * index
             draw.rectangle((x, bottom - height, x + 2, bottom), SERIES[0] if x < played else FAINT)
+        for milestone in self._milestones:
+            x = _BAR_LEFT + _BAR_WIDTH * milestone.frame // length
+            draw.polygon(
+                [(x - 4, _BAR_TOP - 6), (x + 4, _BAR_TOP - 6), (x, _BAR_TOP + 3)], SERIES[2]
+            )
         draw.rectangle((played - 1, _BAR_TOP - 3, played + 1, bottom + 3), INK)
         state = "the end" if self.ended else "paused" if self.paused else "playing"
         place = f"{clock(position / FRAME_RATE)} of {clock(length / FRAME_RATE)}"
@@ -114,9 +129,11 @@ class Viewer:
             colour = SERIES[0] if self.playback.buttons >> bit & 1 else "#4a4458"
             write(image, (SIZE[0] - 140 + 16 * bit, bottom + 8), letter, 15, colour)
         write(image, (12, bottom + 32), KEYS, 13, FAINT)
-        if 0 <= position - self._rewound_at < _REWIND_FRAMES:
-            draw.rounded_rectangle((12, 12, 136, 46), 8, PAPER)
-            write(image, (24, 18), "<< REWIND", 19, SERIES[2])
+        news = [m.words for m in self._milestones if 0 <= position - m.frame < _MILESTONE_FRAMES]
+        news += ["<< REWIND"] if 0 <= position - self._rewound_at < _REWIND_FRAMES else []
+        if news:
+            draw.rounded_rectangle((12, 12, 36 + width_of(news[-1], 19), 46), 8, PAPER)
+            write(image, (24, 18), news[-1], 19, SERIES[2])
         return image
 
 
@@ -132,8 +149,10 @@ class _Closed(Exception):
     """The window was closed while the session was opening."""
 
 
-def prepare(playback: Playback, window: Window, progress: Progress) -> bool:
-    """Makes seeking quick, and keeps the window alive meanwhile. False if it was closed."""
+def prepare(
+    playback: Playback, window: Window, progress: Progress, rom: str | None, as_played: bool
+) -> Sequence[Milestone] | None:
+    """Makes seeking quick and finds the milestones. None if the window was closed meanwhile."""
     drawn_at = 0.0
 
     def report(done: int, total: int) -> None:
@@ -149,14 +168,18 @@ def prepare(playback: Playback, window: Window, progress: Progress) -> bool:
 
     try:
         playback.prepare_seeking(report)
+        if as_played:
+            return ()
+        with chronicled(playback.session, rom, QUICK_FRAMES, report) as chronicle:
+            return chronicle.story().milestones
     except _Closed:
-        return False
-    return True
+        return None
 
 
-def watch(playback: Playback, window: Window) -> None:
+def watch(playback: Playback, window: Window, milestones: Sequence[Milestone] = ()) -> None:
     """Shows the playback until the window is closed."""
-    viewer, pace, drawn_at = Viewer(playback), Pace(FRAME_RATE, patience=0.25), 0.0
+    viewer = Viewer(playback, milestones)
+    pace, drawn_at = Pace(FRAME_RATE, patience=0.25), 0.0
     while not window.closed:
         late = pace.wait()
         click = None

@@ -1,0 +1,62 @@
+"""Guesses whether a run finished its game."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from random import Random
+
+from piglet.gameboy import Crash, Machine
+from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, START, UP, A, B
+from piglet.milestones.areas import Areas
+from piglet.milestones.control import probe
+from piglet.milestones.glances import GLANCE_FRAMES, Glance, frame_of
+from piglet.milestones.scenery import Scenery, read_scenery
+
+_FEWEST_AREAS = 3
+_ALIKE = 0.5
+_SHORTEST_SCREEN = 3  # Glances.
+_TRIAL_GLANCES = 360  # Two minutes.
+_CONFIRM = bytes([A] * 5 + [NONE] * 55 + [START] * 5 + [NONE] * 55)
+
+
+def last_screen(glances: Sequence[Glance], areas: Areas) -> int | None:
+    """The glance at a screen that the run had never shown, straight after its newest area."""
+    if len(areas.visits) < _FEWEST_AREAS:
+        return None
+    play = set(areas.play)
+    for number in range(areas.visits[-1][-1][-1] + 1, len(glances)):
+        glance = glances[number]
+        if number in play:
+            break
+        settled = number - glance.scene == _SHORTEST_SCREEN
+        if settled and glance.scene not in play and not glance.control and glance.unseen >= _ALIKE:
+            return number
+    return None
+
+
+def is_ending(screen: int, areas: Areas, visit: Callable[[int], Machine]) -> bool:
+    """It is no cutscene, for no new play follows. Nor is it a game over, which anyone can reach."""
+    entries = [frame_of(area[0][0]) for area in areas.visits]
+    first_area = read_scenery(visit(entries[0]).memory)
+    machine = visit(frame_of(screen))
+    scenery = read_scenery(machine.memory)
+    with suppress(Crash):
+        for _ in range(_TRIAL_GLANCES * GLANCE_FRAMES // len(_CONFIRM)):
+            machine.run(_CONFIRM)
+            if probe(machine) >= areas.control:
+                if read_scenery(machine.memory).share_in(first_area) < _ALIKE:
+                    return False
+                break
+    return not any(
+        scenery.share_in(seen) >= _ALIKE
+        for entry in entries[-2:]
+        for seen in _random_play(visit(entry))
+    )
+
+
+def _random_play(machine: Machine) -> Iterator[Scenery]:
+    rng = Random(0)
+    with suppress(Crash):
+        for _ in range(_TRIAL_GLANCES):
+            buttons = rng.choice((UP, DOWN, LEFT, RIGHT)) | rng.choice((NONE, A, B))
+            machine.run(bytes([buttons]) * GLANCE_FRAMES)
+            yield read_scenery(machine.memory)
