@@ -23,7 +23,6 @@ from piglet.files import noting_inputs
 from piglet.files.output import WriteError
 from piglet.gameboy import Rom, Start, load_rom, power_on
 from piglet.gameboy.machine import BOOT_FRAMES, Bytes
-from piglet.hub.shelf import locate
 
 _LEAST_SHRINK_FRAMES = 200_000
 _SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
@@ -39,7 +38,7 @@ def check(
     """Evidence goes into `folder`. A ROM that cannot be checked gets the verdict `error`."""
     started, result = time.perf_counter(), Result(str(source), "error")
     try:
-        _Check(load_rom(locate(str(source))), plan, folder, result).run(progress)
+        _Check(load_rom(source), plan, folder, result).run(progress)
     except PigletError as error:
         result.verdict, result.text = "error", str(error)
     result.seconds = time.perf_counter() - started

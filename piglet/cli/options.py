@@ -19,7 +19,6 @@ from piglet.cli.terminal import tell
 from piglet.errors import PigletError
 from piglet.gameboy import Model, Rom, bundled, has_fast_path, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
-from piglet.hub.shelf import locate
 from piglet.processes import MAX_WORKERS
 from piglet.session.reader import Session, open_session
 from piglet.settings import Settings, read_settings
@@ -206,7 +205,7 @@ def open_rom(source: str | None, made_for: str = "") -> Rom:
 
     `made_for` is the hash in a policy or checkpoint. It chooses among a bundled game's builds.
     """
-    rom = load_rom(DEFAULT_GAME if source is None else locate(source))
+    rom = load_rom(DEFAULT_GAME if source is None else source)
     if made_for and (build := bundled.earlier_build(rom.source, made_for)):
         tell(f"using {build}, the earlier build that this was bred on")
         rom = load_rom(build)

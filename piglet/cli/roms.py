@@ -9,9 +9,11 @@ from typer import Argument, Context, Option, Typer
 from piglet.cli import options
 from piglet.cli.terminal import show_facts, show_json
 from piglet.errors import printable
+from piglet.gameboy.fetched import rom_path, shelf_folder
 from piglet.hub import shelf
 from piglet.hub.entry import Entry
 from piglet.hub.source import open_source
+from piglet.hub.suggestions import suggestions
 
 command = Typer(rich_markup_mode=None)
 
@@ -39,11 +41,11 @@ def _root(context: Context) -> None:
 
 @command.command()
 def search(
-    words: Annotated[list[str], Argument(metavar="WORDS", help="All must be in the name.")],
+    words: Annotated[list[str], Argument(metavar="WORDS", help="Each in the name, or a tag.")],
     source: _From = None,
     as_json: options.Json = False,
 ) -> None:
-    """Search by title and slug.
+    """Search by title, slug and tags.
 
     Example: piglet roms search tobu girl
     """
@@ -56,6 +58,21 @@ def search(
         print("\nFetch one with: piglet roms get SLUG")
     else:
         print("No game matches.")
+
+
+@command.command()
+def suggest(as_json: options.Json = False) -> None:
+    """List games that she is known to play well, from the benchmark's results.
+
+    Example: piglet roms suggest
+    """
+    games = suggestions()
+    if as_json:
+        show_json({"games": [game._asdict() for game in games]})
+        return
+    rows = [(game.slug, f"{game.ratio:.1f} times as far", game.genre) for game in games]
+    _show_rows([("Slug", "Against random play", "Genre"), *rows])
+    print("\nFetch one with: piglet roms get SLUG")
 
 
 @command.command()
@@ -77,7 +94,7 @@ def get(
             "Game": entry.title,
             "Author": entry.author or _UNSTATED,
             "Licence": entry.licence or f"{_UNSTATED}, so ask the author before you share it",
-            "ROM": shelf.rom_path(slug),
+            "ROM": rom_path(slug),
             "Play it": f"piglet play {'-- ' * slug.startswith('-')}{slug}",
         }
     )
@@ -94,7 +111,7 @@ def list_games(as_json: options.Json = False) -> None:
         show_json({"games": [_with_path(entry) for entry in entries]})
     elif entries:
         _show_table(entries)
-        print(f"\nKept in {printable(shelf.shelf_folder())}")
+        print(f"\nKept in {printable(shelf_folder())}")
     else:
         print("No games yet. Find some with: piglet roms search WORDS")
 
@@ -104,7 +121,7 @@ def _described(entry: Entry) -> dict[str, object]:
 
 
 def _with_path(entry: Entry) -> dict[str, object]:
-    return _described(entry) | {"path": shelf.rom_path(entry.slug)}
+    return _described(entry) | {"path": rom_path(entry.slug)}
 
 
 def _show_table(entries: Sequence[Entry]) -> None:
@@ -112,6 +129,10 @@ def _show_table(entries: Sequence[Entry]) -> None:
     for entry in entries:
         title, kind, author = map(_brief, (entry.title, entry.kind, entry.author))
         rows.append((entry.slug, title, kind, author, printable(entry.licence or _UNSTATED)))
+    _show_rows(rows)
+
+
+def _show_rows(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())

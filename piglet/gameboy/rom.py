@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from piglet.errors import PigletError, printable
-from piglet.gameboy import bundled
+from piglet.gameboy import bundled, fetched
 from piglet.gameboy.mends import (
     CHECKSUM,
     HEADER_END,
@@ -95,12 +95,14 @@ class Rom:
 
 
 def load_rom(source: str | Path = DEFAULT_GAME, *, mends: Collection[str] | None = None) -> Rom:
-    """Reads a ROM file, a zip or gzip of one, `ARCHIVE/NAME` in a zip, or a bundled game.
+    """Reads a ROM file, a zip or gzip of one, `ARCHIVE/NAME` in a zip, or a game by its slug.
 
     Given the `mends` that a session recorded, it makes no mend that was added since.
     """
     path = Path(source)
     ours = None if path.is_file() else bundled.path_of(str(source))
+    if not (ours or path.is_file()):
+        path = fetched.path_of(str(source)) or path
     return rom_from_bytes(unpack(ours or path), str(source if ours else path.absolute()), mends)
 
 

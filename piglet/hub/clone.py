@@ -8,8 +8,9 @@ from pathlib import Path
 
 from piglet.errors import PigletError
 from piglet.files import MIB, explained, read_bytes
+from piglet.gameboy.fetched import is_slug
 from piglet.gameboy.unpack import MAX_ROM
-from piglet.hub.entry import MAX_MANIFEST, Entry, is_slug, parse_object, read_entry
+from piglet.hub.entry import MAX_MANIFEST, Entry, parse_object, read_entry
 
 
 class Clone:

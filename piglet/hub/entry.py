@@ -13,7 +13,6 @@ from piglet.files import MIB, decode_text
 MAX_MANIFEST = MIB
 GAME_BOY_BASEPATH = "database-gb"
 
-_SLUG = re.compile(r"[A-Za-z0-9_-][A-Za-z0-9._-]{0,199}")
 _ROM_SUFFIXES = (".gb", ".gbc", ".cgb", ".sgb", ".dmg")
 _LONGEST_TEXT = 200
 
@@ -28,19 +27,19 @@ class Entry:
     platform: str
     file: str | None  # The ROM or its archive, within the entry's folder.
     downloadable: bool = True  # An author may allow play on the Hub's site alone.
+    tags: tuple[str, ...] = ()  # Such as Puzzle or Open Source.
 
     @property
     def for_game_boy(self) -> bool:
         return self.platform in ("GB", "GBC")
 
     def matches(self, words: Sequence[str]) -> bool:
-        text = f"{self.title} {self.slug}".casefold()
-        return all(word.casefold() in text for word in words)
-
-
-def is_slug(text: str) -> bool:
-    """Whether the text is safe both as a folder's name and in an address."""
-    return _SLUG.fullmatch(text) is not None
+        """Each must be in the title or the slug, or be a whole word of a tag."""
+        text, tagged = (
+            f"{self.title} {self.slug}".casefold(),
+            " ".join(self.tags).casefold().split(),
+        )
+        return all(word in text or word in tagged for word in map(str.casefold, words))
 
 
 def parse_object(data: bytes, origin: object) -> dict[str, Any]:
@@ -56,7 +55,7 @@ def parse_object(data: bytes, origin: object) -> dict[str, Any]:
 def read_entry(slug: str, manifest: Mapping[str, Any]) -> Entry:
     elsewhere = _text(manifest.get("basepath")) not in (None, GAME_BOY_BASEPATH)
     platform = _text(manifest.get("platform")) or ("another console" if elsewhere else "GB")
-    terms = manifest.get("use-requirements")
+    terms, tags = manifest.get("use-requirements"), manifest.get("tags")
     return Entry(
         slug=slug,
         title=_text(manifest.get("title")) or slug,
@@ -66,6 +65,7 @@ def read_entry(slug: str, manifest: Mapping[str, Any]) -> Entry:
         platform=platform,
         file=_best_file(manifest.get("files")),
         downloadable=not (isinstance(terms, dict) and terms.get("disable-downloads")),
+        tags=tuple(filter(None, map(_text, tags))) if isinstance(tags, list) else (),
     )
 
 

@@ -11,8 +11,9 @@ import msgspec
 
 from piglet.errors import PigletError
 from piglet.files import MIB
+from piglet.gameboy.fetched import is_slug
 from piglet.gameboy.unpack import MAX_ROM
-from piglet.hub.entry import GAME_BOY_BASEPATH, Entry, is_slug, parse_object, read_entry
+from piglet.hub.entry import GAME_BOY_BASEPATH, Entry, parse_object, read_entry
 
 SILENCE_SECONDS = 15.0
 TOTAL_SECONDS = 120.0  # A server that drips bytes is never silent.
@@ -36,19 +37,29 @@ class Server:
         self._base = address.rstrip("/").removesuffix("/api")
 
     def search(self, words: Sequence[str]) -> Iterator[Entry]:
-        # The server matches one phrase, so it is asked for the longest word alone.
-        # Its own order is by a date that is not unique, in which pages may skip entries.
-        query = {"q": max(words, key=len, default=""), "results": _PAGE_SIZE, "sort": "slug"}
-        seen = set()
+        # The server matches one phrase in titles, so it is asked for the longest word alone.
+        # It matches a tag only whole and in its own case, so the likely spellings are tried.
+        longest, phrase = max(words, key=len, default=""), " ".join(words)
+        tags = {
+            spelling
+            for text in (longest, phrase)
+            for spelling in (text, text.lower(), text.title(), text.upper())
+        }
+        found: dict[str, Entry] = {}
+        for query in [{"q": longest}, *({"tags": tag} for tag in sorted(tags))]:
+            found |= {entry.slug: entry for entry in self._entries(query)}
+        return (entry for entry in found.values() if entry.matches(words))
+
+    def _entries(self, filters: dict[str, str]) -> Iterator[Entry]:
+        # The server's own order is by a date that is not unique, in which pages may skip entries.
+        query = filters | {"results": _PAGE_SIZE, "sort": "slug"}
         for page in range(1, MAX_PAGES + 1):
             url = f"{self._base}/api/search?{urlencode(query | {'page': page}, errors='replace')}"
             reply = _page(url)
             for manifest in reply.entries:
                 slug = manifest.get("slug") if isinstance(manifest, dict) else None
-                if isinstance(slug, str) and is_slug(slug) and slug not in seen:
-                    seen.add(slug)
-                    if (entry := read_entry(slug, manifest)).matches(words):
-                        yield entry
+                if isinstance(slug, str) and is_slug(slug):
+                    yield read_entry(slug, manifest)
             if page >= reply.page_total or not reply.entries:  # Past the end, it repeats a page.
                 return
         raise PigletError(f"the search has over {MAX_PAGES} pages; use a longer word")

@@ -1,40 +1,21 @@
 """The games that the user has fetched, kept in the user's data folder."""
 
 import json
-import os
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from platformdirs import user_data_path
-
 from piglet.errors import PigletError, printable
 from piglet.files import explained, kinds, read_bytes
 from piglet.files.output import Output
+from piglet.gameboy.fetched import is_slug, rom_path, shelf_folder
 from piglet.gameboy.rom import Rom, rom_from_bytes
 from piglet.gameboy.unpack import unpack
-from piglet.hub.entry import MAX_MANIFEST, Entry, is_slug, parse_object, read_entry
+from piglet.hub.entry import MAX_MANIFEST, Entry, parse_object, read_entry
 from piglet.hub.source import Source
 
 _VERSION = 1
-
-
-def shelf_folder() -> Path:
-    return Path(os.environ.get("PIGLET_DATA") or user_data_path("piglet", appauthor=False), "roms")
-
-
-def rom_path(slug: str) -> Path:
-    # Named by the slug alone: no name that a manifest gives ever reaches the disk.
-    return shelf_folder() / f"{slug}.gb"
-
-
-def locate(name: str) -> str:
-    """The path of a fetched game, if the name is its slug and no file. Otherwise the name."""
-    with suppress(OSError, RuntimeError):  # There may be no home folder.
-        if is_slug(name) and not Path(name).is_file() and rom_path(name).is_file():
-            return str(rom_path(name))
-    return name
 
 
 class Billing(NamedTuple):
@@ -79,6 +60,7 @@ def fetch(source: Source, slug: str) -> Entry:
     manifest = {
         "version": _VERSION, "title": entry.title, "developer": entry.author,
         "license": entry.licence, "typetag": entry.kind, "platform": entry.platform,
+        "tags": entry.tags,
     }  # fmt: skip
     path = rom_path(slug)
     with (

@@ -12,7 +12,7 @@ HOMEBREW_HUB = "https://hh3.gbdev.io"
 
 class Source(Protocol):
     def search(self, words: Sequence[str]) -> Iterator[Entry]:
-        """The entries that have every word in their title or slug."""
+        """The entries that have every word in their title, slug or tags."""
 
     def entry(self, slug: str) -> Entry | None: ...
 

@@ -16,10 +16,14 @@ from cartridges import cartridge
 from hypothesis import given
 from hypothesis import strategies as st
 
+import piglet
+from piglet.bench.games import find_games
 from piglet.files import MIB
+from piglet.gameboy import load_rom
+from piglet.gameboy.fetched import shelf_folder
 from piglet.hub import server
 from piglet.hub.entry import read_entry
-from piglet.hub.shelf import shelf_folder
+from piglet.hub.shelf import billing
 
 ROM = cartridge(title=b"MUD RUN")
 
@@ -41,6 +45,7 @@ MANIFESTS = {
         "title": "Mud Run Deluxe",
         "developer": [{"name": "Studio A"}, "Studio B"],
         "gameLicense": "MIT",
+        "tags": ["Racing", "Open Source", "RPG", 7],
         "assetsLicense": "CC-BY-4.0",
         "files": [{"filename": "old.gb", "playable": True}, *playable("bin/mud run #2.gb")],
     },
@@ -92,6 +97,7 @@ class Hub(BaseHTTPRequestHandler):
             self.manifest(slug)
             for slug, manifest in MANIFESTS.items()
             if phrase in slug or phrase in manifest.get("title", "").lower()
+            if "tags" not in query or query["tags"] in manifest.get("tags", ())
         ]
         total = max(-(-len(found) // size), 1)
         page = min(int(query.get("page", 1)), total)
@@ -193,6 +199,32 @@ def test_search_matches_every_word_in_any_order_and_case(any_source, piglet_comm
     assert piglet_command("roms", "search", "nothing")[1] == "No game matches.\n"
 
 
+def test_search_matches_tags(any_source, piglet_command):
+    for words in ("racing", "rpg", "open source", "mud RACING"):
+        assert slugs(piglet_command, "search", words) == ["mud-run"]
+    assert slugs(piglet_command, "search", "racing", "zip") == []
+
+
+def test_a_slug_is_a_rom_in_python_and_brings_its_credits(clone, piglet_command):
+    piglet_command("roms", "get", "mud-run", "--from", clone)
+    summary = piglet.play("mud-run", piglet.Settings(agent="random"), frames=10)
+    piglet.verify(piglet.open_session(summary.session), rom="mud-run")
+    title, credit = billing(load_rom("mud-run"))
+    assert title == "Mud Run Deluxe"
+    assert credit == "by Studio A, Studio B, licence: MIT; assets: CC-BY-4.0"
+    Path("mud-run").write_bytes(cartridge(title=b"A FILE"))
+    assert billing(load_rom("mud-run")) == ("A FILE", "")
+
+
+def test_suggestions_are_tuning_games_that_beat_random_play_best_first(piglet_command):
+    games = json.loads(piglet_command("roms", "suggest", "--json")[1])["games"]
+    ratios = [game["ratio"] for game in games]
+    assert ratios == sorted(ratios, reverse=True)
+    assert ratios[-1] > 1
+    assert {game["slug"] for game in games} <= {game.slug for game in find_games("tuning")}
+    assert games[0]["slug"] in piglet_command("roms", "suggest")[1]
+
+
 def test_a_fetched_game_is_listed_with_its_credits_and_plays(any_source, piglet_command, shelf):
     for arguments in (["search", "mud"], ["get", "mud-run"], ["list"]):
         status, output, _ = piglet_command("roms", *arguments)
@@ -283,7 +315,7 @@ def test_games_are_kept_in_the_usual_data_folder(monkeypatch, tmp_path):
 
 
 KEYS = st.sampled_from(
-    ["title", "developer", "name", "license", "files", "filename", "playable", "basepath"]
+    ["tags", "title", "developer", "name", "license", "files", "filename", "playable", "basepath"]
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.text("./\\agb\0"),
