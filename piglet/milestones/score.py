@@ -32,7 +32,8 @@ class Encoding(NamedTuple):
 
     def read(self, ram: Numbers, first: Numbers) -> Numbers:
         """A column for each first byte, and a row for each sample. Malformed ones are -1."""
-        value, sound = np.zeros((len(ram), len(first)), np.int64), np.True_
+        value = np.zeros((len(ram), len(first)), np.int64)
+        sound = np.ones(value.shape, np.bool_)
         for offset in range(self.size)[:: 1 if self.reader.endswith("_be") else -1]:
             byte = ram[:, first + offset]
             if self.base == 100:

@@ -40,7 +40,8 @@ _Planes = tuple[Bytes, ...]
 def enlarge(plane: Bytes, scale: int) -> Bytes:
     """By 2 or 4. Multiplying into wider numbers repeats bytes much faster than `repeat` does."""
     wide = plane.astype(f"u{scale}") * int.from_bytes(b"\1" * scale)
-    return wide.repeat(scale, axis=0).view(np.uint8)
+    large: Bytes = wide.repeat(scale, axis=0).view(np.uint8)
+    return large
 
 
 def write_mp4(path: Path, shots: Iterable[Shot]) -> None:
