@@ -15,6 +15,8 @@ _FRAMES_A_MILESTONE = 5 * _SECOND  # With less for each, some milestones are lef
 
 def highlights(story: Story, budget: int) -> list[range]:
     """At most `budget` frames: the play nearest to the milestones, up to the furthest."""
+    if not story.play:
+        return [range(max(story.frames - budget, 0), story.frames)]
     end = min(max(story.furthest, story.milestones[-1].frame + _LAST_LOOK), story.frames)
     wanted = np.zeros(end, np.bool_)
     for stretch in story.play:

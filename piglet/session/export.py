@@ -107,13 +107,9 @@ def _start_of_play(session: Session, rom: str | Path | None, length: int) -> int
     with chronicled(session, rom, _FIRST_LOOK_FRAMES) as chronicle:
         while not (play := chronicle.story().play):
             if chronicle.frames == length:
-                raise _no_play(session)
+                raise PigletError(f"no play was found in the best run of {session.path}")
             chronicle.read(session.timeline.inputs(session.best), chronicle.frames)
     return play[0].start
-
-
-def _no_play(session: Session) -> PigletError:
-    return PigletError(f"no play was found in the best run of {session.path}: export it whole")
 
 
 def _inputs(job: _Job, path: Path) -> None:
@@ -180,9 +176,7 @@ def _film(job: _Job) -> Film:
         story = chronicle.story()
         if not job.highlights:
             return Film([job.frames], job.speed, story.milestones)
-        if not story.milestones:
-            raise _no_play(job.session)
-        backdrop = chronicle.thumbnail(story.milestones[0])
+        backdrop = chronicle.picture(story.milestones[0].frame if story.play else story.frames)
     card = title_card(backdrop, *billing(job.session.find_rom(job.rom)), story.headline)
     budget = int((_HIGHLIGHTS_SECONDS - CARD_SECONDS) * FRAME_RATE * job.speed)
     return Film(highlights(story, budget), job.speed, story.milestones, card)

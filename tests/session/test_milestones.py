@@ -158,6 +158,7 @@ def test_highlights_leave_out_the_opening(won):
     shown = np.concatenate(highlights(won, 3400))
     assert shown[0] >= won.play[0].start
     assert np.isin(shown, np.concatenate(won.play)).mean() > 0.9
+    assert highlights(Story(frames=5000), 3400) == [range(1600, 5000)]
 
 
 @pytest.mark.parametrize(("name", "side"), [("a.mp4", 640), ("a.gif", 320)])
@@ -194,7 +195,6 @@ def test_a_sheets_frame_numbers_are_exports():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("b.gif --highlights", "no play"),
         ("b.gif --start play", "no play"),
         ("b.png --captions", ".mp4"),
         ("b.gif --captions --as-played", "best run"),
