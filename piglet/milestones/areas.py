@@ -11,7 +11,7 @@ Visits = list[list[int]]  # The glances of play in each scene of an area.
 
 _SHORTEST_PLAY = 2  # Glances of a scene. One may be a menu that answered oddly.
 _SHORTEST_BLANK_PLAY = 9
-_RARELY = 4
+_BRIEF = 30
 _NEW_SHARE = 0.3
 
 
@@ -40,6 +40,8 @@ def find_areas(glances: Sequence[Glance]) -> Areas:
         # A blank screen is a fade, if it is brief. Otherwise the game is made of sprites.
         if len(sure) < (_SHORTEST_BLANK_PLAY if glances[scene].blank else _SHORTEST_PLAY):
             continue
+        if areas.control == Control.STEERING and 2 * len(sure) <= len(play) < _BRIEF:
+            continue  # A menu whose keys repeat seems to steer now and then.
         entry = glances[sure[_SHORTEST_PLAY - 1]]
         # In a game of moves, a cut that never took control away is the board itself changing.
         unbroken = all(glance.control for glance in glances[last_play : play[0]])
@@ -58,10 +60,10 @@ def find_areas(glances: Sequence[Glance]) -> Areas:
 def _without_titles(glances: Sequence[Glance], areas: list[Visits]) -> list[Visits]:
     """Some title screens let the player move about, until Start is pressed."""
     staying = [[each for each in area if not glances[each[-1]].start_leaves] for area in areas]
-    if _RARELY * sum(map(_length, staying)) < sum(map(_length, areas)):
-        return areas  # In this game Start always leaves.
     pairs = zip(staying, areas, strict=True)
-    return [kept for kept, area in pairs if 2 * _length(kept) > _length(area)]
+    kept = [visits for visits, area in pairs if 2 * _length(visits) > _length(area)]
+    # A game has one title. If Start leaves several areas, it opens a menu that it does not close.
+    return kept if kept and len(kept) >= len(areas) - 1 else areas
 
 
 def _length(area: Visits) -> int:
