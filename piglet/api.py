@@ -143,7 +143,7 @@ def _run(
     rom = game.machine.rom
     readers = [listener for listener in listeners if isinstance(listener, StoryListener)]
 
-    def tell(story: Story) -> None:
+    def tell(story: Story, _: bytes) -> None:
         for reader in readers:
             reader.on_story(story)
 

@@ -93,7 +93,9 @@ def follow(piglet_command, monkeypatch):
         if not ONLY_PARSED.search(line):
             words += SMALL.get(words[0], "").split()
             words += ["--overwrite"] * ("--out" in words)
-            words += ["--live"] * (words[0] == "stream" and "--replay" not in words)
+            words += ["--live"] * (
+                words[0] == "stream" and not {"--replay", "--campaign"} & {*words}
+            )
             status, _, errors = piglet_command(*words)
             assert status == (FAILS_IN_A_SHORT_PLAY in words), f"{line}: {errors}"
 

@@ -18,6 +18,7 @@ from piglet.errors import PigletError
 from piglet.session.playback import Playback
 from piglet.settings import Settings, megabytes
 from piglet.stream.address import KEY_VARIABLE, read_address
+from piglet.stream.campaign import SMALLEST_SHARE, Campaign
 from piglet.stream.director import Director, Game, Programme
 from piglet.stream.live import rerun
 from piglet.stream.outputs import Outputs, connected
@@ -90,6 +91,10 @@ def command(
         str, Option(metavar="TIME", help="Move on after this long with no discovery.")
     ] = "10m",
     sessions: Annotated[Path, Option(metavar="FOLDER", help="For the sessions.")] = Shelf.folder,
+    campaign: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Keep one session for each game here, and go on with it."),
+    ] = None,
     disk: Annotated[
         str, Option(metavar="SIZE", help="For the sessions; the oldest are deleted.")
     ] = "2GB",
@@ -124,7 +129,7 @@ def command(
     if replay is not None:
         for_new_play = {
             "a ROM": roms or None, "--playlist": playlist, "--ahead or --live": ahead,
-            "--each": each, **dict.fromkeys(how.given(), True),
+            "--each": each, "--campaign": campaign, **dict.fromkeys(how.given(), True),
         }  # fmt: skip
         for name, value in for_new_play.items():
             if value is not None:
@@ -135,10 +140,15 @@ def command(
     else:
         settings = how.settings()
         sources = [*(roms or ()), *(read_playlist(playlist) if playlist else ())]
+        if campaign and ahead is False:
+            raise PigletError("--campaign searches ahead, so it cannot go with --live")
+        games = [_game(source, settings, how.symbols) for source in sources or [None]]
+        shelf = Shelf(sessions, _disk_megabytes(disk), session_frames)
         programme = Programme(
-            games=[_game(source, settings, how.symbols) for source in sources or [None]],
-            ahead=_searches(settings) if ahead is None else ahead,
-            shelf=Shelf(sessions, _disk_megabytes(disk), session_frames),
+            games=games,
+            ahead=bool(campaign) or (_searches(settings) if ahead is None else ahead),
+            shelf=shelf,
+            campaign=_campaign(campaign, shelf, games) if campaign else None,
             model=options.parse_model(how.model),
             patience=options.parse_time(patience),
             each=math.inf if each is None else options.parse_time(each),
@@ -163,6 +173,13 @@ def _game(source: str | None, settings: Settings, symbols: Path | None) -> Game:
         raise PigletError(f"{source} is a session; show it with --replay")
     rom = options.open_rom(source, options.bred_on(settings))
     return Game(rom.source, with_addresses(settings, rom, symbols))
+
+
+def _campaign(folder: Path, shelf: Shelf, games: list[Game]) -> Campaign:
+    count = len({game.source for game in games})
+    if shelf.megabytes < count * SMALLEST_SHARE:
+        raise PigletError(f"this campaign needs a --disk of {count * SMALLEST_SHARE:,}MB or more")
+    return Campaign(folder, shelf.megabytes // count, shelf.session_frames)
 
 
 def _disk_megabytes(size: str) -> int:

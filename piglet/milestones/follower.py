@@ -18,7 +18,10 @@ class StoryListener(Listener):
 class Follower(Listener):
     """Reads the best run a little at a time, in about `share` of the play's time."""
 
-    def __init__(self, chronicle: Chronicle, tell: Callable[[Story], None], share: float) -> None:
+    def __init__(
+        self, chronicle: Chronicle, tell: Callable[[Story, bytes], None], share: float
+    ) -> None:
+        """`tell` is given each story, and the run that it is of."""
         self._chronicle, self._tell, self._share = chronicle, tell, share
         self._run = b""
         self._finished = True
@@ -36,5 +39,5 @@ class Follower(Listener):
         self._finished = self._chronicle.read(self._run, 3 * SNAPSHOT_FRAMES)
         if self._finished or self._chronicle.frames > 2 * self._told_frames:
             self._told_frames = self._chronicle.frames
-            self._tell(self._chronicle.story())
+            self._tell(self._chronicle.story(), self._run)
         self._due = began + (time.perf_counter() - began) / self._share

@@ -7,13 +7,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from piglet.agent import Listener, Play
+from piglet.agent.backtracker import Status
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE, Crash, Model, Rom, Start, load_rom, power_on
+from piglet.hub.shelf import billing
 from piglet.settings import Settings
 from piglet.stream.ahead import Ahead
+from piglet.stream.campaign import Campaign
 from piglet.stream.live import Live, player
+from piglet.stream.records import RecordBook
 from piglet.stream.scene import Tell
-from piglet.stream.search import Search, Task
+from piglet.stream.search import Report, Search, Task
 from piglet.stream.shelf import Shelf, next_seed
 from piglet.stream.stage import Stage, describe
 from piglet.stream.takeover import Keyboard
@@ -34,6 +38,7 @@ class Programme:
     games: Sequence[Game]
     ahead: bool
     shelf: Shelf
+    campaign: Campaign | None = None  # Then the shelf takes only what follows a person's play.
     model: Model | None = None
     patience: float = 600  # Seconds with no discovery, after which a game is exhausted.
     each: float = math.inf  # The most seconds for one game.
@@ -58,6 +63,8 @@ class Director:
     ) -> None:
         self._stage, self._programme, self._keyboard, self._tell = stage, programme, keyboard, tell
         self._searches: list[Search] = []  # Those that were stopped finish in the background.
+        self._records: dict[str, RecordBook] = {}  # By the ROM's hash.
+        self._next_game = ""
         self._turn_ends = math.inf
         self._crashes = _CrashNotices(tell)
 
@@ -71,6 +78,7 @@ class Director:
         try:
             while not self._stage.over:
                 source, settings = games.popleft()
+                self._next_game = _title(games[0].source) if games else ""
                 try:
                     games.append(Game(source, self._turn(load_rom(source), settings)))
                 except PigletError as error:
@@ -85,8 +93,11 @@ class Director:
         """Plays a game until it is exhausted. Returns settings with an unused seed."""
         stage, programme = self._stage, self._programme
         way = "searching ahead" if programme.ahead else "live"
-        stage.introduce(rom.title, describe([player(settings), f"seed {settings.seed}", way]))
-        self._tell(f"playing {rom.title} with {player(settings)}, seed {settings.seed}, {way}")
+        title, credit = billing(rom)
+        # A campaign's sessions keep their own agents and seeds.
+        how = [] if programme.campaign else [player(settings), f"seed {settings.seed}"]
+        stage.introduce(title, credit or describe([*how, way]))
+        self._tell(f"playing {title}{' with ' if how else ', '}{', '.join([*how, way])}")
         self._turn_ends = stage.frames + programme.each * FRAME_RATE
         start: Start | None = Start(programme.model)
         while start is not None:
@@ -125,23 +136,43 @@ class Director:
 
     def _ahead(self, rom: Rom, settings: Settings, start: Start) -> Start | None:
         """Shows one search. Returns where a person took over, if one did."""
-        for search in [search for search in self._searches if search.ended]:
-            search.close()
-            self._searches.remove(search)
         lead_in = _OPENING if start.state is None else b""
         _try_idling(rom, start, len(lead_in))
-        search = Search(Task(rom, settings, start, lead_in, self._programme.shelf), self._tell)
-        self._searches.append(search)
+        campaign = self._programme.campaign if start.state is None else None
+        task = Task(rom, settings, start, lead_in, campaign or self._programme.shelf)
+        search = None
         try:
             with power_on(rom, start) as machine:
-                ahead = Ahead(self._stage, machine, settings)
+                records = self._record_book(rom) if start.state is None else RecordBook(self._tell)
+                ahead = Ahead(self._stage, machine, settings, records, self._next_game)
+                report = Report(lead_in, Status(doing="warming up"))
                 while not (self._time_is_up or self._exhausted(ahead)):
                     if self._taken:
                         return Start(start.model, state=machine.state_file())
-                    ahead.step(search.latest(len(ahead.route.shown)))
+                    if search := search or self._start(task):
+                        report = search.latest(len(ahead.route.shown))
+                    ahead.step(report)
                 return None
         finally:
-            search.stop()
+            if search:
+                search.stop()
+
+    def _start(self, task: Task) -> Search | None:
+        """None while an earlier search may still be writing a campaign's session."""
+        for search in [search for search in self._searches if search.ended]:
+            search.close()
+            self._searches.remove(search)
+        if self._searches and isinstance(task.shelf, Campaign):
+            return None
+        self._searches.append(Search(task, self._tell))
+        return self._searches[-1]
+
+    def _record_book(self, rom: Rom) -> RecordBook:
+        if rom.sha256 not in self._records:
+            campaign = self._programme.campaign
+            path = campaign.path(rom, ".records.json") if campaign else None
+            self._records[rom.sha256] = RecordBook(self._tell, path)
+        return self._records[rom.sha256]
 
     def _exhausted(self, ahead: Ahead) -> bool:
         route, depth = ahead.route, len(ahead.route.shown)
@@ -149,6 +180,13 @@ class Director:
         # After a long rewind nothing is new for a while, though the search is doing well.
         stale = self._stale and (depth >= ahead.deepest or route.lead <= 0)
         return (given_up and route.lead <= -_LAST_LOOK) or stale or depth >= _LONGEST_RUN
+
+
+def _title(source: str) -> str:
+    try:
+        return billing(load_rom(source)).title
+    except PigletError:  # It is left out when its turn comes.
+        return ""
 
 
 def _try_idling(rom: Rom, start: Start, frames: int) -> None:

@@ -95,13 +95,19 @@ class Discoveries:
 
     def __init__(self) -> None:
         self.count = 0  # In the whole stream.
+        self._numbered = 0
         self.forget()
 
     def forget(self) -> None:
         self.latest: tuple[Discovery, ...] = ()
+        self.pinned: tuple[Discovery, ...] = ()  # Milestones, numbered downwards from -1.
         self.frames_since = 0
         self._sights = np.zeros((0, 360), np.int16)
         self._brightness = 0.0
+
+    def pin(self, picture: Bytes, label: str) -> None:
+        self._numbered += 1
+        self.pinned = (Discovery(-self._numbered, picture, label), *self.pinned)[:DISCOVERIES_SHOWN]
 
     def add(self, picture: Bytes, depth: int) -> None:
         self.frames_since += 1

@@ -48,7 +48,7 @@ class Overlay:
         image = self._image
         image.paste(Image.fromarray(scene.picture).resize(GAME_SIZE, Image.Resampling.NEAREST))
         if scene.banner:
-            _banner(image, scene.banner)
+            _banner(image, scene.banner, scene.arrows)
         if hint:
             half, middle = round(width_of(hint, 17) / 2) + 14, GAME_SIZE[0] // 2
             ImageDraw.Draw(image).rounded_rectangle(
@@ -56,15 +56,16 @@ class Overlay:
             )
             write(image, (middle, 681), hint, 17, INK, "centre")
         numbers = [discovery.number for discovery in scene.discoveries]
-        stored = (scene.store, scene.saved, scene.moves)
+        curve = (scene.curve, scene.threshold)
+        stored = (scene.saved, scene.moves)
         cards: list[tuple[_Painter, _Box, str, object]] = [
             (_heading, (_LEFT, 6, _WIDE, 56), PAPER, (scene.title, scene.subtitle)),
             (_mood, (_LEFT, 66, _WIDE, 92), PANEL, (scene.mood, scene.line)),
             (_controller, (_LEFT, 166, _WIDE, 106), PANEL, (scene.buttons, scene.values)),
-            (_interest, (_LEFT, 280, _WIDE, 96), PANEL, (scene.curve, scene.threshold)),
+            (_progress, (_LEFT, 280, _WIDE, 96), PANEL, scene.board or curve),
             (_memory, (_LEFT, 384, 312, 172), PANEL, scene.number // 4),
             (_store, (_LEFT + 320, 384, _WIDE - 320, 172), PANEL, stored),
-            (_discoveries, (_LEFT, 564, _WIDE, 104), PANEL, numbers),
+            (_discoveries, (_LEFT, 564, _WIDE, 104), PANEL, (numbers, not scene.board)),
             (_totals, (_LEFT, 672, _WIDE, 46), PAPER, scene.totals),
         ]
         for paint, (left, top, width, height), colour, content in cards:
@@ -91,11 +92,13 @@ def _mask(width: int, height: int, radius: int) -> Image.Image:
     return large.reduce(4)
 
 
-def _banner(image: Image.Image, text: str) -> None:
-    image.paste(PAPER, (20, 20), _mask(round(width_of(text, 28)) + 86, 54, 12))
-    for left in (36, 54):
-        ImageDraw.Draw(image).polygon([(left, 47), (left + 18, 35), (left + 18, 59)], _GOLD)
-    write(image, (86, 29), text, 28, _GOLD)
+def _banner(image: Image.Image, text: str, arrows: int) -> None:
+    indent = 66 if arrows else 20
+    image.paste(PAPER, (20, 20), _mask(round(width_of(text, 28)) + indent + 20, 54, 12))
+    for middle in (45, 63) if arrows else ():
+        tip, back = middle + 9 * arrows, middle - 9 * arrows
+        ImageDraw.Draw(image).polygon([(tip, 47), (back, 35), (back, 59)], _GOLD)
+    write(image, (20 + indent, 29), text, 28, _GOLD)
 
 
 def _heading(card: Image.Image, scene: Scene) -> None:
@@ -121,8 +124,8 @@ def _mood(card: Image.Image, scene: Scene) -> None:
 def _controller(card: Image.Image, scene: Scene) -> None:
     card.paste(_WELL, (76, 38, 106, 68))
     if scene.values:
-        write(card, (222, 20), "shuns", 14, _RED, "right")
-        write(card, (232, 20), "favours", 14, _GREEN)
+        write(card, (228, 14), "rarely helps", 14, _RED, "centre")
+        write(card, (228, 32), "often helps", 14, _GREEN, "centre")
     for bit, ((left, top, right, bottom), radius, label) in enumerate(_BUTTONS):
         width, height, held = right - left, bottom - top, scene.buttons >> bit & 1
         rim = _value_colour(scene.values[bit]) if scene.values else _PINK if held else _UNLIT
@@ -141,8 +144,21 @@ def _value_colour(value: float) -> tuple[int, ...]:
     return tuple(round(grey + share * (full - grey)) for grey, full in zip(*ends, strict=True))
 
 
+def _progress(card: Image.Image, scene: Scene) -> None:
+    if scene.board is None:
+        _interest(card, scene)
+        return
+    record, age, next_game = scene.board
+    size = next(size for size in (28, 22, 17) if size == 17 or width_of(record, size) <= _WIDE - 24)
+    write(card, (12, 5), "Record to beat", 15, FAINT)
+    write(card, (_WIDE - 12, 5), age, 15, FAINT, "right")
+    write(card, (12, 46 - size * 5 // 8), fitted(record, size, _WIDE - 24), size, _GOLD)
+    if next_game:
+        write(card, (12, 69), fitted(f"Next game: {next_game}", 15, _WIDE - 24), 15, INK)
+
+
 def _interest(card: Image.Image, scene: Scene) -> None:
-    write(card, (12, 5), "Interest", 15, FAINT)
+    write(card, (12, 5), "How interested she is", 15, FAINT)
     width, height = _WIDE - 24, 60
     chart = Image.new("RGB", (width * 2, height * 2), _WELL)  # Shrunk later, for smooth lines.
     draw, floor = ImageDraw.Draw(chart), height * 2 - 4
@@ -161,7 +177,7 @@ def _interest(card: Image.Image, scene: Scene) -> None:
 
 
 def _memory(card: Image.Image, scene: Scene) -> None:
-    write(card, (12, 5), "Memory, lit where it changes", 15, FAINT)
+    write(card, (12, 5), "The game's memory, lit as it changes", 15, FAINT)
     size = (MAP_COLUMNS * 2, MAP_ROWS * 2)
     card.paste(heat_picture(scene.heat).resize(size, Image.Resampling.NEAREST), (12, 26))
     for name, column in _REGIONS.items():
@@ -169,7 +185,7 @@ def _memory(card: Image.Image, scene: Scene) -> None:
 
 
 def _store(card: Image.Image, scene: Scene) -> None:
-    write(card, (12, 5), fitted(scene.store.capitalize(), 15, 60), 15, FAINT)
+    write(card, (12, 5), "Saves", 15, FAINT)
     write(card, (card.width - 12, 5), rounded(scene.saved), 15, INK, "right")
     (_moves if scene.moves else _blocks)(card, scene)
 
@@ -184,32 +200,33 @@ def _moves(card: Image.Image, scene: Scene) -> None:
 
 
 def _blocks(card: Image.Image, scene: Scene) -> None:
-    each, lit = blocks(scene.saved)
+    lit = blocks(scene.saved)
     for index in range(_BLOCKS_ACROSS * _BLOCKS_UP):
         row, column = divmod(index, _BLOCKS_ACROSS)
         left, top = 12 + 11 * column, 143 - 13 * row
         colour = _PINK if index == lit - 1 else _BLUE if index < lit else _WELL
         card.paste(colour, (left, top, left + 9, top + 11))
-    write(card, (12, 155), f"{each:,} to a block", 12, FAINT)
+    write(card, (12, 155), "places to retry from", 12, FAINT)
 
 
-def blocks(saved: int) -> tuple[int, int]:
-    """How many savestates a block stands for, and how many blocks are lit."""
+def blocks(saved: int) -> int:
+    """How many are lit. Each stands for a round number of saves."""
     sizes = (digit * 10**power for power in range(20) for digit in (1, 2, 5))
-    each = next(size for size in sizes if saved <= size * _BLOCKS_ACROSS * _BLOCKS_UP)
-    return each, -(-saved // each)
+    each: int = next(size for size in sizes if saved <= size * _BLOCKS_ACROSS * _BLOCKS_UP)
+    return -(-saved // each)
 
 
 def _discoveries(card: Image.Image, scene: Scene) -> None:
-    write(card, (12, 4), "Discoveries", 15, FAINT)
+    write(card, (12, 4), "Milestones" if scene.board else "New sights", 15, FAINT)
     for index in range(DISCOVERIES_SHOWN):
         left, top = 12 + 87 * index, 25
         card.paste(_WELL, (left, top, left + WIDTH // 2, top + HEIGHT // 2))
         if index < len(scene.discoveries):
-            _, picture, when = scene.discoveries[index]
+            _, picture, label = scene.discoveries[index]
+            label = fitted(label, 12, WIDTH // 2)
             card.paste(Image.fromarray(picture).reduce(2), (left, top))
-            card.paste(PAPER, (left, top + 56, left + round(width_of(when, 12)) + 8, top + 72))
-            write(card, (left + 4, top + 56), when, 12, INK)
+            card.paste(PAPER, (left, top + 56, left + round(width_of(label, 12)) + 6, top + 72))
+            write(card, (left + 3, top + 56), label, 12, INK)
 
 
 def _totals(card: Image.Image, scene: Scene) -> None:

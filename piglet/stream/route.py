@@ -1,9 +1,8 @@
 """Chooses what viewers see of a search that keeps changing its mind."""
 
-import numpy as np
-
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.buttons import NONE
+from piglet.milestones.chronicle import shared_frames
 
 _FIRST_LOYALTY = round(45 * FRAME_RATE)
 _SHORTEST_WAIT = round(3 * FRAME_RATE)
@@ -19,15 +18,16 @@ class Route:
     def __init__(self) -> None:
         self.shown = bytearray()
         self.unchanged_for = 0  # Frames since the search last changed its best run.
-        self._inputs = self._best = b""
+        self.inputs = self._best = b""  # Of the run on screen, and of the search's best.
         self._fork: int | None = None  # Where the best run leaves what was shown, if it does.
         self._abandoned_for = 0
+        self._hurried = False
         self._loyalty = _FIRST_LOYALTY
 
     @property
     def lead(self) -> int:
         """Frames still to show. It is negative past the end."""
-        return len(self._inputs) - len(self.shown)
+        return len(self.inputs) - len(self.shown)
 
     @property
     def spent(self) -> bool:
@@ -39,16 +39,20 @@ class Route:
             self._best = best
             return
         self._best, self.unchanged_for = best, 0
-        both = min(len(best), len(self.shown))
-        differ = np.frombuffer(best[:both], np.uint8) != np.frombuffer(self.shown[:both], np.uint8)
-        if differ.any():
-            self._fork = int(differ.argmax())
+        shared = shared_frames(best, bytes(self.shown))
+        if shared < min(len(best), len(self.shown)):
+            self._fork = shared
         else:
-            self._inputs, self._fork, self._abandoned_for = best, None, 0
+            self.inputs, self._fork, self._abandoned_for = best, None, 0
+
+    def hurry(self) -> bool:
+        """Lets the best run wait no longer. False if it was not waiting."""
+        self._hurried = self._fork is not None
+        return self._hurried
 
     def due_rewind(self) -> int | None:
         """The depth that viewers must now go back to, or further."""
-        due = self.lead <= -_SHORTEST_WAIT or self._abandoned_for >= self._loyalty
+        due = self._hurried or self.lead <= -_SHORTEST_WAIT or self._abandoned_for >= self._loyalty
         return self._fork if due else None
 
     def go_back(self, depth: int) -> None:
@@ -56,10 +60,17 @@ class Route:
         if self._fork is not None and depth <= self._fork:
             if self._abandoned_for >= self._loyalty:
                 self._loyalty *= 2
-            self._inputs, self._fork, self._abandoned_for = self._best, None, 0
+            self.inputs, self._fork, self._abandoned_for = self._best, None, 0
+            self._hurried = False
+
+    def skip(self, frames: int) -> bytes:
+        """Passes over inputs that are still to show, and gives them."""
+        inputs = self.inputs[len(self.shown) : len(self.shown) + frames]
+        self.shown += inputs
+        return inputs
 
     def next(self) -> int:
-        buttons = self._inputs[len(self.shown)] if self.lead > 0 else NONE
+        buttons = self.inputs[len(self.shown)] if self.lead > 0 else NONE
         self.shown.append(buttons)
         self.unchanged_for += 1
         self._abandoned_for += self._fork is not None

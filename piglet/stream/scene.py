@@ -20,7 +20,13 @@ Tell = Callable[[str], None]  # Takes a notice for whoever runs the stream, from
 class Discovery(NamedTuple):
     number: int  # Unique in the stream.
     picture: Bytes
-    when: str  # In the game's own time.
+    label: str
+
+
+class Board(NamedTuple):
+    record: str
+    age: str
+    next_game: str  # Empty if there is no other.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +37,7 @@ class Scene:
     picture: Bytes
     sound: NDArray[np.float32]
     banner: str  # Over the picture, if not empty.
+    arrows: int  # Beside the banner: -1 for back, 1 for on, or 0.
     title: str
     subtitle: str
     mood: Mood
@@ -41,9 +48,9 @@ class Scene:
     curve: tuple[float, ...]  # From 0 to 1, oldest first.
     threshold: float | None  # On the curve's scale.
     heat: Bytes  # The map of memory.
-    store: str
     saved: int
-    discoveries: tuple[Discovery, ...]  # Newest first.
+    discoveries: tuple[Discovery, ...]  # Newest first. With a board, they are milestones.
+    board: Board | None  # Only where a search runs ahead.
     totals: dict[str, str]
 
     def pictures_due(self, rate: int) -> range:

@@ -13,9 +13,13 @@ from piglet.agent import Listener, Play
 from piglet.agent.backtracker import Status
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE, Rom, Start
+from piglet.milestones import Chronicle
+from piglet.milestones.follower import Follower
 from piglet.processes import SPAWN, Sheltered
 from piglet.session.recording import Recording
 from piglet.settings import Settings
+from piglet.stream.campaign import Campaign
+from piglet.stream.narrator import Told
 from piglet.stream.opinions import Opinions, opinions_of
 from piglet.stream.scene import Tell
 from piglet.stream.shelf import Shelf, next_seed
@@ -25,6 +29,8 @@ _LONGEST_LEAD = round(30 * 60 * FRAME_RATE)  # So far ahead of the viewers, it r
 _STOP = -1  # In place of the viewers' position.
 _NICENESS = 5  # The show comes first.
 _CLOSING_SECONDS = 60
+_STORY_SHARE = 0.15  # Of the search's time, for finding milestones.
+_RECAP_FRAMES = 6000  # Read between looks at whether the search is still wanted.
 
 
 class Task(NamedTuple):
@@ -32,7 +38,7 @@ class Task(NamedTuple):
     settings: Settings
     start: Start
     lead_in: bytes
-    shelf: Shelf
+    shelf: Shelf | Campaign
 
 
 class Report(NamedTuple):
@@ -40,6 +46,12 @@ class Report(NamedTuple):
     status: Status
     opinions: Opinions = Opinions()
     frames: int = 0  # Tried so far.
+    told: Told = Told()  # It lags behind the best run.
+    recap: Told | None = None  # Of the best run of earlier turns.
+
+
+class _Recap(NamedTuple):
+    told: Told
 
 
 class Search:
@@ -83,7 +95,13 @@ class Search:
             while True:
                 message = pipe.recv()
                 if isinstance(message, Report):
-                    self._report = message
+                    self._report = message._replace(
+                        told=self._report.told, recap=self._report.recap
+                    )
+                elif isinstance(message, _Recap):
+                    self._report = self._report._replace(told=message.told, recap=message.told)
+                elif isinstance(message, Told):
+                    self._report = self._report._replace(told=message)
                 elif isinstance(message, PigletError):
                     failure = str(message)
                 else:
@@ -96,20 +114,39 @@ def _work(task: Task, position: c_int64, pipe: Connection) -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     rom, settings, start, lead_in, shelf = task
-    frames = 0
-    with suppress(BrokenPipeError):
+    frames, first = 0, True
+    with suppress(BrokenPipeError), Chronicle(rom, start) as chronicle:
+        follower = Follower(chronicle, lambda *told: _send(pipe, Told(*told)), _STORY_SHARE)
         try:
             while not _unwanted(position):
                 with shelf.begin(rom, settings, start, lead_in) as recording:
-                    pipe.send(f"recording {recording.path}")
+                    for notice in (f"recording {recording.path}", *recording.notices):
+                        pipe.send(notice)
+                    play = recording.play
                     scout = _Scout(recording, shelf, position, pipe, frames)
-                    recording.run(shelf.session_frames, listeners=[scout])
+                    if first and len(play.timeline) > len(lead_in):  # A campaign goes on.
+                        scout.on_finish(play)
+                        _recap(chronicle, play.timeline.inputs(play.best), position, pipe)
+                    recording.run(shelf.session_frames, listeners=[follower, scout])
                     # The next session begins with the best run, so viewers notice nothing.
-                    play, settings = recording.play, next_seed(settings)
+                    settings, first = next_seed(settings), False
                     lead_in, frames = play.timeline.inputs(play.best), frames + play.frames
                 del recording, scout, play  # Or two archives would be in memory at once.
         except PigletError as error:
             pipe.send(error)
+
+
+def _recap(chronicle: Chronicle, best: bytes, position: c_int64, pipe: Connection) -> None:
+    while not chronicle.read(best, _RECAP_FRAMES):
+        if _unwanted(position):
+            return
+    _send(pipe, _Recap(Told(chronicle.story(), best)))
+
+
+def _send(pipe: Connection, message: object) -> None:
+    """A listener must not fail, or the session would lose what she knows."""
+    with suppress(BrokenPipeError):
+        pipe.send(message)
 
 
 def _unwanted(position: c_int64) -> bool:
@@ -119,7 +156,12 @@ def _unwanted(position: c_int64) -> bool:
 
 class _Scout(Listener):
     def __init__(
-        self, recording: Recording, shelf: Shelf, position: c_int64, pipe: Connection, frames: int
+        self,
+        recording: Recording,
+        shelf: Shelf | Campaign,
+        position: c_int64,
+        pipe: Connection,
+        frames: int,
     ) -> None:
         self._recording, self._shelf = recording, shelf
         self._position, self._pipe = position, pipe
@@ -127,9 +169,10 @@ class _Scout(Listener):
         self._reported_at = 0.0
 
     def on_rest(self, play: Play) -> None:
-        if time.monotonic() - self._reported_at >= _REPORT_SECONDS:
-            self.on_finish(play)
         depth = play.timeline.depth(play.best)
+        resting = depth - self._position.value > _LONGEST_LEAD
+        if resting or time.monotonic() - self._reported_at >= _REPORT_SECONDS:
+            self.on_finish(play)
         while depth - self._position.value > _LONGEST_LEAD and not _unwanted(self._position):
             time.sleep(_REPORT_SECONDS)
         if _unwanted(self._position) or self._shelf.is_full(self._recording):
@@ -139,7 +182,6 @@ class _Scout(Listener):
         self._reported_at = time.monotonic()
         best, agent = play.timeline.inputs(play.best), play.agent
         frames = self._frames_before + play.frames
-        with suppress(BrokenPipeError):
-            self._pipe.send(
-                Report(best, agent.backtracker.status(), opinions_of(agent.brain), frames)
-            )
+        _send(
+            self._pipe, Report(best, agent.backtracker.status(), opinions_of(agent.brain), frames)
+        )

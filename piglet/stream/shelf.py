@@ -28,8 +28,7 @@ class Shelf:
     def begin(self, rom: Rom, settings: Settings, start: Start, lead_in: bytes = b"") -> Recording:
         agent = Agent(settings)
         self.make_room()
-        title = re.sub(r"[^a-z0-9]+", "-", rom.title.lower()).strip("-")[:40]
-        path = self.folder / f"stream-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{title}.piglet"
+        path = self.folder / f"stream-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{file_title(rom)}.piglet"
         return Recording.begin(rom, agent, path, start=start, lead_in=lead_in)
 
     def is_full(self, recording: Recording) -> bool:
@@ -48,6 +47,10 @@ class Shelf:
                         room -= path.stat().st_size
                         if room < 0:
                             _delete(path)
+
+
+def file_title(rom: Rom) -> str:
+    return re.sub(r"[^a-z0-9]+", "-", rom.title.lower()).strip("-")[:40]
 
 
 def _delete(path: Path) -> None:

@@ -17,12 +17,13 @@ from piglet.stream.gauges import Curve, Discoveries, MemoryMap
 from piglet.stream.opinions import Opinions
 from piglet.stream.pace import Pace
 from piglet.stream.rewind import Rewind
-from piglet.stream.scene import Mood, Output, Scene
+from piglet.stream.scene import Board, Mood, Output, Scene
 
 _CATCH_UP_SECONDS = 3
 _STALLED_SECONDS = 10
 _BANNER_FRAMES = 24  # After the rewind itself.
 _EXCITED_FRAMES = 90
+_RECORD_FRAMES = 240
 _SHORTEST_MOOD = 75  # Frames. Her mind changes faster than anyone can read.
 
 
@@ -33,6 +34,7 @@ class Thoughts(NamedTuple):
     totals: dict[str, str]
     opinions: Opinions = Opinions()
     mood: Mood | None = None  # None leaves it to what viewers see.
+    board: Board | None = None
 
 
 class Stage:
@@ -48,7 +50,7 @@ class Stage:
         self._pace, self._soundtrack = Pace(FRAME_RATE, _CATCH_UP_SECONDS), Soundtrack()
         self._first_at = self._latest_at = time.monotonic()
         self._picture = np.zeros((HEIGHT, WIDTH, 3), np.uint8)
-        self._banner, self._banner_until = "", 0
+        self._banner, self._arrows, self._banner_until = "", 0, 0
         self._mood: tuple[Mood, str] = ("curious", "")
         self._mood_until = 0
         self.introduce("", "")
@@ -57,6 +59,10 @@ class Stage:
     def over(self) -> bool:
         closed = any(output.closed for output in self.outputs)
         return self._stopping or closed or self.frames >= self._last_frame
+
+    @property
+    def rewinding(self) -> bool:
+        return self._rewind.running
 
     def stop(self) -> None:
         """Safe from a signal handler or another thread."""
@@ -67,14 +73,31 @@ class Stage:
         self._title, self._subtitle = printable(title), printable(subtitle)
         self._curve, self._memory, self._rewind = Curve(), MemoryMap(), Rewind()
         self.discoveries.forget()
+        self._banner_until = 0
 
     def rewind(self, depth: int, frames: int) -> None:
         """The game goes back to this depth. The effect lasts for `frames`."""
         self.rewinds += 1
         self._memory.rebase()
         self._rewind.begin(depth, frames)
-        self._banner = f"Rewind to {clock(depth / FRAME_RATE)}"
-        self._banner_until = self.frames + frames + _BANNER_FRAMES
+        self.announce(f"Rewind to {clock(depth / FRAME_RATE)}", -1, frames + _BANNER_FRAMES)
+
+    def skip(self) -> None:
+        """The game went on unseen."""
+        self._memory.rebase()
+        self.announce("Skipping ahead", 1, 2 * _BANNER_FRAMES)
+
+    def announce(self, words: str, arrows: int, frames: int) -> None:
+        self._banner, self._arrows, self._banner_until = words, arrows, self.frames + frames
+
+    def celebrate(self, record: str) -> None:
+        self.announce(f"New record: {record}", 0, _RECORD_FRAMES)
+        self._mood = "excited", "She has never done better in this game"
+        self._mood_until = self._banner_until
+
+    def pin(self, label: str) -> None:
+        """Adds the last picture to the milestones."""
+        self.discoveries.pin(self._picture, label)
 
     def show(
         self, machine: Machine | None, buttons: int, interest: float, depth: int, thoughts: Thoughts
@@ -92,6 +115,7 @@ class Stage:
             sound=sound * np.float32(0.3) if self._rewind.running else sound,
             picture=self._rewind.filter(self._picture, depth),
             banner=self._banner if self.frames < self._banner_until else "",
+            arrows=self._arrows,
             title=self._title,
             subtitle=self._subtitle,
             mood=self._mood[0],
@@ -102,9 +126,9 @@ class Stage:
             curve=self._curve.points,
             threshold=self._curve.threshold,
             heat=self._memory.heat,
-            store=thoughts.status.store,
             saved=int(thoughts.status.saved),
-            discoveries=self.discoveries.latest,
+            discoveries=self.discoveries.pinned if thoughts.board else self.discoveries.latest,
+            board=thoughts.board,
             totals={
                 "this run": clock(depth / FRAME_RATE),
                 **thoughts.totals,
@@ -126,10 +150,11 @@ class Stage:
             mood, line = "dizzy", "the game crashed, so she is backing up"
         elif self.frames < self._mood_until and mood != "watching":
             return
+        new_sight = self.discoveries.latest and self.discoveries.frames_since < _EXCITED_FRAMES
         if mood is None:
             if self._rewind.running:
                 mood = "determined"
-            elif self.discoveries.latest and self.discoveries.frames_since < _EXCITED_FRAMES:
+            elif new_sight and not thoughts.board:
                 mood, line = "excited", "she has not seen this before"
             elif thoughts.status.threshold is None:
                 mood = "bored" if self._curve.flat else "curious"

@@ -36,7 +36,7 @@ _HEADERS = {
 }
 _SENT_AS_THEY_ARE = (
     *("number", "banner", "title", "subtitle", "mood", "line", "buttons", "values"),
-    *("moves", "curve", "threshold", "store", "saved", "totals"),
+    *("moves", "curve", "threshold", "saved", "totals", "arrows", "board"),
 )
 _Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -170,7 +170,7 @@ def _message(scenes: list[Scene]) -> bytes:
     scene = scenes[-1]
     state = {name: getattr(scene, name) for name in _SENT_AS_THEY_ARE}
     state["blocks"] = blocks(scene.saved)
-    state["discoveries"] = [(found.number, found.when) for found in scene.discoveries]
+    state["discoveries"] = [(found.number, found.label) for found in scene.discoveries]
     sound = np.concatenate([each.sound for each in scenes]) * 32767
     parts = (
         json.dumps(state, separators=(",", ":")).encode(),

@@ -14,6 +14,7 @@ from piglet.agent.backtracker import Status
 from piglet.gameboy import Start, power_on
 from piglet.stream.ahead import Ahead
 from piglet.stream.director import Director, Game, Programme
+from piglet.stream.records import RecordBook
 from piglet.stream.route import Route
 from piglet.stream.search import Report, Search, Task
 from piglet.stream.shelf import Shelf
@@ -78,7 +79,7 @@ def test_after_a_rewind_the_machine_is_where_the_new_run_leads():
     stage, scenes = hurried_stage()
     old, new = b"\1" * 400, b"\1" * 250 + b"\x82" * 600
     with power_on(as_rom(cartridge())) as machine, power_on(as_rom(cartridge())) as straight:
-        ahead = Ahead(stage, machine, RANDOM)
+        ahead = Ahead(stage, machine, RANDOM, RecordBook(pytest.fail))
         for _ in range(300):
             ahead.step(Report(old, Status()))
         while ahead.route.shown != new:

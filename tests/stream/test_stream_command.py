@@ -40,6 +40,8 @@ def no_key(monkeypatch):
         (["missing.gb"], "missing.gb"),
         (["run.piglet"], "--replay"),
         (["--replay", "run.piglet", "--seed", "1"], "--seed cannot go with --replay"),
+        (["--campaign", "c", "--live"], "cannot go with --live"),
+        (["--campaign", "c", "--disk", "2MB"], "4MB or more"),
         (["--loop"], "need --replay"),
     ],
 )

@@ -23,6 +23,7 @@ from piglet.stream.live import rerun
 from piglet.stream.opinions import Move, opinions_of
 from piglet.stream.overlay import GAME_SIZE, Overlay
 from piglet.stream.rewind import Trail
+from piglet.stream.scene import Board
 from piglet.stream.shelf import Shelf
 
 WIDEEYES = piglet.Settings(agent="wideeyes", seed=1)
@@ -150,6 +151,7 @@ def test_the_overlay_keeps_pixels_sharp_and_forgets_earlier_scenes():
         {"title": "OTHER"}, {"mood": "dizzy"}, {"line": "Other"}, {"buttons": 255}, {"saved": 77},
         {"values": [1.0] * 8}, {"curve": (1.0, 0.0) * 50}, {"threshold": 0.9},
         {"banner": "Rewind"}, {"moves": (Move("a", "1", 1),)}, {"totals": {"other": "1"}},
+        {"board": Board("2nd area", "set just now", "Other")},
     ],
     ids=lambda change: next(iter(change)),
 )  # fmt: skip

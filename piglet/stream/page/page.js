@@ -91,7 +91,7 @@ function showMoves({ moves }) {
 }
 
 /** A brain's table of moves takes the place of the blocks. */
-function showStore({ blocks: [each, lit], moves }) {
+function showStore({ blocks: lit, moves }) {
   $("blocks").hidden = moves.length > 0;
   $("moves").hidden = moves.length === 0;
   const pen = $("blocks").getContext("2d");
@@ -99,14 +99,27 @@ function showStore({ blocks: [each, lit], moves }) {
     pen.fillStyle = index === lit - 1 ? "#ff8fb1" : index < lit ? "#8fa8ff" : "#14111a";
     pen.fillRect(11 * (index % 10), 117 - 13 * Math.floor(index / 10), 9, 11);
   }
-  $("scale").textContent = moves.length ? "moves she weighed" : `${each.toLocaleString("en")} to a block`;
+  $("scale").textContent = moves.length ? "moves she weighed" : "places to retry from";
+}
+
+/** The record takes the place of the interest. */
+function showBoard({ board }) {
+  $("board").hidden = !board;
+  $("gauge").hidden = Boolean(board);
+  $("sights").textContent = board ? "Milestones" : "New sights";
+  if (!board) return;
+  const [record, age, nextGame] = board;
+  $("record").textContent = record;
+  $("record").classList.toggle("long", record.length > 28);
+  $("age").textContent = age;
+  $("next").textContent = nextGame && `Next game: ${nextGame}`;
 }
 
 function showDiscoveries({ discoveries }) {
-  const figure = ([number, when]) => element(
+  const figure = ([number, label]) => element(
     "figure", {},
     element("img", { src: `discoveries/${number}.png?${connections}`, alt: "" }),
-    element("figcaption", {}, when),
+    element("figcaption", {}, label),
   );
   $("discoveries").replaceChildren(...discoveries.map(figure));
 }
@@ -119,13 +132,15 @@ function showTotals({ totals }) {
 function showWords(state) {
   for (const id of WORDS) $(id).textContent = state[id];
   $("banner").hidden = !state.banner;
+  $("banner").dataset.arrows = state.arrows;
   $("face").setAttribute("src", `faces/${state.mood}.png`);
   document.title = `Piglet plays ${state.title}`;
 }
 
-const WORDS = ["banner", "title", "subtitle", "mood", "line", "store", "saved"];
+const WORDS = ["banner", "title", "subtitle", "mood", "line", "saved"];
 const CARDS = [
-  [showWords, WORDS],
+  [showWords, [...WORDS, "arrows"]],
+  [showBoard, ["board"]],
   [showController, ["buttons", "values"]],
   [showInterest, ["curve", "threshold"]],
   [showStore, ["blocks", "moves"]],

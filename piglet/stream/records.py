@@ -1,0 +1,66 @@
+"""The most that viewers have seen her achieve in a game, and when."""
+
+import time
+from pathlib import Path
+
+import msgspec
+
+from piglet.errors import PigletError
+from piglet.files import MIB, kinds
+from piglet.files.output import Output
+from piglet.files.schema import convert, read_json
+from piglet.milestones import Milestone, Story
+from piglet.stream.scene import Tell
+
+
+class _Stored(msgspec.Struct):
+    records: list[Milestone]
+    fell_at: float  # In seconds since 1970.
+
+
+class RecordBook:
+    def __init__(self, tell: Tell, path: Path | None = None) -> None:
+        """With a `path` it outlasts the stream. Trouble with that file never stops the show."""
+        self._tell, self._path = tell, path
+        self._records: dict[str, Milestone] = {}
+        self._fell_at = 0.0
+        self.words = ""
+        try:
+            if path and path.exists():
+                stored = convert(read_json(path, MIB, "a file of records"), _Stored)
+                self._keep({record.kind: record for record in stored.records}, stored.fell_at)
+        except (PigletError, OSError, ValueError) as error:
+            tell(f"the records in {path} begin afresh: {error}")
+
+    @property
+    def age(self) -> str:
+        seconds = time.time() - self._fell_at if self.words else 0
+        for unit, name in ((86400, "day"), (3600, "hour"), (60, "minute")):
+            if (count := int(seconds // unit)) > 0:
+                return f"set {count:,} {name}{'s' * (count > 1)} ago"
+        return "set just now" if self.words else ""
+
+    def enter(self, milestone: Milestone, area: int) -> bool:
+        """Whether this milestone, reached in the area of that number, is a new record."""
+        records, old = dict(self._records), self._records.get(milestone.kind)
+        newest = records["area"].value if "area" in records else 1
+        if milestone.kind == "play" or (milestone.kind == "distance" and area != newest):
+            return False
+        if old and (milestone.value or 0) <= (old.value or 0):
+            return False
+        if milestone.kind == "area":
+            records.pop("distance", None)
+        self._keep(records | {milestone.kind: milestone}, time.time())
+        try:
+            if self._path:
+                with Output(self._path, kinds.MANIFEST) as file:
+                    file.write(
+                        msgspec.json.encode(_Stored([*self._records.values()], self._fell_at))
+                    )
+        except PigletError as error:
+            self._tell(f"the record was not kept: {error}")
+        return True
+
+    def _keep(self, records: dict[str, Milestone], fell_at: float) -> None:
+        self._records, self._fell_at = records, fell_at
+        self.words = Story(tuple(records.values())).headline if records else ""
