@@ -1,6 +1,6 @@
 """What a game did, as the compiled engine saw it. `Machine.trace` gives one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -19,10 +19,16 @@ _BRANCHES = ("jump", "call", "return", "interrupt")
 _VIOLATIONS = (
     "uninitialised-read",  # Of work RAM or high RAM that the traced frames have not written.
     "unusable-write",  # To FEA0-FEFF.
-    "cartridge-ram-off",  # It is disabled, or the cartridge has none.
+    "cartridge-ram-off",  # A write, while it is disabled or the cartridge has none.
     "video-locked",  # Video RAM or sprites, while the screen reads them.
     "bus-busy",  # Memory that a transfer of sprites holds.
     "screen-off-early",  # Outside the vertical blank, which can harm a DMG.
+    "cartridge-ram-read",  # Likewise while it is disabled or absent.
+)
+_TRAPS = (
+    "rst-38",  # Until that call returns.
+    "no-code",  # A branch to video RAM, echo RAM, the devices, or RAM that holds only zeros.
+    "restart",  # The entry point ran again.
 )
 
 
@@ -46,6 +52,32 @@ class Violation(NamedTuple):
     kind: str
     code: Location
     address: int
+
+
+class Read(NamedTuple):
+    """Of work RAM or high RAM, with the instruction that had last written there."""
+
+    address: int
+    value: int
+    writer: Location | None
+
+
+class Trap(NamedTuple):
+    """A suspect branch, which is the last of `branches`, and the history as it was then."""
+
+    kind: str
+    calls: list[Branch]
+    branches: list[Branch]
+    reads: list[Read]
+
+
+class Run(NamedTuple):
+    """Code that ran straight from `start` to the branch at `source`, so many calls deep."""
+
+    start: Location
+    source: Location
+    target: Location
+    depth: int
 
 
 class Coverage(NamedTuple):
@@ -74,6 +106,10 @@ class Trace:
         """
         return np.frombuffer(self._tracer.take_marks(), np.uint32)
 
+    def all_marks(self, first: int = 0) -> list[int]:
+        """Every mark ever made, whether taken or not, in the order made and from the `first`."""
+        return self._tracer.marks_from(first)
+
     def coverage(self, marks: Iterable[int]) -> Coverage:
         """The bytes behind these marks. Code counts as run up to its next branch."""
         from piglet.gameboy.engine._core import block_length
@@ -90,11 +126,11 @@ class Trace:
 
     def call_stack(self) -> list[Branch]:
         """The calls and interrupts that have not returned, outermost first, up to 1,024."""
-        return [_branch(*call) for call in self._tracer.call_stack()]
+        return _branches(self._tracer.call_stack())
 
     def last_branches(self) -> list[Branch]:
         """The last 64 that were taken, oldest first. One that repeats at once is listed once."""
-        return [_branch(*branch) for branch in self._tracer.last_branches()]
+        return _branches(self._tracer.last_branches())
 
     def last_writer(self, address: int, work_bank: int = 0) -> Location | None:
         """The instruction that last wrote to an address of RAM; by default, in the bank in view."""
@@ -107,6 +143,85 @@ class Trace:
             Violation(_VIOLATIONS[kind - 1], _location(code), address)
             for kind, code, address in self._tracer.take_violations()
         )
+
+
+class Traps:
+    """What a play-tester watches for. It switches on the call stack and the branches."""
+
+    def __init__(self, trace: Trace) -> None:
+        self._tracer = trace._tracer
+
+    def watch_rst_38(self, handler: int | None) -> None:
+        """Traps a branch to 0038, or to the handler that it leads to. None traps neither."""
+        self._tracer.set_traps(handler or 0)
+
+    def sprung(self) -> Trap | None:
+        """The first since `clear`, whatever was restored."""
+        if (trap := self._tracer.trap()) is None:
+            return None
+        kind, calls, branches, reads = trap
+        return Trap(_TRAPS[kind - 1], _branches(calls), _branches(branches), _reads(reads))
+
+    def clear(self) -> None:
+        self._tracer.clear_trap()
+
+    def last_reads(self) -> list[Read]:
+        """The last 64, oldest first."""
+        return _reads(self._tracer.last_reads())
+
+    def watch_writes(self, address: int) -> None:
+        self._tracer.watch_writes(address)
+
+    def calls_at_write(self) -> list[Branch]:
+        """The call stack at the last write to that address while no trap was sprung."""
+        return _branches(self._tracer.calls_at_write())
+
+    def watch_loop(self) -> None:
+        """Begins `loop` afresh."""
+        self._tracer.watch_loop()
+
+    def loop(self) -> list[Run] | None:
+        """All that has run outside interrupts, or None if that is over 48 runs."""
+        if (runs := self._tracer.loop()) is None:
+            return None
+        return [Run(_location(a), _location(b), _location(c), depth) for a, b, c, depth in runs]
+
+    def polls(self) -> tuple[int, bool]:
+        """How often the main program has polled the joypad, and whether it has drawn since."""
+        polls, drew = self._tracer.polls()
+        return polls, bool(drew)
+
+    def violations(self, first: int) -> list[tuple[Violation, list[Branch]]]:
+        """Up to 512 in the order made, from the `first`, each with its 12 innermost calls."""
+        return [
+            (Violation(_VIOLATIONS[kind - 1], _location(code), address), _branches(calls))
+            for kind, code, address, calls in self._tracer.violations_from(first)
+        ]
+
+    def run_part(self, buttons: int, cycles: int) -> bool:
+        """Stops after the first instruction that ends so far into a frame. False at a crash.
+
+        Only the registers and `state_file` may then be read, until a snapshot is restored.
+        """
+        return self._tracer.run_part(buttons, cycles)
+
+
+def instructions(code: bytes | memoryview) -> Iterator[tuple[int, bytes]]:
+    """Each with its offset, up to an illegal opcode or the end. It needs the engine."""
+    from piglet.gameboy.engine._core import instruction_length
+
+    offset = 0
+    while offset < len(code) and (length := instruction_length(code[offset])):
+        yield offset, bytes(code[offset : offset + length])
+        offset += length
+
+
+def _reads(reads: list[tuple[int, int, int | None]]) -> list[Read]:
+    return [Read(at, value, None if by is None else _location(by)) for at, value, by in reads]
+
+
+def _branches(branches: list[tuple[int, int, int]]) -> list[Branch]:
+    return [_branch(*branch) for branch in branches]
 
 
 def _location(packed: int) -> Location:

@@ -6,14 +6,14 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 cdef extern from "trace.h" nogil:
     enum:
         PAGE_BYTES, PAGE_BITS, HIGH_RAM, HIGH_RAM_BYTES, DATA_MARK_BITS
-        LAST_BRANCHES, RAM_SLOTS, VIOLATION_SLOTS, STOP
+        LAST_BRANCHES, LAST_READS, LOOP_RUNS, RAM_SLOTS, VIOLATION_SLOTS, STOP
 
     ctypedef enum BranchKind:
         NO_BRANCH, JUMP, CALL, RETURN, INTERRUPT
 
     ctypedef enum ViolationKind:
         UNINITIALISED_READ, UNUSABLE_WRITE, CARTRIDGE_RAM_OFF, VIDEO_LOCKED, BUS_BUSY
-        SCREEN_OFF_EARLY
+        SCREEN_OFF_EARLY, CARTRIDGE_RAM_READ
 
     ctypedef struct Registers:
         unsigned a, f, bc, de, hl, sp, pc
@@ -44,9 +44,34 @@ cdef extern from "trace.h" nogil:
     ctypedef struct Branches:
         uint64_t count
         Branch *ring
+        uint32_t polls, drew
+
+    ctypedef struct Read:
+        uint32_t address, value, writer
+
+    ctypedef struct Reads:
+        uint64_t count
+        Read *ring
 
     ctypedef struct Violation:
         uint32_t kind, code, address
+
+    ctypedef struct LoggedViolation:
+        Violation violation
+        uint32_t depth
+        Branch *calls
+
+    ctypedef struct Run:
+        uint32_t start, source, target, depth
+
+    ctypedef struct Sentry:
+        uint32_t handler, trap, watched, looping, run_count, run_start, logged
+        uint64_t loop_base
+        CallStack trap_stack, write_stack
+        Branches trap_branches
+        Reads trap_reads, reads
+        Run *runs
+        LoggedViolation *log
 
     ctypedef struct Trace:
         uint32_t *marks
@@ -55,6 +80,7 @@ cdef extern from "trace.h" nogil:
         Branches *branches
         uint32_t *writers
         Violation *violations
+        Sentry *sentry
 
     ctypedef struct Cpu:
         Registers registers

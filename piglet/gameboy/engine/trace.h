@@ -9,6 +9,10 @@ enum {
     DATA_MARK_BITS = 3, /* One mark stands for 8 bytes of data. */
     CALL_DEPTH = 1024,
     LAST_BRANCHES = 64,
+    LAST_READS = 64,
+    LOOP_RUNS = 48,
+    LOGGED_VIOLATIONS = 512,
+    LOGGED_CALLS = 12,
     RAM_SLOTS = 0x8000 + 6 * PAGE_BYTES, /* 8000 to FFFF, then banks 2 to 7 of work RAM. */
     VIOLATION_SLOTS = 4096
 };
@@ -28,7 +32,19 @@ typedef struct {
 typedef struct {
     uint64_t count;
     Branch ring[LAST_BRANCHES];
+    uint32_t polls; /* Of the joypad, by the main program. */
+    uint32_t drew;  /* Whether the picture was changed since the last of them. */
 } Branches;
+
+typedef struct {
+    uint32_t address, value;
+    Location writer; /* Plus one. */
+} Read;
+
+typedef struct {
+    uint64_t count;
+    Read ring[LAST_READS];
+} Reads;
 
 typedef enum {
     UNINITIALISED_READ = 1,
@@ -36,7 +52,8 @@ typedef enum {
     CARTRIDGE_RAM_OFF,
     VIDEO_LOCKED,
     BUS_BUSY,
-    SCREEN_OFF_EARLY
+    SCREEN_OFF_EARLY,
+    CARTRIDGE_RAM_READ
 } ViolationKind;
 
 typedef struct {
@@ -44,6 +61,41 @@ typedef struct {
     Location code;
     uint32_t address;
 } Violation;
+
+typedef struct {
+    Violation violation;
+    uint32_t depth;
+    Branch calls[LOGGED_CALLS]; /* The innermost. */
+} LoggedViolation;
+
+typedef enum { RST_38 = 1, NO_CODE, RESTART } TrapKind;
+
+/* Code that ran straight from `start` to a branch. */
+typedef struct {
+    Location start, source, target;
+    uint32_t depth;
+} Run;
+
+/* What a play-tester asks for beyond the history. A restore changes none of it. */
+typedef struct {
+    uint32_t handler; /* Trapped with 0038, or 0 for neither. */
+    uint32_t trap;    /* The kind of the first since it was cleared, and the history at it. */
+    CallStack trap_stack;
+    Branches trap_branches;
+    Reads trap_reads;
+    Reads reads;
+
+    uint32_t watched; /* An address, and the calls at its last write before any trap. */
+    CallStack write_stack;
+
+    uint32_t looping, run_count; /* The main program's distinct runs. One more is too many. */
+    uint64_t loop_base;          /* Interrupts at lesser depths count as the main program. */
+    Location run_start;
+    Run runs[LOOP_RUNS];
+
+    uint32_t logged;
+    LoggedViolation log[LOGGED_VIOLATIONS];
+} Sentry;
 
 /* A part that is off is NULL. */
 struct Trace {
@@ -53,6 +105,7 @@ struct Trace {
     Branches *branches;
     Location *writers;     /* Each plus one, so that 0 means never written. */
     Violation *violations; /* A hash table. */
+    Sentry *sentry;        /* It needs the stack and the branches. */
 };
 
 INLINE Location locate(const Cpu *cpu, unsigned address)
@@ -83,6 +136,8 @@ INLINE void trace_arrival(Cpu *cpu, unsigned pc)
         mark(cpu, cpu->rom_offsets[pc >> 14] + pc);
 }
 
+void log_violation(Trace *trace, Violation violation);
+
 /* Keeps the first of each kind at each place in the code. */
 static inline void note_violation(Cpu *cpu, ViolationKind kind, unsigned pc, unsigned address)
 {
@@ -90,8 +145,10 @@ static inline void note_violation(Cpu *cpu, ViolationKind kind, unsigned pc, uns
     uint32_t hash = (found.code * 8 + kind) * 2654435761u >> 16;
     for (unsigned probe = 0; probe < 16; probe++) {
         Violation *slot = &cpu->trace->violations[(hash + probe) % VIOLATION_SLOTS];
-        if (!slot->kind)
+        if (!slot->kind) {
             *slot = found;
+            log_violation(cpu->trace, found);
+        }
         if (slot->kind == found.kind && slot->code == found.code)
             return;
     }

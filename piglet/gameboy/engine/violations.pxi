@@ -29,7 +29,7 @@ cdef inline bint violates(
     elif CARTRIDGE_RAM <= address < WORK_RAM and not (
         b.has_cartridge_ram and b.cartridge.rambank_enabled
     ):
-        kind[0] = CARTRIDGE_RAM_OFF
+        kind[0] = CARTRIDGE_RAM_OFF if writing else CARTRIDGE_RAM_READ
     elif writing and address == LCDC and not value & 0x80 and not b.mb.cgb and is_mid_picture(b):
         kind[0] = SCREEN_OFF_EARLY
     else:
