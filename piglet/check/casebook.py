@@ -24,6 +24,7 @@ class Casebook:
         self.sightings: list[Sighting] = []
         self.reached: dict[str, bytes] = {}
         self.overflowing: set[str] = set()  # Kinds of which some faults were left out.
+        self.earlier_frames = 0  # Played by the hunts before this one.
 
     def note(self, fault: Fault, route: Route, frames_played: int) -> bool:
         """Whether the fault was kept."""
@@ -36,7 +37,7 @@ class Casebook:
         elif len(alike) >= MOST_OF_A_KIND:
             self.overflowing.add(fault.kind)
             return False
-        self.sightings.append(Sighting(fault, route(), frames_played))
+        self.sightings.append(Sighting(fault, route(), self.earlier_frames + frames_played))
         return True
 
     def knows(self, kind: str, mark: Hashable) -> bool:

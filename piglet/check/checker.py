@@ -1,31 +1,28 @@
 """Checks one ROM, from power-on to the files that prove each finding."""
 
 import time
-from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from piglet import goals
+from piglet.check.baseline import RUN, OldRun, read_baseline
+from piglet.check.campaign import Campaign
 from piglet.check.casebook import MOST_OF_A_KIND, Casebook, Sighting
-from piglet.check.evidence import evidence_of, film, png, write_files
-from piglet.check.faults import BLANK_SCREEN, DEADLOCK, SOFT_LOCK, UNREACHED
-from piglet.check.hunt import Hunt
-from piglet.check.naming import nearest_symbol
+from piglet.check.coverage import measure
+from piglet.check.evidence import png
+from piglet.check.faults import BLANK_SCREEN, KINDS, SOFT_LOCK
+from piglet.check.lookout import Lookout
+from piglet.check.naming import Names, function_of, offset_of
 from piglet.check.plan import Plan
 from piglet.check.presses import count_presses
-from piglet.check.replayer import Replayer
-from piglet.check.results import Evidence, Finding, Result
-from piglet.check.shrink import shrink
+from piglet.check.proofs import Prover
+from piglet.check.results import Result, Retest
 from piglet.check.testroms import FIRST_SIGN_FRAMES, run_test
 from piglet.errors import PigletError
 from piglet.files import noting_inputs
-from piglet.files.output import WriteError
 from piglet.gameboy import Rom, Start, load_rom, power_on
-from piglet.gameboy.machine import BOOT_FRAMES, Bytes
-
-_LEAST_SHRINK_FRAMES = 200_000
-_SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
+from piglet.gameboy.machine import BOOT_FRAMES
+from piglet.session.beginning import read_beginning
 
 
 @noting_inputs()
@@ -48,47 +45,97 @@ def check(
 class _Check:
     def __init__(self, rom: Rom, plan: Plan, folder: Path, result: Result) -> None:
         self._rom, self._plan, self._folder, self._result = rom, plan, folder, result
-        self._start = Start(plan.model)
-        self._names: Counter[str] = Counter()
-        self._symbols: dict[str, goals.Symbol] = {}
-        self._never: dict[str, goals.Expression] = {}
-        result.title = rom.title
+        result.title, result.fail_on = rom.title, plan.fail_on
         if rom.mends:
             result.notices.append(f"{' and '.join(rom.mends)}, in memory only")
 
     def run(self, progress: Callable[[float], None]) -> None:
         if self._is_test(FIRST_SIGN_FRAMES):
             return
-        plan, result = self._plan, self._result
-        self._symbols = goals.symbols_for(self._rom.path, plan.symbols)
-        self._never = {rule: goals.parse(rule, self._symbols) for rule in plan.never}
-        reach = {rule: goals.parse(rule, self._symbols) for rule in plan.reach}
-        casebook = Casebook(self._never, reach)
-        with power_on(self._rom, self._start) as machine:
-            hunt = Hunt(machine, plan, casebook)
-            hunt.run(progress)
-        result.frames = hunt.frames
+        rom, plan, result = self._rom, self._plan, self._result
+        start, lead_in = read_beginning(rom, plan.model, plan.start_from, plan.save)
+        result.notices += start.notices
+        symbols = goals.symbols_for(rom.path, plan.symbols)
+        names, functions, old = Names(symbols), self._functions(symbols), self._old_runs()
+        never = {rule: goals.parse(rule, symbols) for rule in plan.never}
+        reach = {rule: goals.parse(rule, symbols) for rule in plan.reach if rule not in functions}
+        casebook = Casebook(never, reach)
+        with power_on(rom, start) as machine, power_on(rom, start) as spare:
+            lookout = Lookout(machine, casebook, functions, start.state is not None)
+            if functions and not lookout.trace:
+                raise PigletError("--reach with a function's name needs the compiled engine")
+            campaign = Campaign(machine, spare, plan, casebook, lookout, names)
+            campaign.run(lead_in, old, progress)
+            result.frames = campaign.frames
+            if lookout.trace:
+                curve = [*lookout.curve, (result.frames, lookout.curve[-1][1])]
+                coverage = measure(lookout.trace, rom.data, names.labels(len(rom.data)), curve)
+        prover = Prover(rom, start, plan, self._folder, names, never, result)
+        wanted = [seen for seen in casebook.sightings if prover.may_report(seen.fault)]
         # One bug that wrecks memory is seen in many places, so the sightings share a budget.
-        shrunk = [self._shrunk(seen, len(casebook.sightings)) for seen in casebook.sightings]
-        proven = _without_repeats([seen for seen in shrunk if seen])
+        proven = _without_repeats([*filter(None, (prover.shrunk(s, len(wanted)) for s in wanted))])
         # A slow test may keep silent until its verdict, and then looks like a hang.
         unprompted = [len(seen.inputs) for seen in proven if not any(seen.inputs)]
         if unprompted and self._is_test(max(unprompted) + 4 * FIRST_SIGN_FRAMES):
             return
-        if hunt.crashes_too_often:
-            result.notices.append(f"it stops so often that play ended at frame {hunt.frames:,}")
-        for kind in sorted(casebook.overflowing):
-            result.notices.append(f"only the first {MOST_OF_A_KIND} of the kind {kind} are shown")
-        result.screens = [(at, png(seen)) for at, seen in hunt.gallery.screens if at > BOOT_FRAMES]
-        result.discoveries = hunt.discoveries
-        result.findings = [self._finding(seen) for seen in proven]
-        for rule in reach:
-            self._report_goal(rule, casebook.reached.get(rule))
+        result.coverage = coverage if lookout.trace else None
+        self._add_notices(campaign, casebook, symbols)
+        result.screens = [(at, png(seen)) for at, seen in campaign.screens if at > BOOT_FRAMES]
+        result.discoveries = campaign.discoveries
+        for seen in proven:
+            prover.report_fault(seen)
+        for rule in dict.fromkeys(plan.reach):
+            prover.report_goal(rule, casebook.reached.get(rule), rule in functions)
+        prover.report_warnings(lookout.missteps)
+        prover.keep_runs(campaign.runs)
+        result.baseline = [self._retest(run, campaign) for run in old if run.kind != RUN]
         result.findings.sort(key=lambda finding: not finding.certain)
         result.verdict = "faulty" if any(found.certain for found in result.findings) else "clean"
 
+    def _functions(self, symbols: Mapping[str, goals.Symbol]) -> dict[str, int]:
+        """The goals that are a bare name in ROM, with their offsets."""
+        named = ((rule, symbols.get(rule.strip())) for rule in self._plan.reach)
+        offsets = {rule: offset_of(to, len(self._rom.data)) for rule, to in named if to}
+        return {rule: offset for rule, offset in offsets.items() if offset is not None}
+
+    def _old_runs(self) -> list[OldRun]:
+        if (baseline := self._plan.baseline) is None:
+            return []
+        if (old := read_baseline(baseline, self._folder.name)) is None:
+            self._result.notices.append(f"{baseline} holds no earlier check of this ROM")
+        return old or []
+
+    def _retest(self, old: OldRun, campaign: Campaign) -> Retest:
+        """It is still there if its own inputs showed it, or the play did in the same function."""
+        found = any(
+            new.kind == old.kind
+            and (function_of(new.symbol) == old.function if old.function else new.warning)
+            for new in self._result.findings + self._result.warnings
+        )
+        there = found or old.name in campaign.reproduced
+        return Retest(
+            old.name, old.kind, old.function, "still there" if there else "not reproduced"
+        )
+
+    def _add_notices(
+        self, campaign: Campaign, casebook: Casebook, symbols: Mapping[str, goals.Symbol]
+    ) -> None:
+        notices = self._result.notices
+        if self._result.coverage is None:
+            notices.append(
+                "without the compiled engine there is no coverage, call stack or warning, "
+                "and no hang, reset or crash handler is found but GBDK's"
+            )
+        if campaign.ended_early:
+            notices.append(f"it stops so often that play ended at frame {campaign.frames:,}")
+        for kind in sorted(casebook.overflowing):
+            notices.append(f"only the first {MOST_OF_A_KIND} of the kind {kind} are shown")
+        for name in self._plan.ignore:
+            if name not in KINDS and name not in symbols:
+                notices.append(f"--ignore {name} names no kind of finding and no symbol")
+
     def _is_test(self, patience: int) -> bool:
-        with power_on(self._rom, self._start) as machine:
+        with power_on(self._rom, Start(self._plan.model)) as machine:
             outcome = run_test(machine, patience)
             if outcome is None:
                 return False
@@ -100,58 +147,6 @@ class _Check:
             else:
                 result.screens = [(outcome.frames, png(machine.picture()))]
         return True
-
-    def _shrunk(self, seen: Sighting, sharers: int) -> Sighting | None:
-        """The shortest run found that shows the fault in a machine of its own."""
-        earned = self._result.frames * (_SHRINK_SHARE if seen.fault.certain else 1)
-        budget = self._plan.shrink_frames or max(_LEAST_SHRINK_FRAMES, earned) / max(sharers / 2, 1)
-        with power_on(self._rom, self._start) as machine:
-            replayer = Replayer(machine, seen.fault, self._never)
-            short = shrink(seen.inputs, replayer.attempt, lambda: replayer.driver.spent >= budget)
-        for inputs in dict.fromkeys((short, seen.inputs)):
-            with power_on(self._rom, self._start) as machine:
-                replayer = Replayer(machine, seen.fault, self._never)
-                if verified := replayer.attempt(inputs, quick=False):
-                    return Sighting(replayer.fault, verified, seen.found_after)
-        if seen.fault.certain:
-            self._result.notices.append(f"one {seen.fault.kind} was seen, but not in a replay")
-        return None
-
-    def _finding(self, seen: Sighting) -> Finding:
-        fault, shot = seen.fault, film(self._rom, self._start, seen.inputs)
-        if fault.kind == DEADLOCK and shot.shows_own_picture and not any(seen.inputs):
-            detail = f"{fault.detail}; a program that only shows a picture may end so on purpose"
-            fault = replace(fault, certain=False, detail=detail)
-        return Finding(
-            kind=fault.kind,
-            certain=fault.certain,
-            detail=fault.detail,
-            found_after=seen.found_after,
-            bank=fault.bank,
-            address=fault.address,
-            symbol=nearest_symbol(self._symbols, fault.bank, fault.address),
-            registers=fault.registers,
-            evidence=self._evidence(fault.kind, fault.detail, seen.inputs, shot.pictures),
-        )
-
-    def _report_goal(self, rule: str, inputs: bytes | None) -> None:
-        result = self._result
-        if inputs is None:
-            detail = f"{rule} never became true in {result.frames:,} frames of play"
-            result.findings.append(Finding(UNREACHED, True, detail, result.frames))
-        else:
-            pictures = film(self._rom, self._start, inputs).pictures
-            result.reached[rule] = self._evidence("reached", rule, inputs, pictures)
-
-    def _evidence(self, kind: str, detail: str, inputs: bytes, pictures: list[Bytes]) -> Evidence:
-        self._names[kind] += 1
-        stem = self._folder / f"{kind}-{self._names[kind]}"
-        files: list[Path] = []
-        try:
-            files = write_files(self._rom, self._start, inputs, pictures, stem, f"{kind}: {detail}")
-        except WriteError as error:  # The finding matters more than its files.
-            self._result.notices.append(f"{stem.name} has no files: {error}")
-        return evidence_of(inputs, files)
 
 
 def _without_repeats(sightings: list[Sighting]) -> list[Sighting]:

@@ -7,7 +7,6 @@ from piglet.check.faults import Fault
 from piglet.check.rules import Rules
 from piglet.check.stack import StackState
 from piglet.gameboy import Crash, Machine
-from piglet.gameboy.machine import BOOT_FRAMES
 from piglet.goals import Expression
 
 # The portable machine's watchdog is slow to end a frame, most of all with no illegal opcode.
@@ -41,11 +40,16 @@ class Driver:
             fault = self._rules.after_crash(crash)
             self.spent += cost_in_frames(fault)
             return fault
-        return self._rules.after_frame() if self.frame > BOOT_FRAMES else None
+        return self._rules.after_frame(buttons) if self.booted else None
+
+    @property
+    def booted(self) -> bool:
+        return self.frame > self._rules.boot_frames
 
     def bookmark(self) -> Bookmark:
         return Bookmark(self.machine.snapshot(), self.frame, self._rules.stack.state)
 
     def go_to(self, bookmark: Bookmark) -> None:
         self.machine.restore(bookmark.snapshot)
-        self.frame, self._rules.stack.state = bookmark.frame, bookmark.stack
+        self.frame = bookmark.frame
+        self._rules.restored(bookmark.stack)

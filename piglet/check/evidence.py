@@ -1,4 +1,4 @@
-"""Writes a run as a session, an inputs file, a screenshot and a clip."""
+"""Writes a run as a session, an inputs file, a screenshot, a clip and a state."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -60,18 +60,36 @@ def png(picture: Bytes) -> bytes:
     return encode_png(Image.fromarray(picture))
 
 
-def evidence_of(inputs: bytes, files: Sequence[Path]) -> Evidence:
+def evidence_of(inputs: bytes, files: Sequence[Path | None]) -> Evidence:
     steps = [str(hold) for hold in holds(inputs)[:_MOST_STEPS]]
     return Evidence(len(inputs), count_presses(inputs), steps, *files)
 
 
-def write_files(
-    rom: Rom, start: Start, inputs: bytes, pictures: list[Bytes], stem: Path, about: str
-) -> list[Path]:
-    """All four or none. They belong to the report, and are replaced as it is."""
-    comments = [f"{rom.title}, SHA-256 {rom.sha256}", about, "UDLRSsBA, one line a frame"]
+def _inputs_text(rom: Rom, start: Start, inputs: bytes, about: Sequence[str]) -> bytes:
+    comments = [f"{rom.title}, SHA-256 {rom.sha256}", *about, "UDLRSsBA, one line a frame"]
     comments += [f"Needs the model {start.model}"] if start.model else []
+    comments += ["Needs the state that the check began from"] if start.state else []
+    comments += ["Needs the battery save that the check began with"] if start.save else []
     comments += [f"Needs a mended ROM: Piglet {' and '.join(rom.mends)}"] if rom.mends else []
+    return format_inputs(inputs, comments).encode()
+
+
+def write_inputs(rom: Rom, start: Start, inputs: bytes, stem: Path, about: Sequence[str]) -> Path:
+    with Output(stem.with_name(f"{stem.name}.txt"), kinds.INPUTS, overwrite=True) as output:
+        output.write(_inputs_text(rom, start, inputs, about))
+    return output.path
+
+
+def write_files(
+    rom: Rom,
+    start: Start,
+    inputs: bytes,
+    pictures: list[Bytes],
+    stem: Path,
+    about: Sequence[str],
+    bess: bytes | None = None,
+) -> list[Path]:
+    """All or none. They belong to the report, and are replaced as it is."""
     files = [stem.with_name(stem.name + end) for end in (".piglet", ".txt", ".png", ".gif")]
     with ExitStack() as exits:
 
@@ -82,11 +100,14 @@ def write_files(
         session, text, screenshot, clip = map(scratch, files, _KINDS)
         _record(rom, start, inputs, session)
         playback.verify(open_session(session), rom.source)
-        text.write_text(format_inputs(inputs, comments), "utf-8", newline="\n")
+        text.write_bytes(_inputs_text(rom, start, inputs, about))
         screenshot.write_bytes(png(pictures[-1]))
         first, *rest = map(Image.fromarray, pictures)
         durations = [_CLIP_MILLISECONDS] * len(rest) + [_LAST_MILLISECONDS]
         first.save(clip, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+        if bess:
+            files.append(stem.with_name(f"{stem.name}.bess"))
+            scratch(files[-1], kinds.BESS).write_bytes(bess)
     return files
 
 

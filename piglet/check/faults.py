@@ -1,19 +1,41 @@
 """A fault as a rule first sees it."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from piglet.gameboy import Machine, addresses
 from piglet.gameboy.machine import Registers
+from piglet.gameboy.trace import Location, Trap
 
 ILLEGAL_OPCODE = "illegal-opcode"
 FF_LOOP = "ff-loop"
+CRASH_HANDLER = "crash-handler"
+RESET = "reset"
+HANG = "hang"
 DEADLOCK = "deadlock"
 STACK_OVERFLOW = "stack-overflow"
 SOFT_LOCK = "soft-lock"
 BLANK_SCREEN = "blank-screen"
 NEVER = "never"
 UNREACHED = "unreached"
+
+UNINITIALISED_READ = "uninitialised-read"
+INVALID_READ = "invalid-read"
+INVALID_WRITE = "invalid-write"
+VIDEO_LOCKED = "video-locked"
+DMA_CONFLICT = "dma-conflict"
+SCREEN_OFF = "screen-off"
+BREAKPOINT = "breakpoint"
+
+# Many finished games do these harmlessly.
+WARNINGS = (
+    *(UNINITIALISED_READ, INVALID_READ, INVALID_WRITE),
+    *(VIDEO_LOCKED, DMA_CONFLICT, SCREEN_OFF, BREAKPOINT),
+)
+KINDS = (
+    *(ILLEGAL_OPCODE, FF_LOOP, CRASH_HANDLER, RESET, HANG, DEADLOCK, STACK_OVERFLOW),
+    *(SOFT_LOCK, BLANK_SCREEN, NEVER, UNREACHED, *WARNINGS),
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +48,7 @@ class Fault:
     registers: Registers
     marks: frozenset[Hashable]  # Two faults of a kind are one if they share any.
     fatal: bool  # Whether playing on is pointless.
+    trap: Trap | None = field(default=None, compare=False)  # The branch that it began with.
 
     def same_as(self, other: "Fault") -> bool:
         alike = (self.kind, self.certain) == (other.kind, other.certain)
@@ -34,7 +57,7 @@ class Fault:
 
 def fault_at(
     machine: Machine,
-    address: int,
+    place: int | Location,
     kind: str,
     detail: str,
     *,
@@ -42,8 +65,11 @@ def fault_at(
     fatal: bool = True,
     marks: Iterable[Hashable] | None = None,
 ) -> Fault:
-    bank = None
-    if address < addresses.BANKED_ROM.stop:
+    """A bare address is in the bank that is in view."""
+    bank, address = place if isinstance(place, Location) else (None, place)
+    if address >= addresses.BANKED_ROM.stop:
+        bank = None
+    elif bank is None:
         bank = machine.rom_bank() if address >= addresses.BANKED_ROM.start else 0
     if marks is None:
         # One wild jump into RAM ends at many addresses.

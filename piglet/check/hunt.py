@@ -12,13 +12,13 @@ from piglet.agent.gallery import Gallery
 from piglet.check.casebook import Casebook
 from piglet.check.driver import Bookmark, Driver, cost_in_frames
 from piglet.check.faults import Fault
+from piglet.check.lookout import Lookout
 from piglet.check.plan import Plan
 from piglet.check.probes import PROBED_KINDS, probe, whereabouts
 from piglet.check.rules import Rules
 from piglet.check.suspects import Spot, Suspects
 from piglet.check.taps import Taps
 from piglet.gameboy import Crash, Machine
-from piglet.gameboy.machine import BOOT_FRAMES
 
 _SCREENS = 12
 _STRETCH_FRAMES = 1024
@@ -29,28 +29,43 @@ _CRASHES_ALLOWED = (40_000, 1)  # Their cost: so many frames, and so many for ea
 
 
 class Hunt(Pilot):
-    def __init__(self, machine: Machine, plan: Plan, casebook: Casebook) -> None:
-        """The machine must stand at power-on."""
+    def __init__(
+        self,
+        machine: Machine,
+        prober: Driver,
+        plan: Plan,
+        casebook: Casebook,
+        lookout: Lookout,
+        lead_in: bytes = b"",
+    ) -> None:
+        """The machine must stand at power-on. The prober's is another, which nobody watches."""
         self.discoveries: list[tuple[int, float]] = [(0, 0.0)]
         self.gallery = Gallery(_SCREENS)
         self._plan, self._casebook, self._machine = plan, casebook, machine
-        agent = Agent(plan.settings, plan.brain)
-        self._play = Play(machine, agent, [self, self.gallery])
+        self._lookout = lookout
         self._rules = Rules(machine, casebook.unbroken)
+        self._play = Play(machine, Agent(plan.settings, plan.brain), [self, self.gallery])
         self._taps = Taps(Driver(machine, casebook.unbroken), self._witness)
         lead, trail = self._taps.follow_lead, self._taps.follow_trail
         self._rota = (self._begin_tapping, lead, trail, lead, trail, lead, trail)
         self._turns = cycle(self._rota)
-        self._prober = Driver(machine)
+        self._prober, prober.spent = prober, 0
+        self._play.lead_in(lead_in)
+        self._rules.restored(self._rules.stack.state)
         self._suspects = Suspects(machine)
-        self._stack_tops = array("H", [0])  # By moment.
+        self._stack_tops = array("H", [0] * (1 + len(lead_in)))  # By moment.
+        self._depth = len(lead_in)
         self._crashed = False
-        self._depth = self._since_look = self._news = self._cost_of_crashes = 0
+        self._since_look = self._news = self._cost_of_crashes = 0
         self._interest = 0.0
 
     @property
     def frames(self) -> int:
         return self._play.frames + self._taps.frames
+
+    @property
+    def best_run(self) -> bytes:
+        return self._play.timeline.inputs(self._play.best)
 
     @property
     def crashes_too_often(self) -> bool:
@@ -71,16 +86,17 @@ class Hunt(Pilot):
             self._tap_until(frames)
             self._probe()
             self._machine.restore(present)
+            self._rules.restored(self._rules.stack.state)
             self.discoveries.append((self.frames, self._interest))
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
         self._depth += 1
-        fault = self._rules.after_frame() if self._depth > BOOT_FRAMES else None
+        booted = self._depth > self._rules.boot_frames
+        fault = self._rules.after_frame(buttons) if booted else None
         self._stack_tops.append(self._rules.stack.top)
-        if self._depth <= BOOT_FRAMES:
+        if not booted:
             return
-        if fault or self._casebook.unreached:
-            self._judge(fault)
+        self._judge(fault)
         if self._crashed:
             return
         if interest > 0:
@@ -107,7 +123,7 @@ class Hunt(Pilot):
         self._crashed = False
         self._depth = play.timeline.depth(moment)
         self._since_look = self._news = 0
-        self._rules.stack.state = self._stack_tops[moment], 0, 0, 0
+        self._rules.restored((self._stack_tops[moment], 0, 0, 0))
         self._suspects.rebase()
 
     def _judge(self, fault: Fault | None) -> None:
@@ -118,13 +134,9 @@ class Hunt(Pilot):
                 self._play.stop()
 
     def _witness(self, moment: int, inputs: bytes, fault: Fault | None) -> None:
-        if fault:
-            self._casebook.note(fault, partial(self._route, moment, inputs), self.frames)
+        self._lookout.witness(fault, partial(self._route, moment, inputs), self.frames)
         if fault and fault.fatal:
             self._cost_of_crashes += cost_in_frames(fault)
-        elif self._casebook.unreached:
-            route = partial(self._route, moment, inputs)
-            self._casebook.look_for_goals(self._machine, route)
 
     def _route(self, moment: int, inputs: bytes) -> bytes:
         return self._play.timeline.inputs(moment) + inputs
@@ -159,7 +171,7 @@ class Hunt(Pilot):
 
     def _test(self, spot: Spot, kind: str) -> None:
         self._prober.go_to(spot.bookmark)
-        if self._casebook.knows(kind, whereabouts(self._machine)):
+        if self._casebook.knows(kind, whereabouts(self._prober.machine)):
             return
         before = self._prober.spent
         if seen := probe(self._prober, kind):

@@ -24,8 +24,12 @@ def encode_junit(results: Sequence[Result], strict: bool = False) -> bytes:
 
 def _case(result: Result, strict: bool) -> Element:
     lines = [result.title, result.text, *result.notices]
-    for finding in result.findings:
-        lines += [finding.headline, *(f"  {key}: {fact}" for key, fact in finding.facts().items())]
+    for finding in result.findings + result.warnings:
+        lines.append(finding.headline)
+        lines += [
+            f"  {key}: {fact}".replace("\n", "\n    ") for key, fact in finding.facts().items()
+        ]
+    lines += map(str, result.baseline)
     if result.findings or result.verdict == "failed":
         lines.append(CAVEAT)
     story = "\n".join(filter(None, lines))

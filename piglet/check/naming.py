@@ -4,6 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Mapping
 
+from piglet.check.code import BANK, ROM_END
+from piglet.check.results import Place
+from piglet.gameboy.trace import Location
 from piglet.goals import Symbol
 
 _REGION_EDGES = (0x0000, 0x4000, 0x8000, 0xA000, 0xC000, 0xD000, 0xE000, 0xFF80, 0x10000)
@@ -20,29 +23,59 @@ _NOT_A_PLACE = re.compile(
 )
 
 
-def nearest_symbol(symbols: Mapping[str, Symbol], bank: int | None, address: int) -> str | None:
-    """For example `DrawMap+$1C`. The bank is known for ROM only."""
-    index = bisect_right(_REGION_EDGES, address)
-    start, stop = _REGION_EDGES[index - 1 : index + 1]
-    places = [
-        (name, place)
-        for name, symbol in symbols.items()
-        for place in (symbol, *symbol.namesakes)
-        if not place.is_constant and not _NOT_A_PLACE.match(name)
-    ]
-    banks = {place.bank for _, place in places if start <= place.address < stop}
-    if start in _FLAT_STARTS and banks == {0} and bank in (1, None):
-        start, bank = _FLAT_STARTS[start], 0
-    elif bank is None:
-        bank = 1 if start in _FLAT_STARTS else 0  # As at power-on.
-        if banks - {bank}:
-            return None  # The game switches banks here, so any name would be a guess.
-    near = [
-        (address - place.address, name.startswith("_"), name)
-        for name, place in places
-        if start <= place.address <= address and place.bank == bank
-    ]
-    if not near:
+class Names:
+    """A symbol file's names for places."""
+
+    def __init__(self, symbols: Mapping[str, Symbol]) -> None:
+        self._places = [
+            (name, place)
+            for name, symbol in symbols.items()
+            for place in (symbol, *symbol.namesakes)
+            if not place.is_constant and not _NOT_A_PLACE.match(name)
+        ]
+
+    def nearest(self, bank: int | None, address: int) -> str | None:
+        """For example `DrawMap+$1C`. The bank is known for ROM only."""
+        index = bisect_right(_REGION_EDGES, address)
+        start, stop = _REGION_EDGES[index - 1 : index + 1]
+        banks = {place.bank for _, place in self._places if start <= place.address < stop}
+        if start in _FLAT_STARTS and banks == {0} and bank in (1, None):
+            start, bank = _FLAT_STARTS[start], 0
+        elif bank is None:
+            bank = 1 if start in _FLAT_STARTS else 0  # As at power-on.
+            if banks - {bank}:
+                return None  # The game switches banks here, so any name would be a guess.
+        near = [
+            (address - place.address, name.startswith("_"), name)
+            for name, place in self._places
+            if start <= place.address <= address and place.bank == bank
+        ]
+        if not near:
+            return None
+        offset, _, name = min(near)
+        return f"{name}+${offset:X}" if offset else name
+
+    def place(self, location: Location) -> Place:
+        bank = location.bank if location.address < ROM_END else None
+        return Place(bank, location.address, self.nearest(bank, location.address))
+
+    def labels(self, rom_size: int) -> list[tuple[int, str]]:
+        """One name for each offset in the ROM that has any, in order and without local labels."""
+        named: dict[int, str] = {}
+        for name, place in sorted(self._places, key=lambda p: (p[0].startswith("_"), p[0])):
+            if "." not in name and (offset := offset_of(place, rom_size)) is not None:
+                named.setdefault(offset, name)
+        return sorted(named.items())
+
+
+def offset_of(symbol: Symbol, rom_size: int) -> int | None:
+    """Where it lies in the ROM, if it does."""
+    if symbol.is_constant or symbol.address >= ROM_END:
         return None
-    offset, _, name = min(near)
-    return f"{name}+${offset:X}" if offset else name
+    offset = symbol.address + (max(symbol.bank - 1, 0) * BANK if symbol.address >= BANK else 0)
+    return offset if offset < rom_size else None
+
+
+def function_of(symbol: str | None) -> str | None:
+    """`DrawMap`, of `DrawMap.row+$1C`."""
+    return symbol and re.split(r"[.+]", symbol)[0]

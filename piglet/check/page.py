@@ -3,11 +3,12 @@
 import base64
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
 from piglet.check.markup import tag
-from piglet.check.results import CAVEAT, Evidence, Result
+from piglet.check.results import CAVEAT, Coverage, Evidence, Finding, Result
 from piglet.files import explained
 
 _STYLE = Path(__file__).with_name("page.css")
@@ -15,6 +16,7 @@ _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _TYPES = {".png": "image/png", ".gif": "image/gif"}
 _CURVE_SIZE = 640, 150
 _CURVE_POINTS = 320
+_CELLS = {"#": "ran", "r": "read", ".": "untouched", " ": "padding"}
 
 
 def encode_page(results: Sequence[Result], seed: int) -> bytes:
@@ -60,32 +62,73 @@ def _section(result: Result) -> Iterator[Element]:
     yield from (tag("p", f"Note: {notice}.") for notice in result.notices)
     if result.text:
         yield tag("pre", result.text)
+    if result.baseline:
+        yield tag("h3", "Since the baseline")
+        yield tag("ul", *(tag("li", str(retest)) for retest in result.baseline))
     for finding in result.findings:
-        badge = _badge("certain" if finding.certain else "suspicion")
-        place = f" at {finding.place}" if finding.place else ""
-        yield _card(tag("h3", badge, f" {finding.kind}{place}"), finding.facts(), finding.evidence)
+        yield _card(tag("h3", *_heading(finding)), finding.facts(), finding.evidence)
+    for warning in result.warnings:
+        terms = tag("dl", *_terms(warning.facts()))
+        yield tag("details", tag("summary", *_heading(warning)), terms)
     for rule, evidence in result.reached.items():
         facts = {"When": f"frame {evidence.frame:,} from power-on"}
         yield _card(tag("h3", _badge("reached"), f" {rule}"), facts, evidence)
+    if result.coverage:
+        yield from _coverage(result, result.coverage)
     if result.screens:
         yield tag("h3", "Screens reached")
         figures = (_figure(_address(png, ".png"), f"frame {at:,}") for at, png in result.screens)
         yield tag("div", *figures, class_="gallery")
     if result.discoveries:
         yield tag("h3", "Discoveries over time")
-        yield _curve(result)
+        yield _curve(result, result.discoveries, "new values in RAM")
+
+
+def _heading(finding: Finding) -> tuple[Element, str]:
+    place = f" at {finding.place}" if finding.place else ""
+    return _badge(finding.standing), f" {finding.kind}{place}"
+
+
+def _coverage(result: Result, coverage: Coverage) -> Iterator[Element]:
+    yield tag("h3", "Coverage")
+    yield tag("p", f"{coverage.summary}. {coverage.outlook.capitalize()}.")
+    if coverage.unreached:
+        title = tag("summary", f"Never ran: {len(coverage.unreached):,}")
+        yield tag("details", title, tag("p", ", ".join(coverage.unreached)), open="")
+    if coverage.reached:
+        title = tag("summary", f"Ran: {len(coverage.reached):,}")
+        yield tag("details", title, tag("p", ", ".join(coverage.reached)))
+    key = (tag("span", name, class_=f"badge {name}") for name in list(_CELLS.values())[:3])
+    rows = [
+        tag("tr", *(tag("th", name) for name in ("Bank", "Bytes", "Run", "Read")), tag("th", *key))
+    ]
+    for bank in coverage.banks:
+        cells = (
+            tag("span", class_=_CELLS[letter], style=f"flex: {len(list(same))}")
+            for letter, same in groupby(bank.map)
+        )
+        shares = (f"{part / bank.used:.0%}" for part in (bank.ran, bank.read))
+        row = f"{bank.bank:02X}", f"{bank.used:,}", *shares, tag("div", *cells, class_="map")
+        rows.append(tag("tr", *(tag("td", cell) for cell in row)))
+    yield tag("table", *rows, class_="banks")
+    yield _curve(result, coverage.curve, "blocks of code run")
+
+
+def _terms(facts: Mapping[str, str]) -> list[Element]:
+    return [part for name, fact in facts.items() for part in (tag("dt", name), tag("dd", fact))]
 
 
 def _card(heading: Element, facts: Mapping[str, str], evidence: Evidence | None) -> Element:
-    terms = [part for name, fact in facts.items() for part in (tag("dt", name), tag("dd", fact))]
+    terms = _terms(facts)
     if evidence is None:
         return tag("article", heading, tag("dl", *terms))
     if evidence.session and evidence.inputs:
-        session, inputs = (
-            tag("a", path.name, href=_embedded(path), download=path.name)
-            for path in (evidence.session, evidence.inputs)
-        )
-        terms += [tag("dt", "Download"), tag("dd", session, ", ", inputs)]
+        links = [
+            part
+            for path in filter(None, (evidence.session, evidence.inputs, evidence.bess))
+            for part in (", ", tag("a", path.name, href=_embedded(path), download=path.name))
+        ]
+        terms += [tag("dt", "Download"), tag("dd", *links[1:])]
     if evidence.steps:
         more = evidence.presses - len(evidence.steps)
         steps = "\n".join([*evidence.steps, *([f"and {more:,} more"] if more else [])])
@@ -115,18 +158,18 @@ def _address(data: bytes, suffix: str) -> str:
     return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
 
-def _curve(result: Result) -> Element:
+def _curve(result: Result, curve: Sequence[tuple[int, float]], what: str) -> Element:
     width, height = _CURVE_SIZE
-    frames, total = result.discoveries[-1]
+    frames, total = curve[-1]
     across, up = width / max(frames, 1), (height - 4) / max(total, 1)
-    points = [*result.discoveries[:: len(result.discoveries) // _CURVE_POINTS + 1], (frames, total)]
+    points = [*curve[:: len(curve) // _CURVE_POINTS + 1], (frames, total)]
     line = " ".join(f"{x * across:.1f},{height - 2 - y * up:.1f}" for x, y in points)
     marks = [
         tag("path", tag("title", found.kind), d=f"M{found.found_after * across:.1f} 0v{height}")
         for found in result.findings
         if found.evidence
     ]
-    caption = f"{total:,.0f} new values in RAM over {frames:,} frames."
+    caption = f"{total:,.0f} {what} over {frames:,} frames."
     caption += " An upright line marks each finding." if marks else ""
     box = f"0 0 {width} {height}"
     plot = tag("svg", *marks, tag("polyline", points=line), viewBox=box, role="img")

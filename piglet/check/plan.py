@@ -8,9 +8,11 @@ from msgspec import Meta
 
 from piglet import goals
 from piglet.brains import Brain
+from piglet.check.faults import KINDS
+from piglet.errors import PigletError
 from piglet.files.schema import check_fields
 from piglet.gameboy import Model
-from piglet.settings import Settings
+from piglet.settings import Settings, unknown
 
 DEFAULT_FRAMES = 100_000
 
@@ -26,6 +28,11 @@ class Plan:
     settings: Settings = field(default_factory=Settings)
     never: tuple[str, ...] = ()
     reach: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()  # Kinds of finding, functions and variables.
+    fail_on: tuple[str, ...] = ()  # Kinds that fail the run though they are not certain.
+    start_from: Path | None = None
+    save: Path | None = None
+    baseline: Path | None = None
     symbols: Path | None = None
     model: Model | None = None
     tap_share: _Share = 0.15  # Of the frames, for single presses.
@@ -35,7 +42,12 @@ class Plan:
     shrink_frames: Annotated[int, Meta(ge=0)] | None = None
 
     def __post_init__(self) -> None:
-        check_fields(self, skip=("settings", "symbols", "brain"))
+        check_fields(self, skip=("settings", "symbols", "brain", "start_from", "save", "baseline"))
+        for kind in self.fail_on:
+            if kind not in KINDS:
+                raise unknown("kind of finding", kind, list(KINDS))
+        if self.baseline and not self.baseline.is_dir():
+            raise PigletError(f"{self.baseline} is not a folder; give an earlier check's --out")
         # Each ROM has its own names, but a slip of syntax should be told once, and at once.
         for rule in (*self.never, *self.reach):
             goals.check_syntax(rule)

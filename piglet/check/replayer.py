@@ -8,7 +8,6 @@ from piglet.check.driver import Driver
 from piglet.check.faults import Fault
 from piglet.check.probes import PROBED_KINDS, probe
 from piglet.gameboy import Machine
-from piglet.gameboy.machine import BOOT_FRAMES
 from piglet.goals import Expression
 
 _GRACE_FRAMES = 60  # An edit may delay the fault a little.
@@ -45,8 +44,7 @@ class Replayer:
             if fault and fault.fatal:
                 return None
         else:
-            booted = driver.frame > BOOT_FRAMES
-            seen = probe(driver, self._wanted.kind, quick) if probed and booted else None
+            seen = probe(driver, self._wanted.kind, quick) if probed and driver.booted else None
             # A quick probe is easily fooled, so it must also stand in the same code.
             if seen is None or (quick and not seen.fault.same_as(self._wanted)):
                 return None

@@ -3,13 +3,24 @@
 import re
 from collections.abc import Mapping
 
-from piglet.check.faults import DEADLOCK, FF_LOOP, ILLEGAL_OPCODE, NEVER, Fault, fault_at
-from piglet.check.stack import StackWatch
+from piglet.check.code import HALT, RST_38
+from piglet.check.faults import (
+    CRASH_HANDLER,
+    DEADLOCK,
+    FF_LOOP,
+    ILLEGAL_OPCODE,
+    NEVER,
+    STACK_OVERFLOW,
+    Fault,
+    fault_at,
+)
+from piglet.check.stack import StackState, StackWatch
+from piglet.check.traps import FF_LOOP_DETAIL, TrapWatch, shows_gbdk_panic
 from piglet.gameboy import Crash, Machine, addresses
+from piglet.gameboy.machine import BOOT_FRAMES
 from piglet.gameboy.watchdog import ILLEGAL_OPCODES
 from piglet.goals import Expression
 
-_HALT, _RST_38 = 0x76, 0xFF
 _RST_38_TARGET = 0x0038
 _RST_38_CODE = range(_RST_38_TARGET, 0x0040)
 _INTERRUPT_ENABLE, _INTERRUPTS = 0xFFFF, 0x1F
@@ -21,20 +32,41 @@ class Rules:
     """Not for the boot ROM's frames, in which the memory shown is not the code that runs."""
 
     def __init__(self, machine: Machine, never: Mapping[str, Expression]) -> None:
+        """The machine must stand at power-on."""
+        self.boot_frames = 0 if machine.pointers()[0] else BOOT_FRAMES  # A state is past them.
         self._never = never
         self.stack = StackWatch(machine)
         self._machine = machine
+        trace = machine.trace(calls=True, branches=True, writers=True)
+        self._traps = trace and TrapWatch(machine, trace)
 
-    def after_frame(self) -> Fault | None:
+    def restored(self, stack: StackState) -> None:
+        self.stack.state = stack
+        if self._traps:
+            self._traps.forget()
+
+    def after_frame(self, buttons: int) -> Fault | None:
+        trapped = self._traps.after_frame(buttons) if self._traps else None
+        if trapped and trapped.fatal:
+            return self._explained(trapped)
+        return self._state_after_frame() or trapped
+
+    def _explained(self, fault: Fault) -> Fault:
+        return fault if fault.kind == STACK_OVERFLOW else self.stack.behind(fault)
+
+    def _state_after_frame(self) -> Fault | None:
         machine = self._machine
         counter, pointer = machine.pointers()
         memory = machine.memory
         opcode = memory.item(counter)
-        if opcode == _RST_38 and counter == _RST_38_TARGET:
+        if opcode == RST_38 and counter == _RST_38_TARGET:
             return self.stack.behind(self._ff_loop())
-        if opcode == _HALT and not memory.item(_INTERRUPT_ENABLE) & _INTERRUPTS:
+        if opcode == HALT and not memory.item(_INTERRUPT_ENABLE) & _INTERRUPTS:
             detail = "the processor halted with every interrupt disabled, so nothing can wake it"
             return self.stack.behind(fault_at(machine, counter, DEADLOCK, detail))
+        if not self._traps and shows_gbdk_panic(machine, pointer):
+            detail = "it went into its crash handler, and never came back"
+            return fault_at(machine, _RST_38_TARGET, CRASH_HANDLER, detail)
         if fault := self.stack.after_frame(pointer):
             return fault
         for rule, broken in self._never.items():
@@ -44,6 +76,8 @@ class Rules:
         return None
 
     def after_crash(self, crash: Crash) -> Fault:
+        if self._traps and (fault := self._traps.after_crash()):
+            return self._explained(fault)
         if crash.opcode not in ILLEGAL_OPCODES:
             detail = "the emulator could not finish a frame"
             return fault_at(
@@ -53,11 +87,11 @@ class Rules:
         return self.stack.behind(fault_at(self._machine, crash.address, ILLEGAL_OPCODE, detail))
 
     def _ff_loop(self) -> Fault:
-        memory = self._machine.memory.data
-        detail = "the processor ran into FF bytes, and now calls 0038 for ever"
+        """With no trace, its beginning is read from the stack."""
+        memory, detail = self._machine.memory.data, FF_LOOP_DETAIL
         for region in (addresses.HIGH_RAM, addresses.WORK_RAM):
             for match in _ABOVE_FF_LOOP.finditer(memory[region]):
                 first = (int.from_bytes(match[1], "little") - 1) % addresses.SIZE
-                if first not in _RST_38_CODE and memory[first] == _RST_38:
+                if first not in _RST_38_CODE and memory[first] == RST_38:
                     return fault_at(self._machine, first, FF_LOOP, detail)
         return fault_at(self._machine, _RST_38_TARGET, FF_LOOP, detail, marks=["RAM"])

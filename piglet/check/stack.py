@@ -7,6 +7,7 @@ nothing. Recursion leaves proof: the same return address, again and again.
 from collections import Counter
 from itertools import pairwise
 
+from piglet.check.code import CALLS
 from piglet.check.faults import STACK_OVERFLOW, Fault, fault_at
 from piglet.gameboy import Machine, addresses
 
@@ -19,7 +20,6 @@ _RUNAWAY_FRAMES = 8
 _RUNAWAY_STEPS = range(_DEEP, 0x5000)  # As much as a frame of nothing but pushes can add.
 _HARDWARE = range(0xFE01, 0xFF80)
 _FLOORS = (addresses.HIGH_RAM.start, addresses.WORK_RAM.start, addresses.CARTRIDGE_RAM.start)
-_CALLS = frozenset({0xC4, 0xCC, 0xCD, 0xD4, 0xDC})
 _CALL_LENGTH = 3
 _CODE = range(0x0150, addresses.BANKED_ROM.stop)
 
@@ -29,7 +29,7 @@ StackState = tuple[int, int, int, int]
 def call_before(memory: memoryview, word: int) -> int | None:
     """Where the call is, if this word on the stack is a return address."""
     call = word - _CALL_LENGTH
-    return call if word in _CODE and memory[call] in _CALLS else None
+    return call if word in _CODE and memory[call] in CALLS else None
 
 
 class StackWatch:

@@ -13,7 +13,7 @@ from piglet.check.batch import find_roms
 from piglet.check.junit import encode_junit
 from piglet.check.page import encode_page
 from piglet.check.plan import DEFAULT_FRAMES
-from piglet.check.results import CAVEAT
+from piglet.check.results import CAVEAT, Coverage
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json, tell
 from piglet.errors import printable
@@ -23,7 +23,7 @@ from piglet.goals import symbols_for
 from piglet.settings import Settings
 
 _FAULT, _BAD_INPUT = 1, 2
-_STEPS_SHOWN = 20
+_STEPS_SHOWN, _BRANCHES_SHOWN, _FUNCTIONS_SHOWN, _BANKS_SHOWN = 20, 4, 12, 16
 _WIDEST_SUMMARY = 60
 
 
@@ -40,9 +40,25 @@ def command(
         list[str] | None, Option(metavar="EXPR", help="Fail if this comes true; may be repeated.")
     ] = None,
     reach: Annotated[
-        list[str] | None, Option(metavar="EXPR", help="Fail unless this does; may be repeated.")
+        list[str] | None,
+        Option(metavar="EXPR", help="Fail unless this does, or this function runs."),
     ] = None,
-    strict: Annotated[bool, Option("--strict", help="Fail on a suspicion too.")] = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Fail on a suspicion or a warning too.")
+    ] = False,
+    fail_on: Annotated[
+        list[str] | None, Option(metavar="KIND", help="Fail on this kind too; may be repeated.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A kind or a symbol; may be repeated.")
+    ] = None,
+    baseline: Annotated[
+        Path | None, Option(metavar="FOLDER", help="An earlier --out, to retest and go on from.")
+    ] = None,
+    start_from: Annotated[
+        Path | None, Option("--from", metavar="FILE", help="Start from inputs or a PyBoy state.")
+    ] = None,
+    save: Annotated[Path | None, Option(metavar="FILE", help="Start with a battery save.")] = None,
     out: Annotated[
         Path, Option(metavar="FOLDER", help="For report.html and each fault's files.")
     ] = Path("piglet-check"),
@@ -64,13 +80,18 @@ def command(
         settings=Settings(seed=seed),
         never=tuple(never or ()),
         reach=tuple(reach or ()),
+        ignore=tuple(ignore or ()),
+        fail_on=tuple(fail_on or ()),
+        baseline=baseline,
+        start_from=start_from,
+        save=save,
         symbols=symbols,
         model=options.parse_model(model),
     )
     roms, page = find_roms(places), out / "report.html"
     if symbols is not None:
         symbols_for(Path(), symbols)
-    inputs = [Path(rom) for rom in roms]  # The workers read them.
+    inputs = [Path(name) for name in (*roms, start_from, save) if name]  # The workers read them.
     with (
         Output(page, kinds.REPORT, inputs=inputs) as html,
         Output(junit, kinds.REPORT, inputs=inputs) if junit else nullcontext() as xml,
@@ -100,7 +121,7 @@ def _show(results: Sequence[Result]) -> None:
     rows = [("Verdict", "ROM", "Frames", "Findings")]
     for result in results:
         summary = result.summary
-        if len(summary) > _WIDEST_SUMMARY and not result.findings:
+        if len(summary) > _WIDEST_SUMMARY and not (result.findings or result.warnings):
             summary = f"...{summary[3 - _WIDEST_SUMMARY :]}"
         rows.append((result.verdict, printable(result.path), f"{result.frames:,}", summary))
     _, paths, frames, _ = (max(map(len, column)) for column in zip(*rows, strict=True))
@@ -122,13 +143,39 @@ def _story(result: Result, alone: bool) -> list[str]:
     lines = [f"Note: {notice}" for notice in result.notices]
     if result.verdict == "failed" or (result.verdict == "passed" and alone):
         lines += [f"| {line}" for line in result.text.split("\n")]
+    lines += [f"baseline {retest}" for retest in result.baseline]
     for finding in result.findings:
         lines.append(finding.headline)
-        lines += [f"  {name:9}  {fact}" for name, fact in finding.facts().items()]
+        for name, fact in finding.facts(_BRANCHES_SHOWN).items():
+            for number, line in enumerate(fact.split("\n")):
+                lines.append(f"  {'' if number else name:9}  {line}")
         if finding.evidence and finding.evidence.presses <= _STEPS_SHOWN:
             for number, step in enumerate(finding.evidence.steps):
                 lines.append(f"  {'' if number else 'Presses':9}  {step}")
+    for warning in result.warnings:
+        callers = warning.cause.call_stack[1:2]
+        caller = "".join(f", called from {place}" for place in callers)
+        lines.append(f"{warning.headline}: {warning.detail}{caller}")
     for rule, evidence in result.reached.items():
         proof = f": {evidence.session}" if evidence.session else ""
         lines.append(f"reached {rule} on frame {evidence.frame:,}{proof}")
+    if result.coverage:
+        lines += _coverage(result.coverage, alone)
+    return lines
+
+
+def _coverage(coverage: Coverage, alone: bool) -> list[str]:
+    lines = [f"Coverage: {coverage.summary}", f"  {coverage.outlook.capitalize()}."]
+    if names := coverage.unreached:
+        more = len(names) - _FUNCTIONS_SHOWN
+        rest = f" and {more:,} more" if more > 0 else ""
+        lines.append(f"  Never ran: {', '.join(names[:_FUNCTIONS_SHOWN])}{rest}")
+    if alone:
+        mapped = not (coverage.reached or coverage.unreached)
+        lines.append("  Bank   Run  Read" + "  # run, r read, . neither" * mapped)
+        for bank in coverage.banks[:_BANKS_SHOWN]:
+            shares = f"{bank.ran / bank.used:4.0%}  {bank.read / bank.used:4.0%}"
+            lines.append(f"  {bank.bank:4X}  {shares}  {bank.map * mapped}")
+        if (more := len(coverage.banks) - _BANKS_SHOWN) > 0:
+            lines.append(f"  and {more:,} more in the report")
     return lines

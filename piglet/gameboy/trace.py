@@ -110,15 +110,20 @@ class Trace:
         """Every mark ever made, whether taken or not, in the order made and from the `first`."""
         return self._tracer.marks_from(first)
 
-    def coverage(self, marks: Iterable[int]) -> Coverage:
-        """The bytes behind these marks. Code counts as run up to its next branch."""
+    def block(self, mark: int) -> range:
+        """The offsets of the code behind a mark in ROM, which runs up to its next branch."""
         from piglet.gameboy.engine._core import block_length
 
-        data = memoryview(self._rom.data)
+        code = memoryview(self._rom.data)[mark : (mark // _BANK + 1) * _BANK]
+        return range(mark, mark + block_length(code))
+
+    def coverage(self, marks: Iterable[int]) -> Coverage:
+        """The bytes behind these marks."""
+        data = self._rom.data
         ran, read = np.zeros((2, len(data)), np.bool_)
         for mark in map(int, marks):
             if mark < len(data):
-                ran[mark : mark + block_length(data[mark : (mark // _BANK + 1) * _BANK])] = True
+                ran[mark : self.block(mark).stop] = True
             elif mark >= self.first_data_mark:
                 offset = (mark - self.first_data_mark) * DATA_MARK_BYTES
                 read[offset : offset + DATA_MARK_BYTES] = True

@@ -21,10 +21,10 @@ def behind_short_code(source):
     return game(code_gate(SHORT_CODE), source)
 
 
-def checked(source, **plan):
+def checked(source, folder="out", **plan):
     plan = {"frames": 2000, "tap_share": 0.3} | plan
     rom = source if isinstance(source, Path) else write(Path("game.gb"), source)
-    return check(rom, Plan(**plan), Path("out"))
+    return check(rom, Plan(**plan), Path(folder))
 
 
 def kinds(result):

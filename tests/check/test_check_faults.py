@@ -17,7 +17,7 @@ from planted import (
     write,
 )
 
-from piglet.check.naming import nearest_symbol
+from piglet.check.naming import Names
 from piglet.check.presses import holds
 from piglet.gameboy import Crash, load_rom, power_on
 from piglet.gameboy.buttons import B
@@ -165,7 +165,7 @@ def test_symbols_of_other_banks_regions_and_linker_constants_name_nothing():
         "l__CODE": Symbol(0, 0x210),
         "Far": Symbol(2, 0x4000),
     }
-    assert nearest_symbol(symbols, 0, 0x21F) == "main+$1F"
-    assert nearest_symbol(symbols, 2, 0x4000) == "Far"
-    assert nearest_symbol(symbols, 3, 0x4001) is None
-    assert nearest_symbol(symbols, None, 0xC000) is None
+    assert Names(symbols).nearest(0, 0x21F) == "main+$1F"
+    assert Names(symbols).nearest(2, 0x4000) == "Far"
+    assert Names(symbols).nearest(3, 0x4001) is None
+    assert Names(symbols).nearest(None, 0xC000) is None

@@ -2,7 +2,7 @@
 
 import pytest
 
-from piglet.check.naming import nearest_symbol
+from piglet.check.naming import Names
 from piglet.goals import Symbol
 
 BANKED = {
@@ -39,4 +39,4 @@ FLAT = {"long": Symbol(0, 0x3FF0), "last": Symbol(0, 0x4100), "heap": Symbol(0, 
     ],
 )
 def test_names(symbols, bank, address, name):
-    assert nearest_symbol(symbols, bank, address) == name
+    assert Names(symbols).nearest(bank, address) == name

@@ -1,0 +1,105 @@
+"""Sees every frame of a check: faults, goals, warnings and the code that has run."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from piglet.check import faults
+from piglet.check.casebook import Casebook, Route
+from piglet.check.code import rom_location
+from piglet.gameboy import Machine
+from piglet.gameboy.trace import Branch, Location, Traps, instructions
+
+_LD_B_B = b"\x40"
+# For each kind of violation, its kind of warning and its words.
+_WARNINGS = {
+    "uninitialised-read": (faults.UNINITIALISED_READ, "read {}, which nothing had written"),
+    "unusable-write": (faults.INVALID_WRITE, "wrote to {}, where there is no memory"),
+    "cartridge-ram-off": (faults.INVALID_WRITE, "wrote to {} with cartridge RAM off or absent"),
+    "cartridge-ram-read": (faults.INVALID_READ, "read {} with cartridge RAM off or absent"),
+    "video-locked": (faults.VIDEO_LOCKED, "used {} while the screen was reading it"),
+    "bus-busy": (faults.DMA_CONFLICT, "used {} during a transfer of sprites"),
+    "screen-off-early": (faults.SCREEN_OFF, "turned the screen off outside VBlank"),
+}
+
+
+class Misstep(NamedTuple):
+    """What a debugger would stop at, where it was first seen."""
+
+    kind: str
+    words: str  # With a place for the address.
+    code: Location
+    address: int | None
+    calls: list[Branch]
+    inputs: bytes
+    found_after: int
+
+
+class Lookout:
+    """One for a machine. It never takes the marks, which belong to the search."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        casebook: Casebook,
+        functions: Mapping[str, int] | None = None,
+        from_state: bool = False,
+    ) -> None:
+        """`functions` are goals, with their offsets in the ROM."""
+        self.missteps: list[Misstep] = []
+        self.curve = [(0, 0)]  # Frames played, and blocks of code run.
+        self.trace = machine.trace(coverage=True, violations=True)
+        self._traps = self.trace and Traps(self.trace)
+        self._casebook, self._functions = casebook, dict(functions or {})
+        self._machine, self._rom = machine, machine.rom.data
+        self._from_state = from_state  # Then nobody knows what was written before.
+        self._marks = self._violations = 0
+        self._breakpoints: set[int] = set()
+
+    def witness(self, fault: faults.Fault | None, route: Route, frames: int) -> None:
+        """After each frame, with any fault that the rules saw in it."""
+        crashed = fault is not None and fault.fatal
+        if fault:
+            self._casebook.note(fault, route, frames)
+        if self._casebook.unreached and not crashed:
+            self._casebook.look_for_goals(self._machine, route)
+        self._read_trace(route, frames, crashed)
+
+    def _read_trace(self, route: Route, frames: int, crashed: bool) -> None:
+        if not (self.trace and self._traps):
+            return
+        marks, violations = (
+            self.trace.all_marks(self._marks),
+            self._traps.violations(self._violations),
+        )
+        if not (marks or violations):
+            return
+        self._marks += len(marks)
+        self._violations += len(violations)
+        frames += self._casebook.earlier_frames
+        blocks = [self.trace.block(mark) for mark in marks if mark < len(self._rom)]
+        if blocks:
+            self.curve.append((frames, self.curve[-1][1] + len(blocks)))
+        for name, offset in list(self._functions.items()):
+            if any(offset in block for block in blocks):
+                self._casebook.reached[name] = route()
+                del self._functions[name]
+        if crashed:  # What a crashed game does is no news.
+            return
+        for (kind, code, address), calls in violations:
+            if not (self._from_state and kind == "uninitialised-read"):
+                self.missteps.append(
+                    Misstep(*_WARNINGS[kind], code, address, calls, route(), frames)
+                )
+        for block in blocks:
+            for at in self._new_breakpoints(block):
+                what = faults.BREAKPOINT, "ran `ld b,b`, at which debuggers stop"
+                self.missteps.append(Misstep(*what, rom_location(at), None, [], route(), frames))
+
+    def _new_breakpoints(self, block: range) -> list[int]:
+        code = self._rom[block.start : block.stop]
+        if _LD_B_B not in code:
+            return []
+        found = {block.start + at for at, bytes_ in instructions(code) if bytes_ == _LD_B_B}
+        new = sorted(found - self._breakpoints)
+        self._breakpoints |= found
+        return new

@@ -1,0 +1,190 @@
+"""Turns what a check saw into findings: shrunk, explained, and with their files."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from piglet.check.baseline import PLACE_COMMENT, RUN
+from piglet.check.casebook import MOST_OF_A_KIND, Sighting
+from piglet.check.causes import call_stack, diagnose
+from piglet.check.evidence import evidence_of, film, write_files, write_inputs
+from piglet.check.faults import CRASH_HANDLER, DEADLOCK, RESET, SOFT_LOCK, UNREACHED, Fault
+from piglet.check.hangs import as_hang
+from piglet.check.lookout import Misstep
+from piglet.check.naming import Names, function_of
+from piglet.check.plan import Plan
+from piglet.check.replayer import Replayer
+from piglet.check.results import Cause, Evidence, Finding, Result
+from piglet.check.shrink import shrink
+from piglet.files.output import WriteError
+from piglet.gameboy import Rom, Start, power_on
+from piglet.gameboy.machine import Bytes
+from piglet.gameboy.trace import Location, Traps
+from piglet.goals import Expression
+
+_LEAST_SHRINK_FRAMES = 200_000
+_SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
+_RAM_ADDRESS = re.compile(r"(?i)\$([89A-F][0-9A-F]{3})\b")
+
+
+class Prover:
+    """It adds to the result."""
+
+    def __init__(
+        self,
+        rom: Rom,
+        start: Start,
+        plan: Plan,
+        folder: Path,
+        names: Names,
+        never: Mapping[str, Expression],
+        result: Result,
+    ) -> None:
+        self._rom, self._start, self._folder, self._result = rom, start, folder, result
+        self._names, self._never, self._shrink_frames = names, never, plan.shrink_frames
+        self._ignored = {*plan.ignore, *(name.removeprefix("_") for name in plan.ignore)}
+        self._counts: Counter[str] = Counter()
+
+    def may_report(self, fault: Fault) -> bool:
+        """A soft lock may yet prove to be a hang."""
+        symbol = self._names.nearest(fault.bank, fault.address)
+        return fault.kind == SOFT_LOCK or not self._ignores(fault.kind, symbol)
+
+    def _ignores(self, kind: str, *symbols: str | None) -> bool:
+        labels = [symbol.partition("+")[0] for symbol in symbols if symbol]
+        return not self._ignored.isdisjoint([kind, *labels, *map(function_of, labels)])
+
+    def shrunk(self, seen: Sighting, sharers: int) -> Sighting | None:
+        """The shortest run found that shows the fault in a machine of its own."""
+        earned = self._result.frames * (_SHRINK_SHARE if seen.fault.certain else 1)
+        budget = self._shrink_frames or max(_LEAST_SHRINK_FRAMES, earned) / max(sharers / 2, 1)
+        with power_on(self._rom, self._start) as machine:
+            replayer = Replayer(machine, seen.fault, self._never)
+            short = shrink(seen.inputs, replayer.attempt, lambda: replayer.driver.spent >= budget)
+        for inputs in dict.fromkeys((short, seen.inputs)):
+            with power_on(self._rom, self._start) as machine:
+                replayer = Replayer(machine, seen.fault, self._never)
+                if verified := replayer.attempt(inputs, quick=False):
+                    return Sighting(replayer.fault, verified, seen.found_after)
+        if seen.fault.certain:
+            self._result.notices.append(f"one {seen.fault.kind} was seen, but not in a replay")
+        return None
+
+    def report_fault(self, seen: Sighting) -> None:
+        fault, inputs = seen.fault, seen.inputs
+        if fault.kind == SOFT_LOCK:
+            fault = self._as_hang(fault, inputs)
+        symbol = self._names.nearest(fault.bank, fault.address)
+        known = {(found.kind, found.bank, found.address) for found in self._result.findings}
+        if self._ignores(fault.kind, symbol) or (
+            fault is not seen.fault and (fault.kind, fault.bank, fault.address) in known
+        ):
+            return
+        shot = film(self._rom, self._start, inputs)
+        if fault.kind == DEADLOCK and shot.shows_own_picture and not any(inputs):
+            detail = f"{fault.detail}; a program that only shows a picture may end so on purpose"
+            fault = replace(fault, certain=False, detail=detail)
+        rules = " ".join(rule.text for name, rule in self._never.items() if name in fault.marks)
+        values = [int(digits, 16) for digits in _RAM_ADDRESS.findall(rules)]
+        with power_on(self._rom, self._start) as machine:
+            cause, bess, registers = diagnose(machine, inputs, fault, self._names, values)
+        about = _about(fault.kind, fault.detail, symbol)
+        finding = Finding(
+            kind=fault.kind,
+            certain=fault.certain,
+            detail=fault.detail,
+            found_after=seen.found_after,
+            bank=fault.bank,
+            address=fault.address,
+            symbol=symbol,
+            # By the frame's end, these two have run on into other code.
+            registers=registers
+            if registers and fault.kind in (CRASH_HANDLER, RESET)
+            else fault.registers,
+            evidence=self._evidence(fault.kind, about, inputs, shot.pictures, bess),
+            cause=cause,
+        )
+        self._result.findings.append(finding)
+
+    def _as_hang(self, lock: Fault, inputs: bytes) -> Fault:
+        with power_on(self._rom, self._start) as machine:
+            if (trace := machine.trace(writers=True)) is None:
+                return lock
+            Traps(trace).clear()  # So that it counts polls from the start.
+            machine.run(inputs)
+            return as_hang(machine, trace, lock, any(inputs))
+
+    def report_goal(self, rule: str, inputs: bytes | None, is_function: bool) -> None:
+        result = self._result
+        if inputs is not None:
+            pictures = film(self._rom, self._start, inputs).pictures
+            result.reached[rule] = self._evidence("reached", [f"reached: {rule}"], inputs, pictures)
+        elif not self._ignores(UNREACHED):
+            never = "never ran" if is_function else "never became true"
+            detail = f"{rule} {never} in {result.frames:,} frames of play"
+            result.findings.append(Finding(UNREACHED, True, detail, result.frames))
+
+    def report_warnings(self, missteps: Iterable[Misstep]) -> None:
+        """One for each kind and function, or with no symbols for each instruction."""
+        groups: dict[tuple[str, object], list[tuple[Misstep, str]]] = {}
+        for step in missteps:
+            code = self._names.place(step.code)
+            data = self._names.place(Location(0, step.address)) if step.address else None
+            if not self._ignores(step.kind, code.symbol, data and data.symbol):
+                key = step.kind, function_of(code.symbol) or step.code
+                groups.setdefault(key, []).append((step, f"it {step.words.format(data)}"))
+        for (step, detail), *others in groups.values():
+            if self._counts[step.kind] < MOST_OF_A_KIND:
+                more = f" (and {len(others):,} more in this function)" if others else ""
+                self._result.warnings.append(self._warning(step, detail + more))
+        for kind, count in Counter(kind for kind, _ in groups).items():
+            if count > MOST_OF_A_KIND:
+                notice = f"only the first {MOST_OF_A_KIND} of {count} places with {kind} are shown"
+                self._result.notices.append(notice)
+        self._result.warnings.sort(key=lambda warning: warning.kind)
+
+    def _warning(self, step: Misstep, detail: str) -> Finding:
+        calls = call_stack(self._names, step.code, step.calls)
+        bank, address, symbol = calls[0].bank, calls[0].address, calls[0].symbol
+        path = self._inputs_file(step.kind, step.inputs, _about(step.kind, detail, symbol))
+        evidence = evidence_of(step.inputs, [None, path])
+        found = step.kind, False, detail, step.found_after, bank, address, symbol
+        return Finding(*found, evidence=evidence, cause=Cause(calls))
+
+    def keep_runs(self, runs: Iterable[bytes]) -> None:
+        for inputs in filter(None, runs):
+            self._inputs_file(RUN, inputs, ["A run that got far, for --baseline to go on from"])
+
+    def _stem(self, kind: str) -> Path:
+        self._counts[kind] += 1
+        return self._folder / f"{kind}-{self._counts[kind]}"
+
+    def _inputs_file(self, kind: str, inputs: bytes, about: Sequence[str]) -> Path | None:
+        stem = self._stem(kind)
+        try:
+            return write_inputs(self._rom, self._start, inputs, stem, about)
+        except WriteError as error:
+            self._result.notices.append(f"{stem.name} has no files: {error}")
+            return None
+
+    def _evidence(
+        self,
+        kind: str,
+        about: Sequence[str],
+        inputs: bytes,
+        pictures: list[Bytes],
+        bess: bytes | None = None,
+    ) -> Evidence:
+        stem = self._stem(kind)
+        files: list[Path] = []
+        try:
+            files = write_files(self._rom, self._start, inputs, pictures, stem, about, bess)
+        except WriteError as error:  # The finding matters more than its files.
+            self._result.notices.append(f"{stem.name} has no files: {error}")
+        return evidence_of(inputs, files)
+
+
+def _about(kind: str, detail: str, symbol: str | None) -> list[str]:
+    return [f"{kind}: {detail}", *([f"{PLACE_COMMENT}{function_of(symbol)}"] if symbol else [])]
