@@ -10,7 +10,7 @@ from piglet.check.campaign import Campaign
 from piglet.check.casebook import MOST_OF_A_KIND, Casebook, Sighting
 from piglet.check.coverage import measure
 from piglet.check.evidence import png
-from piglet.check.faults import BLANK_SCREEN, KINDS, SOFT_LOCK
+from piglet.check.faults import BLANK_SCREEN, HANG, KINDS, SOFT_LOCK
 from piglet.check.lookout import Lookout
 from piglet.check.naming import Names, function_of, offset_of
 from piglet.check.plan import Plan
@@ -153,7 +153,9 @@ def _without_repeats(sightings: list[Sighting]) -> list[Sighting]:
     """Leaves out each suspicion that a stronger finding explains."""
     kept: list[Sighting] = []
     for seen in sorted(sightings, key=lambda s: (not s.fault.certain, s.fault.kind == SOFT_LOCK)):
-        if seen.fault.certain or not any(_explains(cause, seen) for cause in kept):
+        # Several soft locks may prove to be one hang.
+        distinct = seen.fault.certain and seen.fault.kind != HANG
+        if distinct or not any(_explains(cause, seen) for cause in kept):
             kept.append(seen)
     return kept
 
@@ -161,6 +163,8 @@ def _without_repeats(sightings: list[Sighting]) -> list[Sighting]:
 def _explains(cause: Sighting, seen: Sighting) -> bool:
     same_code = not cause.fault.marks.isdisjoint(seen.fault.marks)
     same_presses = cause.inputs.rstrip(b"\0") == seen.inputs.rstrip(b"\0")
+    if cause.fault.kind == HANG:
+        return same_presses or (same_code and seen.fault.kind == HANG)
     if (cause.fault.kind, seen.fault.kind) == (BLANK_SCREEN, SOFT_LOCK):
         as_many_presses = count_presses(cause.inputs) == count_presses(seen.inputs)
         return same_presses or (same_code and as_many_presses)

@@ -67,20 +67,16 @@ class Prover:
             with power_on(self._rom, self._start) as machine:
                 replayer = Replayer(machine, seen.fault, self._never)
                 if verified := replayer.attempt(inputs, quick=False):
-                    return Sighting(replayer.fault, verified, seen.found_after)
+                    fault = self._as_hang(replayer.fault, verified)
+                    return Sighting(fault, verified, seen.found_after)
         if seen.fault.certain:
             self._result.notices.append(f"one {seen.fault.kind} was seen, but not in a replay")
         return None
 
     def report_fault(self, seen: Sighting) -> None:
         fault, inputs = seen.fault, seen.inputs
-        if fault.kind == SOFT_LOCK:
-            fault = self._as_hang(fault, inputs)
         symbol = self._names.nearest(fault.bank, fault.address)
-        known = {(found.kind, found.bank, found.address) for found in self._result.findings}
-        if self._ignores(fault.kind, symbol) or (
-            fault is not seen.fault and (fault.kind, fault.bank, fault.address) in known
-        ):
+        if self._ignores(fault.kind, symbol):
             return
         shot = film(self._rom, self._start, inputs)
         if fault.kind == DEADLOCK and shot.shows_own_picture and not any(inputs):
@@ -109,6 +105,8 @@ class Prover:
         self._result.findings.append(finding)
 
     def _as_hang(self, lock: Fault, inputs: bytes) -> Fault:
+        if lock.kind != SOFT_LOCK:
+            return lock
         with power_on(self._rom, self._start) as machine:
             if (trace := machine.trace(writers=True)) is None:
                 return lock

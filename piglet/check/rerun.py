@@ -5,7 +5,7 @@ from pathlib import Path
 
 from piglet import goals
 from piglet.check.driver import Driver
-from piglet.check.faults import SOFT_LOCK, Fault
+from piglet.check.faults import ILLEGAL_OPCODE, SOFT_LOCK, Fault
 from piglet.check.hangs import as_hang
 from piglet.check.naming import Names
 from piglet.check.probes import probe
@@ -30,14 +30,23 @@ def follow(
 def certain_fault(
     rom: Rom, start: Start, inputs: bytes, symbols: Path | None = None
 ) -> Finding | None:
-    """The first that these inputs run into, or that comes within a second of their end."""
+    """The first that these inputs run into, or that comes within a second of their end.
+
+    An illegal opcode among them is left out, since `Play.lead_in` refuses it.
+    """
+    if not inputs:
+        return None
     with power_on(rom, start) as machine:
         driver = Driver(machine)
         fault = follow(driver, inputs + bytes(GRACE_FRAMES), lambda frame, fault: None)
         frame, trace = driver.frame, machine.trace()
         if fault is None and trace and (seen := probe(driver, SOFT_LOCK)):
             fault = as_hang(machine, trace, seen.fault, any(inputs))
-    if fault is None or not fault.certain:
+    if (
+        fault is None
+        or not fault.certain
+        or (fault.kind == ILLEGAL_OPCODE and frame <= len(inputs))
+    ):
         return None
     symbol = Names(goals.symbols_for(rom.path, symbols)).nearest(fault.bank, fault.address)
     return Finding(fault.kind, True, fault.detail, frame, fault.bank, fault.address, symbol)

@@ -61,12 +61,12 @@ class Rules:
         opcode = memory.item(counter)
         if opcode == RST_38 and counter == _RST_38_TARGET:
             return self.stack.behind(self._ff_loop())
-        if opcode == HALT and not memory.item(_INTERRUPT_ENABLE) & _INTERRUPTS:
-            detail = "the processor halted with every interrupt disabled, so nothing can wake it"
-            return self.stack.behind(fault_at(machine, counter, DEADLOCK, detail))
         if not self._traps and shows_gbdk_panic(machine, pointer):
             detail = "it went into its crash handler, and never came back"
             return fault_at(machine, _RST_38_TARGET, CRASH_HANDLER, detail)
+        if opcode == HALT and not memory.item(_INTERRUPT_ENABLE) & _INTERRUPTS:
+            detail = "the processor halted with every interrupt disabled, so nothing can wake it"
+            return self.stack.behind(fault_at(machine, counter, DEADLOCK, detail))
         if fault := self.stack.after_frame(pointer):
             return fault
         for rule, broken in self._never.items():

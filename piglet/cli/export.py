@@ -17,7 +17,9 @@ from piglet.session.export import export
 
 def command(
     path: Annotated[Path, Argument(metavar="FILE", help="A session or a policy.")],
-    out: Annotated[Path, Argument(metavar="OUT", help="A .mp4, .gif, .png, .state or .txt file.")],
+    out: Annotated[
+        Path, Argument(metavar="OUT", help="A .mp4, .gif, .png, .state, .bess, .txt or .bk2.")
+    ],
     start: Annotated[
         str | None,
         Option(metavar="PLACE", help="Skip this many frames, a time such as 1:25, or up to: play."),

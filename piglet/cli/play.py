@@ -12,12 +12,14 @@ from typer import Option
 
 from piglet import api
 from piglet.agent import Listener
+from piglet.check.rerun import certain_fault
 from piglet.cli import options
 from piglet.cli.reporter import Reporter
 from piglet.cli.terminal import frames_and_time, milestone_facts, show_facts, show_json, tell
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE
 from piglet.processes import MAX_WORKERS
+from piglet.session.beginning import read_beginning
 
 
 @options.with_play_options
@@ -66,7 +68,7 @@ def command(
         raise PigletError("--window cannot go with --workers; try piglet stream --window")
     if not (frames or seconds or forever):
         frames = api.DEFAULT_FRAMES
-    rom = moved_rom if rom is None else rom
+    rom, fault = moved_rom if rom is None else rom, None
     if resume is not None:
         fixed = {"--out": out, "--from": start_from, "--save": save}
         for flag in [*(flag for flag, path in fixed.items() if path is not None), *how.given()]:
@@ -82,13 +84,23 @@ def command(
         )
     else:
         settings = how.settings()
+        game, model = (
+            options.open_rom(rom, options.bred_on(settings)),
+            options.parse_model(how.model),
+        )
+        # A pipe can be read only once.
+        if start_from and all(path.is_file() for path in (start_from, save) if path):
+            fault = certain_fault(game, *read_beginning(game, model, start_from, save), how.symbols)
+        if fault:
+            when = f"on frame {fault.found_after:,}"
+            tell(f"{start_from} runs into {fault.kind} at {fault.place} {when}: {fault.detail}")
         run = partial(
             api.play,
-            options.open_rom(rom, options.bred_on(settings)),
+            game,
             settings,
             out=out,
             overwrite=overwrite,
-            model=options.parse_model(how.model),
+            model=model,
             start_from=start_from,
             save=save,
             symbols=how.symbols,
@@ -98,7 +110,7 @@ def command(
         listeners.append(exits.enter_context(_reporter(frames, seconds, as_json)))
         summary = run(frames=frames, seconds=seconds, listeners=listeners, workers=workers)
     if as_json:
-        show_json(asdict(summary))
+        show_json(asdict(summary) | {"fault": fault and fault.describe()})
     else:
         _show(summary)
 

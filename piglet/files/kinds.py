@@ -52,6 +52,7 @@ VIDEO = Kind("video", (".mp4", ".gif"))
 STATE = Kind("state", (".state",))
 BESS = Kind("BESS state", (".bess",))
 INPUTS = Kind("list of inputs", (".txt",))
+MOVIE = Kind("movie", (".bk2",), rb"PK\x03\x04.{26}Header\.txt")
 REPORT = Kind("report", (".html", ".xml"), rb"\s*.{0,3}<", any_name=True)
 RESULTS = Kind("results file", precious=True, any_name=True)
 MANIFEST = Kind("manifest", (".json",))
@@ -66,6 +67,8 @@ def recognise(path: Path, expected: Kind) -> Kind | None:
         head = file.read(_HEAD_BYTES)
     if not head:
         return expected
+    if expected is MOVIE and MOVIE.begins(head):  # A zip archive, but not of a ROM.
+        return MOVIE
     signed = (SESSION, ROM, ARCHIVE, POLICY, CHECKPOINT, CHAMPION, RECORDING)
     if kind := next((kind for kind in signed if kind.begins(head)), None):
         return kind

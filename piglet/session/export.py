@@ -10,6 +10,7 @@ from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
 from piglet.gameboy import FRAME_RATE
+from piglet.gameboy.bess import encode_bess
 from piglet.gameboy.state import split_footer
 from piglet.hub.shelf import billing
 from piglet.milestones.highlights import highlights
@@ -20,6 +21,7 @@ from piglet.pictures.sheet import Screen, contact_sheet, spaced
 from piglet.session.achievements import chronicled
 from piglet.session.film import CARD_SECONDS, Film, shots
 from piglet.session.inputs import format_inputs
+from piglet.session.movie import encode_movie
 from piglet.session.playback import Playback, Progress
 from piglet.session.reader import Session
 
@@ -136,6 +138,22 @@ def _needs(job: _Job) -> Iterator[str]:
         yield f"the {job.frames.start} frames that come before these"
 
 
+def _movie(job: _Job, path: Path) -> None:
+    session = job.session
+    if job.as_played or job.frames.start or session.header.has_state:
+        raise PigletError("a movie is one run from power-on: no --as-played, --start or state")
+    inputs = session.timeline.inputs(session.best)[: job.frames.stop]
+    rom = session.find_rom(job.rom)
+    path.write_bytes(encode_movie(rom, session.header.model, inputs, session.start.save))
+
+
+def _bess(job: _Job, path: Path) -> None:
+    with job.open() as playback:
+        job.advance(playback, job.frames.stop - 1)
+        before = encode_bess(playback.machine)  # A frame that crashes leaves no state of its own.
+        path.write_bytes(encode_bess(playback.machine) if playback.step() else before)
+
+
 def _state(job: _Job, path: Path) -> None:
     with job.open() as playback:
         job.advance(playback, job.frames.stop - 1)
@@ -201,5 +219,7 @@ _FORMATS: dict[str, tuple[kinds.Kind, Callable[[_Job, Path], None]]] = {
     ".gif": (kinds.VIDEO, _gif),
     ".png": (kinds.PICTURE, _sheet),
     ".state": (kinds.STATE, _state),
+    ".bess": (kinds.BESS, _bess),
     ".txt": (kinds.INPUTS, _inputs),
+    ".bk2": (kinds.MOVIE, _movie),
 }

@@ -40,8 +40,13 @@ def patched(source, **code):
     return rom
 
 
+def quickly(source, **plan):
+    """With no probes, since no button leaves a mark in these games."""
+    return checked(source, **{"frames": 300, "probe_share": 0} | plan)
+
+
 def only_finding(source, **plan):
-    (finding,) = checked(source, **{"frames": 600} | plan).findings
+    (finding,) = quickly(source, **plan).findings
     return finding
 
 
@@ -65,7 +70,7 @@ def test_gbdks_handler_is_known_with_no_compiler(monkeypatch):
 @pytest.mark.parametrize("routine", ["FB C9", f"{waiting(20)} C9", "E1 FB E9"])
 def test_an_ordinary_rst_38_is_no_fault(routine):
     rom = patched(on_a(f"FF {BACK_TO_THE_GAME} Handler: {routine}"), at_38="F3 C3 @")
-    assert not checked(rom, frames=600).findings
+    assert not quickly(rom).findings
 
 
 @pytest.mark.parametrize("page", ["80", "E1", "D1"])
@@ -75,7 +80,7 @@ def test_a_jump_to_where_there_is_no_code(page):
 
 
 def test_code_that_was_copied_to_video_ram_may_be_called():
-    assert not checked(on_a(f"3E C9 EA 00 80 CD 00 80 {BACK_TO_THE_GAME}"), frames=600).findings
+    assert not quickly(on_a(f"3E C9 EA 00 80 CD 00 80 {BACK_TO_THE_GAME}")).findings
 
 
 def test_a_wild_pointer_leads_to_the_function_that_overflowed():
@@ -136,7 +141,7 @@ def test_a_reset_is_certain_only_if_the_game_strayed_there():
 def test_the_four_buttons_may_reset():
     source = game("78 E6 F0 FE F0 20 ~Frame", "Again: C3 00 01")
     Path("four.txt").write_text("........\n" * 70 + "....SsBA\n" * 2)
-    result = checked(source, frames=200, start_from=Path("four.txt"))
+    result = quickly(source, start_from=Path("four.txt"))
     assert "Again" in result.coverage.reached
     assert not result.findings
 
@@ -153,7 +158,7 @@ WARNED = {
 
 @pytest.mark.parametrize("kind", WARNED)
 def test_what_debuggers_stop_at_is_a_warning(kind):
-    result = checked(on_a(f"{WARNED[kind]} {BACK_TO_THE_GAME}"), frames=300, ignore=("Frame",))
+    result = quickly(on_a(f"{WARNED[kind]} {BACK_TO_THE_GAME}"), ignore=("Frame",))
     assert [(warning.kind, warning.symbol) for warning in result.warnings] == [(kind, "Fault")]
     assert (result.verdict, result.fails(), result.fails(strict=True)) == ("clean", False, True)
     assert result.warnings[0].evidence.inputs.is_file()
@@ -165,14 +170,14 @@ def test_a_kind_can_be_made_to_fail_and_a_kind_or_a_variable_ignored(piglet_comm
     assert status == 1
     assert "(Fault), a warning" in output
     assert "did you mean breakpoint" in refusal("check", rom, "--fail-on", "breakpoints")
-    quiet = checked(rom, frames=300, ignore=("breakpoint", "wFrames", "wHeld", "wLocked", "wTypo"))
+    quiet = quickly(rom, ignore=("breakpoint", "wFrames", "wHeld", "wLocked", "wTypo"))
     assert ["wProgress" in warning.detail for warning in quiet.warnings] == [True]
     assert ["wTypo" in notice for notice in quiet.notices] == [True]
 
 
 def test_coverage_names_functions_and_a_function_is_a_goal():
     source = on_a(f"CD @Used {BACK_TO_THE_GAME} Used: C9 Unused: 3E 01 C9 Tiles: 7E FF 81 DB 00")
-    result = checked(source, frames=300, reach=("Used", "Unused"))
+    result = quickly(source, reach=("Used", "Unused"))
     coverage = json.loads(json.dumps(result.describe(), default=str))["coverage"]
     assert (coverage["reached"], coverage["unreached"]) == (["Start", "Frame", "Used"], ["Unused"])
     (bank,) = coverage["banks"]
@@ -184,12 +189,12 @@ def test_coverage_names_functions_and_a_function_is_a_goal():
 
 
 def test_a_baseline_is_retested_on_a_slower_build_and_on_a_mended_one():
-    checked(behind_short_code("Fault: FC"), folder="old/game")
+    quickly(behind_short_code("Fault: FC"), frames=1500, folder="old/game")
     slower = behind_short_code("00 Fault: FC").replace("Start:", f"{waiting(3)} Start:")
-    again = checked(slower, frames=1, baseline=Path("old"))
+    again = quickly(slower, frames=1, baseline=Path("old"))
     assert again.verdict == "faulty"
     assert "illegal-opcode-1 in Fault: still there" in map(str, again.baseline)
-    mended = checked(behind_short_code(BACK_TO_THE_GAME), frames=1, baseline=Path("old"))
+    mended = quickly(behind_short_code(BACK_TO_THE_GAME), frames=1, baseline=Path("old"))
     assert mended.verdict == "clean"
     assert "illegal-opcode-1 in Fault: not reproduced" in map(str, mended.baseline)
 
@@ -220,4 +225,4 @@ def test_play_says_what_its_inputs_run_into(code, said, piglet_command):
     Path("a.txt").write_text("........\n" * 70 + ".......A\n")
     status, output, errors = piglet_command("play", rom, "--from", "a.txt", "--frames", 1, "--json")
     assert (status, (json.loads(output)["fault"] or {"kind": ""})["kind"]) == (0, said)
-    assert (f"run into {said} at" in errors) == bool(said)
+    assert (f"runs into {said} at" in errors) == bool(said)

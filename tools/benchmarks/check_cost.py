@@ -1,4 +1,4 @@
-"""Measures what checking costs, in processor time, beside the bare explorer.
+"""Measures the speed of checking in processor time, beside the explorer's and bare PyBoy's.
 
     python tools/benchmarks/check_cost.py CLONE [--frames 100000]
 
@@ -10,31 +10,46 @@ import statistics
 import time
 from pathlib import Path
 
+from corpus import random_buttons
+
 from piglet.agent import Agent, Play
 from piglet.bench.games import read_games
 from piglet.check import Plan
+from piglet.check.campaign import Campaign
 from piglet.check.casebook import Casebook
-from piglet.check.hunt import Hunt
-from piglet.check.testroms import run_test
+from piglet.check.lookout import Lookout
+from piglet.check.naming import Names
 from piglet.gameboy import Rom, power_on
+from piglet.gameboy.buttons import NAMES
+from piglet.gameboy.emulator import start_emulator
 
 
-def exploring(rom: Rom, plan: Plan) -> float:
+def emulating(rom: Rom, frames: int) -> float:
+    """Random buttons, with no picture and no sound. Each of these gives frames a second."""
+    pyboy, inputs = start_emulator(rom, rom.colour), random_buttons(frames)
     started = time.process_time()
-    with power_on(rom) as machine:
-        Play(machine, Agent(plan.settings)).run(plan.frames)
-    return time.process_time() - started
+    for buttons in inputs[::8]:
+        for bit, name in enumerate(NAMES):
+            (pyboy.button_press if buttons >> bit & 1 else pyboy.button_release)(name)
+        pyboy.tick(8, False, False)
+    pyboy.stop(save=False)
+    return frames / (time.process_time() - started)
 
 
-def checking(rom: Rom, plan: Plan) -> float:
-    """Scaled up, if a game that kept crashing ended the play early."""
-    started = time.process_time()
+def exploring(rom: Rom, frames: int) -> float:
     with power_on(rom) as machine:
-        run_test(machine)
-    with power_on(rom) as machine:
-        hunt = Hunt(machine, plan, Casebook({}, {}))
-        hunt.run(lambda share: None)
-    return (time.process_time() - started) * (plan.frames or 0) / hunt.frames
+        started = time.process_time()
+        Play(machine, Agent(Plan().settings)).run(frames)
+        return frames / (time.process_time() - started)
+
+
+def checking(rom: Rom, frames: int) -> float:
+    with power_on(rom) as machine, power_on(rom) as spare:
+        started, casebook = time.process_time(), Casebook({}, {})
+        lookout = Lookout(machine, casebook)
+        campaign = Campaign(machine, spare, Plan(frames=frames), casebook, lookout, Names({}))
+        campaign.run(b"", [], lambda share: None)
+        return campaign.frames / (time.process_time() - started)
 
 
 def main() -> None:
@@ -42,12 +57,14 @@ def main() -> None:
     parser.add_argument("clone", type=Path, help="of gbdev/database")
     parser.add_argument("--frames", type=int, default=100_000)
     options = parser.parse_args()
-    plan, speeds = Plan(frames=options.frames), []
+    rows = []
+    print("Frames a second: checking, the explorer, bare PyBoy")
     for game in read_games():
         rom = game.load_rom(options.clone)
-        speeds.append(exploring(rom, plan) / checking(rom, plan))
-        print(f"{game.slug}: {1 - speeds[-1]:.1%} fewer frames a second", flush=True)
-    print(f"geometric mean: {1 - statistics.geometric_mean(speeds):.1%}")
+        rows.append([way(rom, options.frames) for way in (checking, exploring, emulating)])
+        print(game.slug, *(f"{speed:,.0f}" for speed in rows[-1]), flush=True)
+    means = map(statistics.geometric_mean, zip(*rows, strict=True))
+    print("geometric mean", *(f"{speed:,.0f}" for speed in means))
 
 
 if __name__ == "__main__":
