@@ -108,8 +108,8 @@ def _coverage(result: Result, coverage: Coverage) -> Iterator[Element]:
             for letter, same in groupby(bank.map)
         )
         shares = (f"{part / bank.used:.0%}" for part in (bank.ran, bank.read))
-        row = f"{bank.bank:02X}", f"{bank.used:,}", *shares, tag("div", *cells, class_="map")
-        rows.append(tag("tr", *(tag("td", cell) for cell in row)))
+        texts = (tag("td", text) for text in (f"{bank.bank:02X}", f"{bank.used:,}", *shares))
+        rows.append(tag("tr", *texts, tag("td", tag("div", *cells, class_="map"))))
     yield tag("table", *rows, class_="banks")
     yield _curve(result, coverage.curve, "blocks of code run")
 

@@ -130,7 +130,7 @@ class Prover:
         for step in missteps:
             code = self._names.place(step.code)
             data = self._names.place(Location(0, step.address)) if step.address else None
-            if not self._ignores(step.kind, code.symbol, data and data.symbol):
+            if not self._ignores(step.kind, code.symbol, data.symbol if data else None):
                 key = step.kind, function_of(code.symbol) or step.code
                 groups.setdefault(key, []).append((step, f"it {step.words.format(data)}"))
         for (step, detail), *others in groups.values():

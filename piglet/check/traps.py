@@ -7,7 +7,7 @@ from piglet.check.code import RST_38, VECTORS_END, code_at, is_computed, without
 from piglet.check.faults import CRASH_HANDLER, FF_LOOP, RESET, STACK_OVERFLOW, Fault, fault_at
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import SELECT, START, A, B
-from piglet.gameboy.trace import Branch, Location, Trace, Trap, Traps
+from piglet.gameboy.trace import Branch, Trace, Trap, Traps
 
 FF_LOOP_DETAIL = "the processor ran into FF bytes, and now calls 0038 for ever"
 
@@ -135,13 +135,14 @@ class TrapWatch:
         return branches[first:]
 
     def _fault(self, trap: Trap, kind: str, detail: str) -> Fault:
-        ((call, repeats),) = Counter(c.source for c in trap.calls).most_common(1) or [(None, 0)]
-        if call and repeats >= _RECURSION and call.address >= VECTORS_END:
+        calls = Counter(call.source for call in trap.calls if call.source.address >= VECTORS_END)
+        if max(calls.values(), default=0) >= _RECURSION:
+            ((call, _),) = calls.most_common(1)
             detail = f"the stack overflowed, and then {detail}"
             fault = fault_at(self._machine, call, STACK_OVERFLOW, detail, marks=[call.address])
         else:
             first = self._path(trap)[0]
             # An interrupt strikes anywhere, and what is wrong is its vector.
-            place: Location = first.target if first.kind == "interrupt" else first.source
+            place = first.target if first.kind == "interrupt" else first.source
             fault = fault_at(self._machine, place, kind, detail)
         return replace(fault, trap=trap)
