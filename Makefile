@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-COMPILED := pyproject.toml setup.py $(shell find piglet -name '*.px[id]' -o -name '*.pyx' -o -name '*.[ch]')
+COMPILED := pyproject.toml setup.py $(shell find piglet -name '*.px[id]' -o -name '*.pyx' -o -name '*.[ch]') \
+	piglet/agent/explorer/kernels.py
 
 .PHONY: play test lint clean
 

@@ -10,10 +10,10 @@ from setuptools import Extension, setup
 ENGINE = Path("piglet/gameboy/engine")
 
 
-def module(name: str, *c_files: Path) -> Extension:
+def module(source: str, *c_files: Path) -> Extension:
     return Extension(
-        name,
-        [name.replace(".", "/") + ".pyx", *(path.as_posix() for path in c_files)],
+        source.partition(".")[0].replace("/", "."),
+        [source, *(path.as_posix() for path in c_files)],
         depends=[path.as_posix() for path in ENGINE.glob("*.h")],
         include_dirs=[numpy.get_include(), str(ENGINE)],
         extra_compile_args=[] if os.name == "nt" else ["-O3", "-g0", "-fvisibility=hidden"],
@@ -22,9 +22,11 @@ def module(name: str, *c_files: Path) -> Extension:
 
 extensions = cythonize(
     [
-        module("piglet.gameboy.engine._core", *sorted(ENGINE.glob("*.c"))),
-        module("piglet.agent._kernels"),
+        module("piglet/gameboy/engine/_core.pyx", *sorted(ENGINE.glob("*.c"))),
+        module("piglet/agent/_kernels.pyx"),
+        module("piglet/agent/explorer/kernels.py"),
     ],
+    compiler_directives={"annotation_typing": False},
     build_dir="build/cython",
 )
 for extension in extensions:

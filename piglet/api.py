@@ -7,7 +7,6 @@ from pathlib import Path
 from piglet import goals
 from piglet.agent import Agent, Backtracker, Interest, Listener
 from piglet.brains import Brain
-from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
 from piglet.gameboy import Model, Rom, load_rom
@@ -75,7 +74,7 @@ def play(
     rom = rom if isinstance(rom, Rom) else load_rom(rom)
     settings = with_addresses(settings or Settings(), rom, _path(symbols))
     agent = Agent(settings, brain, interest, backtracker)
-    _check_workers(agent, workers)
+    check_workers(agent, workers)
     start, lead_in = read_beginning(rom, model, _path(start_from), _path(save))
     if out is not None:
         _sheet(Path(out)).close()  # Refused now, and not after the play.
@@ -101,7 +100,7 @@ def resume(
     """Adds to a session, with what its agent had learned. Give again any part of your own."""
     _sheet(Path(session)).close()
     with Recording.resume(Path(session), rom, brain, interest, backtracker) as recording:
-        _check_workers(recording.play.agent, workers)
+        check_workers(recording.play.agent, workers)
         return _run(recording, frames, seconds, listeners, workers)
 
 
@@ -112,12 +111,6 @@ def with_addresses(settings: Settings, rom: Rom, symbols: Path | None = None) ->
         return settings
     table = goals.symbols_for(rom.path, symbols)
     return settings.updated({key: goals.parse(text, table).text for key, text in texts.items()})
-
-
-def _check_workers(agent: Agent, workers: int) -> None:
-    check_workers(agent, workers)
-    if workers > 1 and (agent.given_interest or agent.given_backtracker):
-        raise PigletError("with several workers, name an interest or backtracker as FILE.py:CLASS")
 
 
 def _path(name: str | Path | None) -> Path | None:

@@ -22,10 +22,37 @@ _DEEP_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{_MAX_KEY_PARTS}}}")
 
 _Frames = Annotated[int, Meta(ge=1, le=10**6)]
 _Count = Annotated[int, Meta(ge=1, le=10**5)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
+_Worth = Annotated[float, Meta(ge=0, le=1000)]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class SearchSettings:
+    """The explorer's. A step is 8 frames, and a large discovery is worth 1 in progress."""
+
+    coverage: bool = True  # Take the code that ran and the data that was read as features.
+    places: bool = True  # Take the player's place as a feature.
+    place_share: _Share = 0.5  # Of the starts, that are chosen for a rare place,
+    mark_share: _Share = 0.15  # for rare coverage,
+    value_share: _Share = 0.35  # and for a rare value of RAM.
+    leading_share: _Share = 0.4  # Of the starts, that are chosen among the runs that lead.
+    newest_places: _Count = 30  # About so many of the newest places are preferred.
+    back_up_probability: _Share = 0.5  # Of starting a few steps before the chosen moment.
+    repeat_probability: _Share = 0.18  # Of using one start twice, to learn which bytes obey.
+    patience: _Count = 6  # The fewest steps with nothing new, after which a rollout ends.
+    patience_tail: _Share = 0.24  # More makes long waits commoner.
+    burst: _Count = 8  # New marks in one step that make a landmark.
+    region_worth: _Worth = 0.2  # Of scrolling into a new stretch of background.
+    count_worth: _Worth = 0.7  # Of a rare counter's rise.
+    easy_gains: _Count = 100  # Rollouts that gain a landmark, by which its worth has halved.
+    step_cost: _Worth = 0.002  # Progress that a longer run must make for each step more.
+    progress_margin: _Worth = 0.3  # Progress by which a run is clearly better.
+    climb_share: _Share = 0.7  # The most of the steps that go to raising a score.
+    record_worth: _Worth = 1.0  # Progress that hard-won records make up for, by their root.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(SearchSettings):
     """Sessions and users' files store these keys, so each must be accepted for good."""
 
     agent: str = "explorer"  # A named choice of the three parts.
@@ -45,7 +72,7 @@ class Settings:
     threshold: Annotated[float, Meta(ge=0, le=1e12)] | None = None  # Unset, it calibrates itself.
     remember: _Count = 200  # Frames of buttons and interest that the vote remembers.
     voters: _Count = 9  # Remembered frames that vote.
-    entropy: Annotated[float, Meta(ge=0, le=1)] = 0.1  # The chance of overlooking a better voter.
+    entropy: _Share = 0.1  # The chance of overlooking a better voter.
     hold: Annotated[int, Meta(ge=1, le=10**4)] = 3  # Frames for which a vote is held.
 
     def __post_init__(self) -> None:

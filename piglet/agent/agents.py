@@ -4,7 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from piglet.agent.backtracker import Backtracker
-from piglet.agent.explorer.archive import Archive
+from piglet.agent.explorer.search import Search
 from piglet.agent.go_explore import FrameArchive
 from piglet.agent.interests import Changes, GoalGain, Interest, Novelty
 from piglet.agent.roles import BACKTRACKER, INTEREST
@@ -34,7 +34,7 @@ INTERESTS: dict[str, type[Interest]] = {"changes": Changes, "novelty": Novelty, 
 BACKTRACKERS: dict[str, type[Backtracker]] = {
     "none": Backtracker,
     "stack": BoredomStack,
-    "archive": Archive,
+    "archive": Search,
     "frames": FrameArchive,
 }
 

@@ -5,6 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from piglet.agent.history import History
+from piglet.gameboy import Machine
 from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
@@ -39,6 +40,9 @@ class Backtracker(Learner):
         self._gathered = 0.0  # Along the present run.
         self._record = 0.0
         self._best = 0
+
+    def attach(self, machine: Machine) -> None:
+        """Called before all else, and again when a session is resumed."""
 
     def begin(self, history: History) -> None:
         """Called once, before the agent's first frame."""

@@ -54,6 +54,7 @@ class Play(Learner):
         self.timeline = Timeline() if timeline is None else timeline
         self.history = History(machine, self.timeline, agent.settings.memory)
         self.history.wanted = agent.backtracker.holds
+        agent.backtracker.attach(machine)
         self.backtracks = 0
         self.crashes = 0
         self.seconds = 0.0

@@ -75,7 +75,7 @@ BACKTRACKER: Role[Backtracker] = Role(
     "backtrack",
     Backtracker,
     {
-        **dict.fromkeys(("begin", "relearn", "land", "inherit", "surpasses", "holds")),
+        **dict.fromkeys(("attach", "begin", "relearn", "land", "inherit", "surpasses", "holds")),
         "review": _review,
         "escape": _escape,
         "best": _best,

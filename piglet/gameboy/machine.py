@@ -138,6 +138,27 @@ class Machine(ABC):
         """A byte of a bank that the cartridge or the model has, whether it is in view or not."""
         return int(self._pyboy.memory[bank, address])
 
+    @property
+    def ram_layout(self) -> list[tuple[int, range]]:
+        """The bank and the addresses of each part of `ram`."""
+        work = [(bank, range(0xD000, 0xE000)) for bank in range(1, 8 if self.model == "cgb" else 2)]
+        saved = self.rom.ram_size // 0x2000 * self.rom.has_ram
+        cartridge = [(bank, range(0xA000, 0xC000)) for bank in range(saved)]
+        return [(0, range(0xFF80, 0x10000)), (0, range(0xC000, 0xD000)), *work, *cartridge]
+
+    def ram(self) -> Bytes:
+        """A copy of high RAM, and of every bank of work RAM and cartridge RAM, end to end."""
+        memory, parts = self._pyboy.memory, self.ram_layout
+        found = [*memory[addresses.HIGH_RAM], 0]  # The last address is no RAM, but rounds it off.
+        for bank, part in parts[1:]:  # PyBoy refuses a slice that reaches a bank's end.
+            found += [*memory[bank, part.start : part[-1]], memory[bank, part[-1]]]
+        return np.array(found, np.uint8)
+
+    def scroll(self, line: int) -> tuple[int, int]:
+        """SCX and SCY as they were on a line of the last frame. Games change them between lines."""
+        x, y, *_ = self._pyboy.screen.tilemap_position_list[line]
+        return x, y
+
     def picture(self) -> Bytes:
         """The last rendered frame, as 144 rows of 160 RGB pixels."""
         return self._screen[:, :, :3].copy()

@@ -15,9 +15,8 @@ from itertools import count
 from typing import NamedTuple
 
 from piglet import processes
-from piglet.agent import Agent, Play
-from piglet.agent.explorer.archive import Archive
-from piglet.agent.explorer.leads import Lead
+from piglet.agent import Agent, Backtracker, Interest, Play
+from piglet.agent.explorer.search import Search
 from piglet.agent.timeline import Timeline
 from piglet.brains import Brain
 from piglet.errors import PigletError
@@ -30,17 +29,18 @@ from piglet.settings import Settings
 _ROUND_FRAMES = 2048
 _ROUNDS_AHEAD = 6  # Work is handed out early, so that a slow round holds no one up.
 _ROUNDS_A_TRADE = 4
+_FOLLOWING_SHARE = 0.12  # Of a worker's frames, that go to playing the others' runs through.
 
 
 def check_workers(agent: Agent, workers: int) -> None:
     if not 1 <= workers <= processes.MAX_WORKERS:
         raise PigletError(f"workers must be from 1 to {processes.MAX_WORKERS}, not {workers}")
     if workers > 1:
-        _archive(agent)
+        _search(agent)
 
 
-def _archive(agent: Agent) -> Archive:
-    if not isinstance(agent.backtracker, Archive):
+def _search(agent: Agent) -> Search:
+    if not isinstance(agent.backtracker, Search):
         raise PigletError("--workers needs the explorer, whose search can be shared")
     return agent.backtracker
 
@@ -50,7 +50,6 @@ def run_together(
 ) -> None:
     """Like `play.run`, where `frames` counts every worker's. This process is one of them."""
     check_workers(play.agent, workers)
-    archive = _archive(play.agent)
     deadline = math.inf if seconds is None else time.perf_counter() + seconds
     left = math.inf if frames is None else frames
     with ExitStack() as exits, play.running():
@@ -59,7 +58,7 @@ def run_together(
             for turn in count():
                 share = int(min(_ROUND_FRAMES, left / workers))
                 trading = turn % _ROUNDS_A_TRADE == 0
-                lead = archive.lead(play.history) if trading else None
+                lead = _best_run(play) if trading else None
                 for partner in partners if share else ():
                     partner.assign(share, lead)
                     left -= share
@@ -75,8 +74,14 @@ def run_together(
             raise PigletError("a worker was killed; go on with --resume") from error
 
 
-def _consider(play: Play, lead: Lead | None) -> None:
-    if lead and (verdict := _archive(play.agent).follow(play.history, lead)):
+def _best_run(play: Play) -> bytes:
+    return play.timeline.inputs(play.best)
+
+
+def _consider(play: Play, lead: bytes | None) -> None:
+    search = _search(play.agent)
+    allowance = _FOLLOWING_SHARE * search.frames - search.followed
+    if lead and (verdict := search.follow(play.history, lead, allowance)):
         play.obey(verdict)
 
 
@@ -84,7 +89,7 @@ class _Copy(NamedTuple):
     rom: Rom
     start: Start
     settings: Settings
-    brain: type[Brain] | None
+    parts: tuple[type[Brain] | None, type[Interest] | None, type[Backtracker] | None]
     timeline: Timeline
     knowledge: bytes
     seed: str
@@ -93,7 +98,7 @@ class _Copy(NamedTuple):
 class _Round(NamedTuple):
     began_at: int
     stretch: payloads.Stretch
-    lead: Lead | None
+    lead: bytes | None
 
 
 class _Partner:
@@ -107,7 +112,7 @@ class _Partner:
             play.machine.rom,
             start,
             agent.settings,
-            agent.given_brain,
+            (agent.given_brain, agent.given_interest, agent.given_backtracker),
             play.timeline.until(played),
             payloads.encode_knowledge(play.knowledge()),
             f"{agent.settings.seed} {number} {played}",
@@ -118,7 +123,7 @@ class _Partner:
         self._firsts, self._shifts = [-1], [0]
         self._played = played
 
-    def assign(self, frames: int, lead: Lead | None) -> None:
+    def assign(self, frames: int, lead: bytes | None) -> None:
         self._rounds.append(self._pool.submit(_play_round, frames, lead))
 
     def has_due(self, ahead: int, wait: bool) -> bool:
@@ -126,7 +131,7 @@ class _Partner:
             return len(self._rounds) > ahead
         return bool(self._rounds) and self._rounds[0].done()
 
-    def hand_in(self, play: Play, log: Log) -> Lead | None:
+    def hand_in(self, play: Play, log: Log) -> bytes | None:
         """Adds her oldest round to the timeline, and leaves the play where it stood."""
         self._ready.result()
         began_at, stretch, lead = self._rounds.popleft().result()
@@ -156,7 +161,7 @@ _own: tuple[Play, Log]
 
 def _set_up(copy: _Copy) -> None:
     global _own
-    machine, agent = power_on(copy.rom, copy.start), Agent(copy.settings, copy.brain)
+    machine, agent = power_on(copy.rom, copy.start), Agent(copy.settings, *copy.parts)
     atexit.register(machine.close)  # PyBoy cannot stop itself once Python is shutting down.
     play = recalled(machine, agent, copy.timeline, payloads.decode_knowledge(copy.knowledge))
     agent.rng.seed(copy.seed)
@@ -165,10 +170,10 @@ def _set_up(copy: _Copy) -> None:
     _own = play, log
 
 
-def _play_round(frames: int, lead: Lead | None) -> _Round:
+def _play_round(frames: int, lead: bytes | None) -> _Round:
     play, log = _own
     began_at = play.timeline.now
     _consider(play, lead)
     play.advance(frames)
-    in_return = _archive(play.agent).lead(play.history) if lead else None
+    in_return = _best_run(play) if lead else None
     return _Round(began_at, log.take(play), in_return)

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 import warm_up
 from cartridges import as_rom, cartridge
-
-from piglet import Listener, Play, Settings
-from piglet.agent import Agent
 from piglet.agent.explorer.counters import Counters
 from piglet.agent.explorer.eye import NOTHING, SIZE, Step
 from piglet.agent.explorer.omens import Omens
 from piglet.agent.explorer.peril import Peril
 from piglet.agent.explorer.position import Position
 from piglet.agent.explorer.sights import Sights
+
+from piglet import Listener, Play, Settings
+from piglet.agent import Agent
 from piglet.gameboy import load_rom, power_on
 from piglet.goals import parse, symbols_for
 from piglet.session.payloads import decode_knowledge, encode_knowledge

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import warm_up
 from cartridges import crasher, written
+from piglet.agent.explorer.leads import Lead
 
 import piglet
 from piglet import Play, Settings
 from piglet.agent import Agent
-from piglet.agent.explorer.leads import Lead
 from piglet.gameboy import load_rom, power_on
 from piglet.gameboy.buttons import RIGHT, START, A
 from piglet.session.playback import verify

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import piglet
-from piglet.agent.explorer.archive import Archive
+from piglet.agent.explorer.search import Search
 from piglet.bench.games import Game, read_games
 from piglet.bench.replay import score_run
 from piglet.gameboy import Rom
@@ -22,8 +22,8 @@ class Following(piglet.Listener):
     frames = 0
 
     def on_finish(self, play: piglet.Play) -> None:
-        assert isinstance(play.agent.backtracker, Archive)
-        self.frames = play.agent.backtracker.leads.followed
+        assert isinstance(play.agent.backtracker, Search)
+        self.frames = play.agent.backtracker.followed
 
 
 def score(game: Game, rom: Rom, session: piglet.Session) -> int:

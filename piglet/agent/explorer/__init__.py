@@ -1,1 +1,1 @@
-"""The explorer's backtracker. `docs/explorer.md` explains the method."""
+"""The explorer's search, in the parts that fuzzers and Go-Explore use. Begin at `search.py`."""

@@ -1,199 +1,148 @@
-"""The moments that the explorer keeps, each with what its run had achieved.
-
-A node is a row of these arrays. A parent always comes before its children.
-"""
+"""The moments that the search can go back to. Each follows its parent by one step."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.explorer.eye import NOTHING, Floats, Indices
-from piglet.learner import Knowledge, Learner
+from piglet.agent.explorer import kernels
+from piglet.agent.explorer.places import NOWHERE, Position
+from piglet.agent.explorer.table import Flags, Floats, Ints, Table, check_rows
+from piglet.agent.timeline import Timeline
+from piglet.learner import stored
 
-CAPACITY = 16_384
 ROOT = 0
-Cell = tuple[int, int, int]  # Chapter, column and row.
-_LANES = 1 << 18
-_WHOLE = ("moment", "parent", "depth", "chapter", "place", "column", "row", "backdrop")
-_REAL = ("feats", "ease", "peak_ease", "goal", "pulse", "visits", "paid")
 
 
-class Tree(Learner):
-    learned = ("count", "here", "holds_cell", "_footfall", "_paid_since_here", *_WHOLE, *_REAL)
+class Gain(NamedTuple):
+    """What one step added to its run."""
+
+    landmarks: Ints = np.zeros(0, np.int64)
+    worth: float = 0.0
+    scene: int = 0
+
+
+class _Landmarks(Table):
+    """Those that each node gained, in the order of the nodes."""
+
+    columns: ClassVar = {"landmark": np.int64}
+    landmark: Ints
+
+
+class Tree(Table):
+    columns: ClassVar = {
+        **dict.fromkeys(("moment", "parent", "depth", "chosen", "gains_end"), np.int64),
+        **dict.fromkeys(("scene", "x", "y"), np.int64),
+        **dict.fromkeys(("progress", "reward"), np.float64),
+        "has_player": np.bool_,
+    }
+    learned = stored(gains="gains")
+
+    moment: Ints  # In the timeline. They rise with the node.
+    parent: Ints
+    depth: Ints  # In steps.
+    chosen: Ints  # How often the scheduler has chosen it.
+    gains_end: Ints
+    scene: Ints  # The newest large discovery on its run.
+    x: Ints  # The player's position, when last seen.
+    y: Ints
+    progress: Floats  # The worth of the landmarks on its run.
+    reward: Floats  # The interest gathered on its run, if that is the user's objective.
+    has_player: Flags
 
     def __init__(self) -> None:
-        self.count = 0
-        self.here = ROOT  # The last node on the run being played.
-        whole, real = np.zeros((len(_WHOLE), CAPACITY), np.int64), np.zeros((len(_REAL), CAPACITY))
-        self.moment, self.parent, self.depth, self.chapter, self.place = whole[:5]
-        self.column, self.row, self.backdrop = whole[5:]
-        self.feats, self.ease, self.peak_ease, self.goal, self.pulse, self.visits = real[:-1]
-        self.paid = real[-1]  # The feats that its sights earned, or NaN if they are fixed.
-        self._paid_since_here = 0.0
-        self.holds_cell = np.zeros(CAPACITY, bool)  # Whether it is the best known in its cell.
-        self._sights: list[Indices] = []  # What was first seen between its parent and it.
-        self._since_here: list[Indices] = []
-        self._holders: dict[Cell, int] = {}
-        self._footfall = np.zeros(_LANES, np.int32)  # Steps spent in each column and row.
+        super().__init__()
+        self.gains = _Landmarks()
 
-    def knowledge(self) -> Knowledge:
-        lists = [*self._sights, np.concatenate([NOTHING, *self._since_here])]
-        ends = np.cumsum([len(sights) for sights in lists])
-        return super().knowledge() | {"sights": np.concatenate(lists), "sight_ends": ends}
-
-    def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        super().recall(arrays)
-        *self._sights, last = np.split(arrays["sights"].astype(np.intp), arrays["sight_ends"][:-1])
-        self._since_here = [last]
-        parents = self.parent[1 : self.count]
-        ordered = ((parents >= 0) & (parents <= np.arange(len(parents)))).all()
-        if not (ordered and 0 <= self.here < self.count == len(self._sights)):
-            raise ValueError("the archive is not a tree")
-        self._index_cells()
-
-    def saw(self, sights: list[Indices], prices: NDArray[np.float16]) -> None:
-        for some in sights:
-            if len(some):
-                self._since_here.append(some)
-                self._paid_since_here += float(prices[some].sum(dtype=float))
-
-    def reprice(self, prices: NDArray[np.float16]) -> Floats:
-        """Pays every run alike for the same sights, and returns how each node's feats moved.
-
-        Without this, the first run past a place, when all was new, could never be beaten.
-        """
-        count, sights = self.count, self._sights
-        owners = np.repeat(np.arange(count), [len(some) for some in sights])
-        due = np.bincount(owners, prices[np.concatenate(sights)], count)
-        changes: Floats = np.nan_to_num(due - self.paid[:count])
-        self.paid[:count] += changes
-        above = self.parent[:count]
-        while above.any():  # Each round sums over twice as many ancestors.
-            changes, above = changes + changes[above], above[above]
-        self.feats[:count] += changes
-        return changes
-
-    def grow(self, moment: int, steps: int, **columns: float) -> int:
-        """Adds a node so many steps after `here`, and moves there."""
-        node = self.count
-        self.count += 1
-        self.moment[node], self.parent[node] = moment, self.here
-        self.depth[node] = self.depth[self.here] + steps
-        for name, value in columns.items():
-            getattr(self, name)[node] = value
-        self.peak_ease[node] = max(self.peak_ease[self.here], self.ease[node])
-        self.visits[node], self.holds_cell[node] = 0, False
-        self._sights.append(np.concatenate([NOTHING, *self._since_here]))
-        self.paid[node] = self._paid_since_here
-        self.here, self._since_here, self._paid_since_here = node, [], 0.0
+    def add(
+        self,
+        parent: int,
+        moment: int,
+        reward: float,
+        gain: Gain | None = None,
+        position: Position = NOWHERE,
+        has_player: bool = False,
+    ) -> int:
+        node = self.extend(1)
+        self.moment[node], self.parent[node], self.chosen[node] = moment, parent, 0
+        self.depth[node] = self.depth[parent] + (node != ROOT)
+        self.x[node], self.y[node] = position
+        self.reward[node], self.has_player[node] = reward, has_player
+        self.progress[node], self.scene[node] = self.progress[parent], self.scene[parent]
+        if gain:
+            first = self.gains.extend(len(gain.landmarks))
+            self.gains.landmark[first : self.gains.count] = gain.landmarks
+            self.progress[node] += gain.worth
+            self.scene[node] = max(gain.scene, self.scene[parent])
+        self.gains_end[node] = self.gains.count
         return node
 
-    def move_to(self, node: int, on_run: NDArray[np.bool_]) -> None:
-        """Also makes `on_run` hold just what was seen on the way to the node."""
-        undone, redone = [NOTHING, *self._since_here], [NOTHING]
-        here, there, parent = self.here, node, self.parent.data
-        while here != there:
-            if here > there:
-                undone.append(self._sights[here])
-                here = parent[here]
-            else:
-                redone.append(self._sights[there])
-                there = parent[there]
-        on_run[np.concatenate(undone)] = False
-        on_run[np.concatenate(redone)] = True
-        self.here, self._since_here, self._paid_since_here = node, [], 0.0
+    def position(self, node: int) -> Position:
+        return int(self.x[node]), int(self.y[node])
 
-    def ancestor(self, node: int, steps: float) -> int:
-        """A node at least so many steps earlier, or else the first of the chapter."""
-        depth, parent, chapter = self.depth.data, self.parent.data, self.chapter.data
-        wanted = depth[node] - steps
-        while depth[node] > wanted and node != ROOT and chapter[parent[node]] == chapter[node]:
+    def ancestor(self, node: int, steps: int) -> int:
+        parent = self.parent.data
+        for _ in range(min(steps, self.depth[node])):
             node = parent[node]
         return node
 
-    def alike(self, node: int) -> Indices:
-        """The earlier nodes in its cell that have its background."""
-        same = self.backdrop[:node] == self.backdrop[node]
-        for column in (self.chapter, self.column, self.row):
-            same &= column[:node] == column[node]
-        return np.flatnonzero(same)
+    def heights(self) -> Ints:
+        """For each node, the steps of the longest run that goes on from it."""
+        heights = np.zeros(self.count, np.int64)
+        kernels.measure_heights(self.parent[: self.count].data, heights.data)
+        return heights
 
-    def first_ancestor(self, node: int, among: list[int]) -> int | None:
-        parent, first = self.parent.data, None
-        for other in reversed(among):
-            while node > other:
-                node = parent[node]
-            if node == other:
-                first = other
-        return first
+    def flag_landmarks(self, node: int, flags: NDArray[np.uint8]) -> None:
+        """Those on the run to the node."""
+        kernels.flag_landmarks(
+            node, self.parent.data, self.gains_end.data, self.gains.landmark.data, flags.data
+        )
 
-    def tread(self, chapter: int, column: int, row: int) -> bool:
-        """Counts a step there. True if the column or the row is new to the chapter."""
-        footfall = self._footfall.data
-        column, row = (column + chapter) % _LANES, (row + chapter) % _LANES
-        footfall[column] += 1
-        footfall[row] += 1
-        return footfall[column] == 1 or footfall[row] == 1
+    def reprice(self, worths: Floats) -> None:
+        """Works out every node's progress from what each landmark is now worth."""
+        totals = np.concatenate([[0], worths[self.gains.landmark[: self.gains.count]].cumsum()])
+        progress = self.progress[: self.count]
+        progress[:] = np.diff(totals[self.gains_end[: self.count]], prepend=0)
+        kernels.add_up(self.parent[: self.count].data, progress.data)
 
-    def footfall(self, nodes: Indices, by_column: bool) -> NDArray[np.int32]:
-        lanes = (self.column if by_column else self.row)[nodes]
-        steps: NDArray[np.int32] = self._footfall[(lanes + self.chapter[nodes]) % _LANES]
-        return steps
+    def truncate(self, count: int) -> list[int]:
+        """Drops the newest nodes, and gives their moments."""
+        dropped: list[int] = self.moment[count : self.count].tolist()
+        self.count, self.gains.count = count, int(self.gains_end[count - 1])
+        return dropped
 
-    def reach(self, node: int) -> float:
-        return float(self.feats[node] + self.ease[node])
-
-    def cell(self, node: int) -> Cell:
-        return int(self.chapter[node]), int(self.column[node]), int(self.row[node])
-
-    def holder(self, cell: Cell) -> int | None:
-        return self._holders.get(cell)
-
-    def give_cell(self, node: int) -> None:
-        key = self.cell(node)
-        if key in self._holders:
-            self.holds_cell[self._holders[key]] = False
-        self._holders[key] = node
-        self.holds_cell[node] = True
-
-    def close_chapter(self, chapter: int) -> None:
-        """Its nodes stay only as the ancestors of others."""
-        nodes = self.chapter == chapter
-        self.chapter[nodes], self.holds_cell[nodes] = -1, False
-        self._index_cells()
-
-    def prune(self, wanted: Indices, spacing: NDArray[Any]) -> tuple[Indices, list[int]]:
-        """Keeps the wanted nodes and, `spacing[node]` steps apart, their ancestors.
-
-        Returns the new number of each node that was kept, and the moments of the others.
-        """
-        pinned = np.zeros(self.count, bool)
-        pinned[wanted] = pinned[ROOT] = pinned[self.here] = True
-        keep, children = pinned.tolist(), [0] * self.count
-        parent, depth = self.parent.data, self.depth.data
-        for node in range(self.count - 1, ROOT, -1):
-            if keep[node]:
-                keep[parent[node]] = True
-                children[parent[node]] += 1
-        for node in np.flatnonzero(keep)[1:].tolist():
-            link = parent[node]
-            close = depth[node] - depth[parent[link]] <= spacing[node]
-            if close and children[link] == 1 and not pinned[link]:
-                keep[link], parent[node] = False, parent[link]
-                self._sights[node] = np.concatenate([self._sights[link], self._sights[node]])
-                self.paid[node] += self.paid[link]
-        kept, numbers = np.flatnonzero(keep), np.cumsum(keep) - 1
-        dropped = np.delete(self.moment[: self.count], kept).tolist()
-        self.count, self.here = len(kept), int(numbers[self.here])
-        for name in ("holds_cell", *_WHOLE, *_REAL):
-            getattr(self, name)[: self.count] = getattr(self, name)[kept]
-        self.parent[: self.count] = numbers[self.parent[: self.count]]
-        self._sights = [self._sights[node] for node in kept]
-        self._index_cells()
+    def prune(self, wanted: Ints) -> tuple[Ints, list[int]]:
+        """Keeps these nodes and their ancestors. Gives each node's new number, and lost moments."""
+        flags = np.zeros(self.count, np.uint8)
+        flags[wanted] = flags[ROOT] = 1
+        kernels.flag_ancestors(self.parent[: self.count].data, flags.data)
+        kept, numbers = flags > 0, flags.cumsum(dtype=np.int64) - 1
+        dropped = self.moment[: self.count][~kept].tolist()
+        sizes = np.diff(self.gains_end[: self.count], prepend=0)
+        self.gains.keep_rows(kept.repeat(sizes))
+        self.keep_rows(kept)
+        self.parent, self.gains_end = numbers[self.parent], sizes[kept].cumsum()
         return numbers, dropped
 
-    def _index_cells(self) -> None:
-        nodes = self.holds_cell[: self.count].nonzero()[0]
-        self._holders = {self.cell(node): node for node in nodes.tolist()}
+    def last_by(self, moment: int) -> int:
+        """The newest node whose moment is not after this one, or -1."""
+        return int(self.moment[: self.count].searchsorted(moment, "right")) - 1
+
+    def last_on_run(self, timeline: Timeline, moment: int, inputs: bytes) -> int:
+        """The last node on the run to a moment, before that run parts from these inputs."""
+        own = np.frombuffer(timeline.inputs(moment)[: len(inputs)], np.uint8)
+        differs = own != np.frombuffer(inputs, np.uint8, len(own))
+        shared = int(differs.argmax()) if differs.any() else len(own)
+        for stretch in timeline.stretches(moment):
+            node = self.last_by(stretch.stop - max(timeline.depth(stretch.stop) - shared, 0))
+            if node >= 0 and self.moment[node] > stretch.start:
+                return node
+        return ROOT
+
+    def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        super().recall(arrays)
+        check_rows(self.parent, self.count, "a parent")
+        check_rows(self.gains_end, self.gains.count + 1, "a node")
+        if (self.parent[1:] >= np.arange(1, self.count)).any():
+            raise ValueError("the archive is not a tree")

@@ -134,6 +134,21 @@ cdef class Core:
             view[self.registers[index]] = mb.getitem_io_ports(self.registers[index])
         memcpy(view + 0xFF80, &mb.ram.internal_ram1[0], 0x7F)
 
+    def copy_ram(self, uint8_t[::1] ram not None):
+        cdef Motherboard mb = self.board.mb
+        cdef Py_ssize_t work = 0x8000 if mb.cgb else 0x2000
+        cdef Py_ssize_t cartridge = ram.shape[0] - work - 0x80
+        if not 0 <= cartridge <= mb.cartridge.external_ram_count << 13:
+            raise ValueError("the array does not fit this machine's RAM")
+        memcpy(&ram[0], &mb.ram.internal_ram1[0], HIGH_RAM_BYTES)
+        ram[HIGH_RAM_BYTES] = 0
+        memcpy(&ram[0x80], &mb.ram.internal_ram0[0], work)
+        memcpy(&ram[0] + 0x80 + work, &mb.cartridge.rambanks[0, 0], cartridge)
+
+    def scroll(self, uint8_t line):
+        cdef uint8_t *parameters = self.board.lcd._scanlineparameters[min(line, VISIBLE_LINES - 1)]
+        return parameters[0], parameters[1]
+
     def snapshot(self):
         cdef Header header
         cdef size_t size = sizeof(Header) + self.layout.size

@@ -1,0 +1,206 @@
+"""Hill climbing on the numbers that may be scores, for games whose places soon run out."""
+
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, fields
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piglet.agent.explorer.table import Ints
+from piglet.agent.explorer.tree import ROOT, Tree
+from piglet.agent.explorer.variables import Variables
+from piglet.learner import Knowledge, Learner, stored
+
+GOAL = -1  # In place of a byte: the user's own objective.
+
+_UNKNOWN = -1e300
+_CANDIDATES, _WATCHED = 24, 4
+_LEAST_EVIDENCE, _GOAL_EVIDENCE = 0.5, 10.0
+_FAILURES = 3  # Times the usual number for one success, before a retreat.
+_FROM_THE_SUMMIT = 8  # Every so many retreats, so that a climb that strays comes back.
+_LONGEST_RUN_UP, _LONGEST_ROLLOUT = 12, 40  # Steps.
+
+
+def luby(index: int) -> int:
+    """1, 1, 2, 1, 1, 2, 4... from index 1. Each length gets an equal share of the effort."""
+    while (index + 1) & index:
+        index -= (1 << index.bit_length() - 1) - 1
+    return (index + 1) // 2
+
+
+@dataclass(slots=True)
+class Climb:
+    """One number, and the run that is being extended to raise it."""
+
+    byte: int  # Its lowest digit.
+    side: int = 1  # On which the higher ones lie.
+    width: int = 1
+    evidence: float = 0.0  # That it is a score.
+    tip: int = ROOT
+    height: float = _UNKNOWN
+    summit: int = ROOT  # The node that holds the record.
+    record: float = _UNKNOWN
+    rollouts: int = 0
+    successes: int = 0  # Rollouts that raised the tip.
+    failures: int = 0  # Since the last of those.
+    retreats: int = 0  # Since the last record.
+    stall: int = 0  # Rollouts since the last record.
+    hard_records: int = 0  # Those that took more than one rollout.
+    gap: float = 4.0  # The usual steps between two rises.
+
+    @property
+    def digits(self) -> range:
+        return range(self.byte, self.byte + self.side * self.width, self.side)
+
+    @property
+    def promise(self) -> float:
+        """From 0 to 1. A clock is too easy to raise, and a bounded number stops setting records."""
+        hard = min(max(3 - 5 * (self.successes + 1) / (self.rollouts + 4), 0.01), 1)
+        hard = max(hard, self.byte == GOAL)
+        return hard / (1 + self.stall / (5 + 5 * self.hard_records)) ** 2
+
+    def read(self, ram: memoryview, reward: float) -> float:
+        if self.byte == GOAL:
+            return reward
+        value = 0
+        for byte in reversed(self.digits):
+            value = value << 8 | ram[byte]
+        return value
+
+
+class Climber(Learner):
+    """Extends a run while its number rises, backs up when it stops, and retreats from traps."""
+
+    learned = stored(
+        watched="_watched",
+        current="_current",
+        highest="_highest",
+        idle="_idle",
+        steps="_steps",
+        patience="_patience",
+        rose="_rose",
+        set_record="_set_record",
+    )
+
+    def __init__(self, rng: Random, guided: bool) -> None:
+        self._rng = rng
+        self._climbs = {GOAL: Climb(GOAL, evidence=_GOAL_EVIDENCE)} if guided else {}
+        self._watched = [*self._climbs]
+        self._current: list[int] = []  # The byte of this rollout's climb, if it is one.
+        self._highest, self._patience = _UNKNOWN, 0.0
+        self._idle = self._steps = 0
+        self._rose = self._set_record = False
+
+    @property
+    def is_climbing(self) -> bool:
+        return bool(self._current)
+
+    @property
+    def is_spent(self) -> bool:
+        return self._idle > self._patience or (self._steps >= _LONGEST_ROLLOUT and not self._idle)
+
+    @property
+    def promise(self) -> float:
+        return max((self._climbs[byte].promise for byte in self._watched), default=0.0)
+
+    @property
+    def likeliest_score(self) -> Climb | None:
+        hard = [climb for climb in self._climbs.values() if climb.evidence * climb.hard_records]
+        return max(hard, key=lambda climb: climb.evidence * climb.hard_records, default=None)
+
+    def update(self, variables: Variables) -> None:
+        """Turns to the few numbers with the most promise."""
+        for climb in self._climbs.values():
+            climb.evidence *= climb.byte == GOAL
+        (likely,) = (variables.scores > _LEAST_EVIDENCE).nonzero()
+        order = np.argsort(-variables.scores[likely], kind="stable")
+        for byte in likely[order[:_CANDIDATES]].tolist():
+            climb, digits = self._climbs.setdefault(byte, Climb(byte)), variables.digits(byte)
+            climb.side, climb.width = digits.step, len(digits)
+            climb.evidence = float(variables.scores[byte])
+        self._watched, taken = [], set[int]()
+        for climb in sorted(self._climbs.values(), key=_claim, reverse=True):
+            if climb.evidence and len(self._watched) < _WATCHED and taken.isdisjoint(climb.digits):
+                self._watched.append(climb.byte)
+                taken.update(climb.digits)
+
+    def begin(self, tree: Tree) -> int:
+        """Chooses a number to climb, and gives the node to start from."""
+        rng, climbs = self._rng, [self._climbs[byte] for byte in self._watched]
+        (climb,) = rng.choices(climbs, [_claim(climb) ** 3 for climb in climbs])
+        if climb.failures > _FAILURES * (climb.rollouts + 2) / (climb.successes + 1):
+            climb.retreats += 1
+            origin = climb.tip if climb.retreats % _FROM_THE_SUMMIT else climb.summit
+            climb.tip = tree.ancestor(origin, int(luby(climb.retreats) * (8 + 2 * climb.gap)))
+            climb.height, climb.failures = _UNKNOWN, 0
+        self._current, self._highest, self._idle, self._steps = [climb.byte], _UNKNOWN, 0, 0
+        self._rose = self._set_record = False
+        self._patience = (2.5 * climb.gap + 2) / max(rng.random(), 0.05) ** 0.25
+        run_up = rng.randint(0, min(1 + 2 * climb.failures, _LONGEST_RUN_UP))
+        return tree.ancestor(climb.tip, run_up)
+
+    def watch(self, ram: memoryview, reward: float, node: int) -> bool:
+        """Called after each step of any rollout. True if it now needs the node."""
+        needed = False
+        for byte in self._watched:
+            climb = self._climbs[byte]
+            value, current = climb.read(ram, reward), byte in self._current
+            if current:
+                self._follow(climb, value)
+            if value > climb.record or (current and value > climb.height):
+                self._rose |= current and climb.height != _UNKNOWN
+                climb.tip, climb.height, needed = node, value, True
+            if value > climb.record:
+                self._set_record |= current
+                climb.summit, climb.record = node, value
+        return needed
+
+    def _follow(self, climb: Climb, value: float) -> None:
+        self._steps, self._idle = self._steps + 1, self._idle + 1
+        if value > self._highest:
+            if self._highest != _UNKNOWN:
+                climb.gap += (self._idle - climb.gap) * 0.05
+            self._highest, self._idle = value, 0
+        elif value < self._highest:  # The game has started again.
+            self._patience = 0.0
+
+    def end(self) -> bool:
+        """Ends a climbing rollout. True if it raised the tip."""
+        climb = self._climbs[self._current.pop()]
+        climb.rollouts += 1
+        climb.successes += self._rose
+        climb.failures = 0 if self._rose else climb.failures + 1
+        if self._set_record:
+            climb.hard_records += climb.stall > 0
+            climb.stall = climb.retreats = 0
+        else:
+            climb.stall += 1
+        return self._rose
+
+    def nodes(self) -> list[int]:
+        return [node for climb in self._climbs.values() for node in (climb.tip, climb.summit)]
+
+    def renumber(self, numbers: Ints) -> None:
+        for climb in self._climbs.values():
+            climb.tip, climb.summit = int(numbers[climb.tip]), int(numbers[climb.summit])
+
+    def knowledge(self) -> Knowledge:
+        rows = np.array([astuple(climb) for climb in self._climbs.values()], float)
+        return super().knowledge() | {"climbs": rows.reshape(-1, len(fields(Climb)))}
+
+    def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        super().recall(arrays)
+        kinds: list[Any] = [field.type for field in fields(Climb)]
+        climbs = (
+            Climb(*(kind(value) for kind, value in zip(kinds, row, strict=True)))
+            for row in arrays["climbs"].tolist()
+        )
+        self._climbs = {climb.byte: climb for climb in climbs}
+        if not {*self._watched, *self._current} <= self._climbs.keys():
+            raise ValueError("a climb is missing")
+
+
+def _claim(climb: Climb) -> float:
+    return climb.evidence * climb.promise

@@ -1,0 +1,146 @@
+"""Was a step new, and how good is its run? Everything that the search has learned is here."""
+
+from collections.abc import Mapping
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piglet.agent.explorer.archive import CLEARLY_BETTER, NO_BETTER, Archive
+from piglet.agent.explorer.climbing import GOAL, Climber
+from piglet.agent.explorer.landmarks import NO_BYTE, Landmarks
+from piglet.agent.explorer.observers import CELLS, COUNTS, HASHES, VALUES, Step
+from piglet.agent.explorer.table import check_rows
+from piglet.agent.explorer.tree import ROOT, Tree
+from piglet.agent.explorer.variables import Variables
+from piglet.learner import Learner, stored
+from piglet.settings import Settings
+
+_LEAST_TRUST, _MOST_COUNTS = 0.3, 2  # For the counts of one step.
+_INHERITED_MARGIN = 1.0
+_LENGTH_COST = 0.1  # In choosing the best run, as a share of `step_cost`.
+
+
+class Outcome(NamedTuple):
+    """Of one step."""
+
+    node: int
+    needed: bool  # Whether anything refers to the node.
+    discovered: float  # The worth of the landmarks that no rollout had found.
+    new_code: bool
+    new_place: bool
+    overtook: bool  # It came to a known mark or place with clearly more progress.
+
+
+class Feedback(Learner):
+    """Files each step as a node, and knows which run is the best."""
+
+    learned = stored(
+        tree="tree",
+        archive="archive",
+        landmarks="landmarks",
+        variables="variables",
+        climber="climber",
+        leader="_leader",
+        inherited="_inherited",
+    )
+
+    def __init__(self, settings: Settings, rng: Random) -> None:
+        self._settings = settings
+        # Novelty says nothing of a run, but any other interest is the user's objective.
+        self.guided = (settings.interest or ("goal" if settings.goal else "novelty")) != "novelty"
+        self.tree, self.archive, self.landmarks = Tree(), Archive(settings), Landmarks(settings)
+        self.variables, self.climber = Variables(), Climber(rng, self.guided)
+        self._leader = ROOT
+        self._inherited = ROOT  # The end of a best run that an earlier agent chose.
+
+    def restored(self, node: int) -> None:
+        self.variables.restored()
+        self.landmarks.restored(self.tree, node)
+
+    def add(self, step: Step, parent: int, moment: int, reward: float, rollout: int) -> Outcome:
+        tree, archive = self.tree, self.archive
+        counts = self._counts(step, parent, reward)
+        keys = np.concatenate([step.keys, [*counts]]) if counts else step.keys
+        features, new = archive.find(keys, tree.count)
+        discovered, new_code, new_place = 0.0, False, False
+        if len(new):
+            discovered = self.landmarks.discover(new, archive.count, counts, self.variables.counts)
+            new_code, new_place = bool(new[0] < CELLS), bool(CELLS <= new[-1] < VALUES)
+        gain = self.landmarks.gain(features)
+        node = tree.add(parent, moment, reward, gain, step.position, step.has_player)
+        standing = archive.add(features, node, rollout, tree)
+        needed = self.climber.watch(step.after.data, reward, node)
+        if (gain or self.guided) and self._merit(node) > self._merit(self._leader):
+            self._leader, needed = node, True
+        needed = needed or standing != NO_BETTER or len(new) > 0
+        return Outcome(node, needed, discovered, new_code, new_place, standing == CLEARLY_BETTER)
+
+    def _counts(self, step: Step, parent: int, reward: float) -> dict[int, int]:
+        """The keys of this step's counts, each with its byte."""
+        counted, trust, counts = self.variables.watch(step), self.variables.counts, {}
+        if len(counted) and self._settings.count_worth:
+            trusted = sorted(counted[trust[counted] > _LEAST_TRUST], key=lambda byte: -trust[byte])
+            scene = int(self.tree.scene[parent])  # The first key of each level is news again.
+            for byte in map(int, trusted[:_MOST_COUNTS]):
+                counts[COUNTS + hash((byte, int(step.after[byte]), scene)) % HASHES] = byte
+        if self._settings.goal and reward > self.tree.reward[parent]:
+            counts[COUNTS + hash((GOAL, reward)) % HASHES] = NO_BYTE
+        return counts
+
+    def _merit(self, node: int) -> tuple[float, float]:
+        length = _LENGTH_COST * self._settings.step_cost * self.tree.depth[node]
+        return self.tree.reward[node], self.tree.progress[node] - length
+
+    def update(self) -> None:
+        """Judges every byte, landmark and run again. It is slow, so call it now and then."""
+        tree = self.tree
+        self.variables.update()
+        self.climber.update(self.variables)
+        tree.reprice(self.landmarks.reprice(self.variables.counts))
+        reward = tree.reward[: tree.count]
+        (nodes,) = (reward == reward.max()).nonzero()
+        lengths = _LENGTH_COST * self._settings.step_cost * tree.depth[nodes]
+        self._leader = int(nodes[(tree.progress[nodes] - lengths).argmax()])
+
+    def best(self) -> int:
+        """The leader, unless a hard-won score makes up for the progress that its run lacks."""
+        climb = self.climber.likeliest_score
+        if climb is None or self.guided:
+            return self._leader
+        lack = self.tree.progress[self._leader] - self.tree.progress[climb.summit]
+        bonus = self._settings.record_worth * (climb.hard_records - 1) ** 0.5
+        return climb.summit if bonus > lack else self._leader
+
+    def inherit(self, node: int) -> None:
+        self._inherited = node
+
+    @property
+    def has_inherited(self) -> bool:
+        return self._inherited != ROOT
+
+    def surpasses_inherited(self) -> bool:
+        """The earlier agent may have judged by something else, so she wants a wide margin."""
+        tree, best, rival = self.tree, self.best(), self._inherited
+        ahead = tree.reward[best], tree.progress[best] - _INHERITED_MARGIN
+        longer = self.guided or tree.depth[best] >= tree.depth[rival]
+        return bool(longer and ahead > (tree.reward[rival], tree.progress[rival]))
+
+    def _own_nodes(self) -> list[int]:
+        return [self._leader, self._inherited, *self.climber.nodes()]
+
+    def prune(self) -> list[int]:
+        """Drops the nodes that nothing needs, renumbers the rest, and gives the lost moments."""
+        elites = self.archive.elite[: self.archive.count]
+        numbers, lost = self.tree.prune(np.append(elites, self._own_nodes()))
+        self.archive.renumber(numbers)
+        self.climber.renumber(numbers)
+        self._leader, self._inherited = numbers[[self._leader, self._inherited]].tolist()
+        return lost
+
+    def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        super().recall(arrays)
+        nodes = np.append(self.archive.elite, self._own_nodes())
+        check_rows(nodes, max(self.tree.count, 1), "the archive")
+        check_rows(self.tree.gains.landmark, self.landmarks.count, "a node")

@@ -1,0 +1,265 @@
+"""The explorer's backtracker. It runs one rollout after another, a step at a time:
+
+scheduler or climber ──a start──▶ brain ──buttons──▶ machine ──▶ observer ──▶ feedback
+          ▲─────────────────────── the archive, and what was new ────────────────┘
+"""
+
+from collections.abc import Iterator, Mapping
+from random import Random
+from typing import Any
+
+from numpy.typing import NDArray
+
+from piglet.agent.backtracker import Backtracker, Status, Verdict
+from piglet.agent.explorer.feedback import Feedback, Outcome
+from piglet.agent.explorer.observers import Observer
+from piglet.agent.explorer.scheduler import Scheduler
+from piglet.agent.explorer.table import check_rows
+from piglet.agent.explorer.tree import ROOT
+from piglet.agent.explorer.variables import Variables
+from piglet.agent.history import History
+from piglet.gameboy import Machine
+from piglet.learner import Learner, stored
+from piglet.settings import Settings
+
+STEP = 8  # Frames.
+
+_FIRST_PATIENCE, _LONGEST_ROLLOUT = 30.0, 100  # Steps.
+_UPDATE_ROLLOUTS = 25
+_EARLY_ROLLOUTS, _EARLY_REPEATS = 60, 0.8  # Clocks must be known soon.
+_SMALLEST_PRUNED = 20_000  # Nodes.
+_LARGE_DISCOVERY = 0.9
+_LEAST_PROMISE = 0.02
+_RST_38, _RST_38_OPCODE = 0x38, 0xFF
+_ALONE, _FIRST_OF_TWO, _SECOND_OF_TWO = range(3)
+
+
+class Rollout(Learner):
+    """The rollout under way."""
+
+    learned = ("start", "node", "patience", "pairing", "script", "steps", "idle", "paid", "needed")
+
+    def __init__(self, start: int = ROOT, patience: float = _FIRST_PATIENCE) -> None:
+        self.start = self.node = start
+        self.patience = patience  # Steps with nothing new, after which it ends.
+        self.pairing = _ALONE
+        self.script = 0  # Steps of given inputs, which it must play to their end.
+        self.steps = self.idle = 0
+        self.paid = 0.0  # What it has been worth, for the brain.
+        self.needed = 0  # Nodes from this one on can go when it ends.
+
+    def advance(self, outcome: Outcome) -> None:
+        self.node, self.steps = outcome.node, self.steps + 1
+        self.paid += outcome.discovered + 0.2 * outcome.new_place + 0.05 * outcome.overtook
+        news = outcome.new_code or outcome.new_place or outcome.overtook
+        self.idle = 0 if news else self.idle + 1
+        if outcome.needed:
+            self.needed = outcome.node + 1
+
+    @property
+    def is_spent(self) -> bool:
+        spent = self.idle >= self.patience or self.steps >= _LONGEST_ROLLOUT
+        return spent and self.steps >= self.script
+
+
+class Search(Backtracker):
+    """Goes back to rare moments and explores from there, as Go-Explore and fuzzers do."""
+
+    learned_version = 2
+    learned = stored(
+        observer="_observer",
+        feedback="feedback",
+        scheduler="_scheduler",
+        rollout="_rollout",
+        rollouts="_rollouts",
+        steps="_steps",
+        frames="_frames",
+        step_began="_step_began",
+        gathered="_gathered",
+        found_at="_found_at",
+        climb_credit="_climb_credit",
+        prune_at="_prune_at",
+        followed="followed",
+    )
+
+    def __init__(self, settings: Settings, rng: Random) -> None:
+        super().__init__(settings, rng)
+        self._observer, self.feedback = Observer(settings), Feedback(settings, rng)
+        self._scheduler, self._rollout = Scheduler(settings, rng), Rollout()
+        self._rollouts = self._steps = 0
+        self._frames = self._step_began = 0  # Of the present step.
+        self._found_at = 0  # The step of the last large discovery.
+        self._climb_credit = 0.0  # In steps.
+        self._prune_at = _SMALLEST_PRUNED
+        self.followed = 0  # Frames of other workers' runs.
+
+    @property
+    def frames(self) -> int:
+        return self._steps * STEP
+
+    def attach(self, machine: Machine) -> None:
+        self._machine = machine
+        self._observer.attach(machine)
+        if not self._steps:
+            self.feedback.variables = Variables(len(self._observer.ram))
+
+    def begin(self, history: History) -> None:
+        self.feedback.tree.add(ROOT, history.keep(), 0.0)
+
+    def relearn(self, history: History, run: Iterator[float]) -> None:
+        self.begin(history)
+        self.land(history)
+        for interest in run:
+            self._step_began = len(history.timeline) - self._frames - 1  # It skips dead ends.
+            self._take_frame(history, interest)
+        self.feedback.update()
+
+    def land(self, history: History) -> None:
+        rollout, tree = self._rollout, self.feedback.tree
+        if history.timeline.now != tree.moment[rollout.node]:  # Someone else played on from it.
+            rollout.node = tree.add(rollout.node, history.keep(), self._gathered)
+        rollout.needed, self._gathered = tree.count, float(tree.reward[rollout.node])
+        self._rollouts, self._frames, self._step_began = (
+            self._rollouts + 1,
+            0,
+            len(history.timeline),
+        )
+        self._observer.restored(tree.position(rollout.node))
+        self.feedback.restored(rollout.node)
+        if rollout.pairing == _FIRST_OF_TWO:
+            self.feedback.variables.controllability.watch_first(0, self._observer.ram)
+
+    def review(self, history: History, interest: float) -> Verdict | None:
+        if self._frames == STEP - 1 and _is_in_ff_loop(history.machine):
+            return self.escape(history)
+        if not self._take_frame(history, interest):
+            return None
+        climber = self.feedback.climber
+        spent = climber.is_spent if climber.is_climbing else self._rollout.is_spent
+        return self._next_rollout(history) if spent else None
+
+    def escape(self, history: History) -> Verdict:
+        return self._next_rollout(history)
+
+    def _take_frame(self, history: History, interest: float) -> bool:
+        """True if it ended a step."""
+        if self.feedback.guided:
+            self._gathered += interest
+        self._frames += 1
+        if self._frames < STEP:
+            return False
+        feedback, rollout, buttons = self.feedback, self._rollout, history.timeline.buttons
+        if len(buttons) - self._step_began > STEP:  # The marks include undone frames of a trial.
+            self._observer.forget_marks()
+        self._steps, self._frames, self._step_began = self._steps + 1, 0, len(buttons)
+        step = self._observer.observe(buttons[-1] & buttons[-1 - STEP // 2])
+        outcome = feedback.add(step, rollout.node, history.keep(), self._gathered, self._rollouts)
+        rollout.advance(outcome)
+        if outcome.discovered >= _LARGE_DISCOVERY and not feedback.climber.is_climbing:
+            self._found_at = self._steps
+        if rollout.pairing == _FIRST_OF_TWO:
+            feedback.variables.controllability.watch_first(rollout.steps, step.after)
+        elif rollout.pairing == _SECOND_OF_TWO:
+            feedback.variables.controllability.watch_second(rollout.steps, step.after)
+        return True
+
+    def _next_rollout(self, history: History) -> Verdict:
+        settings, rng, feedback, last = self.settings, self.rng, self.feedback, self._rollout
+        paid = self._end_rollout(history)
+        repeats = last.pairing == _FIRST_OF_TWO
+        start = last.start if repeats else self._choose_start(history)
+        # With no player in sight, the game may be in a cut-scene or a menu.
+        unseen = not feedback.tree.has_player[start]
+        tail = settings.patience_tail * (2 if unseen else 1)
+        self._rollout = Rollout(start, settings.patience / max(rng.random(), 0.005) ** tail)
+        odds = _EARLY_REPEATS if self._rollouts < _EARLY_ROLLOUTS else settings.repeat_probability
+        if repeats:
+            self._rollout.pairing, self._rollout.script = _SECOND_OF_TWO, min(last.steps, 10)
+        elif rng.random() < odds:
+            self._rollout.pairing = _FIRST_OF_TWO
+        waiting = unseen and not feedback.climber.is_climbing and rng.random() < 0.5
+        return Verdict(int(feedback.tree.moment[start]), paid, waiting, patient=unseen)
+
+    def _end_rollout(self, history: History) -> float:
+        """Gives what it was worth, from 0 to 1."""
+        feedback, rollout = self.feedback, self._rollout
+        for moment in feedback.tree.truncate(rollout.needed):
+            history.drop(moment)
+        # Climbing gets more of the effort, the longer it is since exploring found anything.
+        drought = min((self._steps - self._found_at) / (0.4 * self._steps + 1), 1)
+        share = self.settings.climb_share * (0.1 + 0.9 * drought) * feedback.climber.promise
+        self._climb_credit += rollout.steps * (share - feedback.climber.is_climbing)
+        paid = rollout.paid + 0.5 * (feedback.climber.is_climbing and feedback.climber.end())
+        if self._rollouts < _UPDATE_ROLLOUTS or self._rollouts % _UPDATE_ROLLOUTS == 0:
+            feedback.update()
+        return min(paid, 1.0)
+
+    def _choose_start(self, history: History) -> int:
+        feedback = self.feedback
+        if feedback.tree.count > self._prune_at:
+            for moment in feedback.prune():
+                history.drop(moment)
+            self._scheduler.queue.clear()
+            self._prune_at = max(2 * feedback.tree.count, _SMALLEST_PRUNED)
+        if self._climb_credit > 0 and feedback.climber.promise > _LEAST_PROMISE:
+            return feedback.climber.begin(feedback.tree)
+        return self._scheduler.choose(feedback.archive, feedback.tree, feedback.variables.obeys)
+
+    def follow(self, history: History, inputs: bytes, most_frames: float) -> Verdict | None:
+        """Drops the rollout for another worker's run, unless too much of that is new to her."""
+        if self._rollout.steps < self._rollout.script:
+            return None
+        tree = self.feedback.tree
+        start = tree.last_on_run(history.timeline, self.best(), inputs)
+        rest = inputs[history.timeline.depth(int(tree.moment[start])) :]
+        if not STEP <= len(rest) <= most_frames:
+            return None
+        paid = self._end_rollout(history)
+        self._rollout, self.followed = Rollout(start), self.followed + len(rest)
+        self._rollout.script = -(-len(rest) // STEP)
+        return Verdict(int(tree.moment[start]), paid, inputs=rest)
+
+    def best(self) -> int:
+        tree = self.feedback.tree
+        return int(tree.moment[self.feedback.best()]) if tree.count else 0
+
+    def inherit(self, moment: int, interest: float) -> None:
+        if self._rollouts == 1:  # She has just learned from that run, and knows its worth.
+            self.feedback.inherit(self._rollout.node)
+
+    def surpasses(self, history: History, inherited: int) -> bool:
+        if self.feedback.has_inherited:
+            return self.feedback.surpasses_inherited()
+        return history.timeline.depth(self.best()) >= history.timeline.depth(inherited)
+
+    def holds(self, moment: int) -> bool:
+        tree = self.feedback.tree
+        node = tree.last_by(moment)
+        return node >= 0 and bool(tree.moment[node] == moment)
+
+    def status(self) -> Status:
+        climbing = self.feedback.climber.is_climbing
+        doing = "chasing a high score" if climbing else "back at a place she seldom tried"
+        return Status("archive", self.feedback.tree.count, None, doing)
+
+    def findings(self) -> list[str]:
+        lines = []
+        if self._observer.lacks_coverage:
+            lines.append("with no compiled engine she saw no coverage, and searched by RAM alone")
+        climb = self.feedback.climber.likeliest_score
+        if climb and not self.feedback.guided and climb.hard_records > 2:
+            places = [address for _, part in self._machine.ram_layout for address in part]
+            where = ", ".join(f"${places[byte]:04X}" for byte in sorted(climb.digits))
+            lines.append(f"a score or a distance seems to be at {where}")
+        return lines
+
+    def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        super().recall(arrays)
+        rollout, nodes = self._rollout, max(self.feedback.tree.count, 1)
+        check_rows([rollout.start, rollout.node, *self._scheduler.queue], nodes, "the rollout")
+        check_rows([rollout.needed], nodes + 1, "the rollout")
+
+
+def _is_in_ff_loop(machine: Machine) -> bool:
+    """A crashed game that runs `rst $38` for ever fills its RAM, which would all look new."""
+    return machine.pointers()[0] == _RST_38 and machine.rom.data[_RST_38] == _RST_38_OPCODE

@@ -1,0 +1,60 @@
+"""Columns of numbers that grow together, and that a session can store."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piglet.learner import Knowledge, Learner
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+_FIRST_ROOM = 256
+
+
+class Table(Learner):
+    """Each of `columns` is an attribute, an array that is longer than the `count` rows in use."""
+
+    columns: ClassVar[dict[str, type[np.generic]]]
+
+    def __init__(self) -> None:
+        self.count = self._room = 0
+        for name, kind in self.columns.items():
+            setattr(self, name, np.zeros(0, kind))
+
+    def extend(self, rows: int) -> int:
+        """Adds rows for the caller to fill, and gives the number of the first."""
+        first, self.count = self.count, self.count + rows
+        if self.count > self._room:
+            self._room = max(2 * self.count, _FIRST_ROOM)
+            for name, kind in self.columns.items():
+                column = np.zeros(self._room, kind)
+                column[:first] = getattr(self, name)[:first]
+                setattr(self, name, column)
+        return first
+
+    def keep_rows(self, kept: Flags) -> None:
+        for name in self.columns:
+            setattr(self, name, getattr(self, name)[: self.count][kept])
+        self.count = self._room = int(kept.sum())
+
+    def knowledge(self) -> Knowledge:
+        columns = {name: getattr(self, name)[: self.count] for name in self.columns}
+        return super().knowledge() | columns
+
+    def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        super().recall(arrays)
+        self.count = self._room = arrays[next(iter(self.columns))].size
+        for name, kind in self.columns.items():
+            if arrays[name].dtype != kind or arrays[name].shape != (self.count,):
+                raise ValueError(f"{name} has the wrong shape")
+            setattr(self, name, arrays[name].copy())
+
+
+def check_rows(rows: NDArray[Any] | list[int], count: int, name: str) -> None:
+    """For recalled numbers that name rows, since a session may come from anyone."""
+    if len(rows) and not 0 <= np.min(rows) <= np.max(rows) < count:
+        raise ValueError(f"{name} names a row that is not there")

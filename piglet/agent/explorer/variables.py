@@ -1,0 +1,111 @@
+"""What each byte of RAM seems to be: whether it obeys the buttons, counts things, or is a score."""
+
+import numpy as np
+
+from piglet.agent.explorer import kernels
+from piglet.agent.explorer.observers import VALUES, Step
+from piglet.agent.explorer.table import Ints
+from piglet.gameboy.machine import Bytes
+from piglet.learner import Learner, stored
+
+# Columns of the tallies. `kernels.classify_changes` fills them.
+_CARRIES_UP, _CARRIES_DOWN, _FALLS, _COLUMNS = 3, 4, 5, 11
+_COMPARED_STEPS = 10  # After more, two rollouts differ in nearly everything.
+_MOST_DIGITS = 6
+_LONG_AGO = 100  # Steps.
+
+
+class Controllability(Learner):
+    """Two rollouts from one start differ in the bytes that obey, and agree on clocks and music."""
+
+    learned = stored(agreed="_agreed", differed="_differed", first="_first", steps="_steps")
+
+    def __init__(self, size: int) -> None:
+        self._agreed, self._differed = np.zeros((2, size), np.int32)
+        self._first = np.zeros((_COMPARED_STEPS + 1, size), np.uint8)  # RAM by step.
+        self._steps = 0  # That the first rollout lasted.
+
+    def watch_first(self, steps: int, ram: Bytes) -> None:
+        if steps <= _COMPARED_STEPS:
+            self._first[steps], self._steps = ram, steps
+
+    def watch_second(self, steps: int, ram: Bytes) -> None:
+        if steps == self._steps:
+            same = self._first[steps] == ram
+            self._differed += ~same
+            self._agreed += same & (ram != self._first[0])
+
+    def shares(self) -> np.typing.NDArray[np.float64]:
+        """Of the comparisons in which each byte changed, those in which it obeyed. At first, 1."""
+        return (self._differed + 1) / (self._differed + self._agreed + 1)
+
+
+class Variables(Learner):
+    """Tallies how each byte changes. `update` turns that into three guesses about it."""
+
+    learned = stored(
+        controllability="controllability",
+        tallies="_tallies",
+        steps="_steps",
+        clock="_clock",
+        obeys="obeys",
+        counts="counts",
+        scores="scores",
+    )
+
+    def __init__(self, size: int = 0) -> None:
+        self.controllability = Controllability(size)
+        self._tallies = np.zeros((size, _COLUMNS), np.int32)
+        self._steps = self._clock = 0
+        self.obeys = np.ones(size)  # From 0 to 1.
+        self.counts = np.ones(size)  # Likewise: it counts rare events, such as keys or levels.
+        self.scores = np.zeros(size)  # The evidence that it is a score's lowest digit.
+
+    def restored(self) -> None:
+        self._clock += _LONG_AGO
+
+    def watch(self, step: Step) -> Ints:
+        """Gives the bytes that counted up by one."""
+        self._steps, self._clock = self._steps + 1, (self._clock + 1) % 2**30
+        counted = np.empty(len(step.values), np.int64)
+        ram = step.before.data, step.after.data
+        count = kernels.classify_changes(
+            step.values.data, VALUES, *ram, self._clock, self._tallies.data, counted.data
+        )
+        return counted[:count]
+
+    def update(self) -> None:
+        self.obeys = self.controllability.shares()
+        (live,) = self._tallies[:, 0].nonzero()
+        tallies = self._tallies[live].T.astype(float)
+        rises, quick_rises, counts, up, down, falls, resets, quick_resets, _, _, highest = tallies
+        # Lag makes a clock differ now and then, and points may come long after their press.
+        obeys = np.clip((self.obeys[live] - 0.08) / 0.17, 0, 1)
+
+        regular = counts / (rises + 3 * (falls + quick_resets) + up + down)
+        more_than_a_switch = (highest > 1) | (resets == 0)
+        rare = 1 / (1 + 100 * counts / (self._steps + 1000))
+        self.counts[live] = obeys * more_than_a_switch * (regular * rare) ** 2
+
+        carries = np.maximum(up, down)
+        doubts = 6 * (falls + np.minimum(up, down) + quick_resets) + resets / 3
+        rising = (rises + carries) / (rises + carries + doubts + 4)
+        # A distance rises on every step. So does a sprite that flies one way, but never carries.
+        as_distance = (carries > rises / 100) * np.maximum(obeys, 0.4) / 2
+        as_points = obeys * np.where(carries > 0, 1, 0.7)
+        fit = np.where(quick_rises > 0.75 * rises, as_distance, as_points) * (rising > 0.4)
+        self.scores[live] = fit * rising**2 * np.log1p(np.minimum(rises, 200))
+
+    def digits(self, byte: int) -> range:
+        """The bytes of the number whose lowest digit this is, lowest first."""
+        upwards = self._tallies[byte, _CARRIES_UP] > self._tallies[byte, _CARRIES_DOWN]
+        side, onward, back = (
+            (1, _CARRIES_UP, _CARRIES_DOWN) if upwards else (-1, _CARRIES_DOWN, _CARRIES_UP)
+        )
+        last = byte
+        for _ in range(_MOST_DIGITS - 1):
+            tally = self._tallies[last]
+            if tally[onward] <= tally[back] + tally[_FALLS] / 2:
+                break
+            last += side
+        return range(byte, last + side, side)
