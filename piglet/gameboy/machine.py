@@ -151,7 +151,10 @@ class Machine(ABC):
         memory, parts = self._pyboy.memory, self.ram_layout
         found = [*memory[addresses.HIGH_RAM], 0]  # The last address is no RAM, but rounds it off.
         for bank, part in parts[1:]:  # PyBoy refuses a slice that reaches a bank's end.
-            found += [*memory[bank, part.start : part[-1]], memory[bank, part[-1]]]
+            if self.model == "dmg" and part.start >= addresses.WORK_RAM.start:  # It has no banks.
+                found += memory[part.start : part.stop]
+            else:
+                found += [*memory[bank, part.start : part[-1]], memory[bank, part[-1]]]
         return np.array(found, np.uint8)
 
     def scroll(self, line: int) -> tuple[int, int]:
