@@ -11,7 +11,7 @@ PACKAGE = Path(piglet.__file__).parent
 # A part may import from itself and from earlier rows only.
 LAYERS = (
     ("errors", "processes"),
-    ("files", "learner", "parameters"),
+    ("cluster", "files", "learner", "parameters"),
     ("settings", "gameboy", "trees"),
     ("goals", "hub", "pictures", "plugins"),
     ("brains",),

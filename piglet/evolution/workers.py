@@ -1,26 +1,16 @@
 """Plays episodes here, on every core, or on a cluster. The outcomes are the same anywhere."""
 
 import atexit
-import re
-import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import (
-    FIRST_COMPLETED,
-    BrokenExecutor,
-    CancelledError,
-    Executor,
-    Future,
-    wait,
-)
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
-from importlib import import_module
 
+from piglet.cluster import connect
 from piglet.errors import PigletError
 from piglet.evolution.arena import Arena, Course, Episode, Outcome
 from piglet.processes import pool, pool_size
 
-_CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.2
 _local = threading.local()  # A machine serves one thread.
 
@@ -89,32 +79,5 @@ def cluster(
     address: str, notify: Callable[[str], None] = lambda notice: None
 ) -> Iterator[Executor]:
     """The workers of a Dask scheduler. Each needs the same Piglet installed."""
-    try:
-        distributed = import_module("distributed")
-    except ImportError as error:
-        raise PigletError(
-            "--cluster needs Dask; in Piglet's folder, run: pip install '.[cluster]'"
-        ) from error
-    try:
-        _knock(address)
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise PigletError(f"cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
-        if not client.nthreads():
-            notify("the cluster has no workers yet, so evolution will wait for one")
-        try:
-            # Unless told that they are impure, Dask merges equal calls.
-            yield client.get_executor(pure=False)
-        except (distributed.KilledWorker, CancelledError, ImportError, OSError) as error:
-            raise PigletError(
-                f"the cluster failed ({error!r:.200}); mend it, and go on with --resume"
-            ) from error
-
-
-def _knock(address: str) -> None:
-    """Dask takes half a minute to give up on a wrong address, and starts a cluster for none."""
-    parts = re.fullmatch(r"(?:(?:tcp|tls|wss?)://)?\[?([\w.:-]+?)\]?:([0-9]{1,5})", address)
-    if not parts or int(parts[2]) > 0xFFFF:
-        raise PigletError("--cluster needs a scheduler's address, such as tcp://127.0.0.1:8786")
-    socket.create_connection((parts[1], int(parts[2])), _CONNECT_SECONDS).close()
+    with connect(address, notify, "go on with --resume") as (executor, _):
+        yield executor
