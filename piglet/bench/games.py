@@ -50,6 +50,7 @@ class Game(Struct, frozen=True, kw_only=True):
     random: Annotated[float, Meta(ge=0, lt=1e15)]
     group: Literal["level", "score"] | None = None  # Whether it counts levels or points.
     ending: int | None = None  # The measure at the game's end.
+    ends_when: Annotated[Guard, Meta(min_length=1)] | None = None  # If the measure cannot tell.
 
     def __post_init__(self) -> None:
         if not self.bundled and (self.file is None or self.sha256 is None):

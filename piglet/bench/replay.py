@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import dropwhile, pairwise, starmap
 from operator import ne, not_
+from typing import NamedTuple
 
 from piglet.bench.games import Game, holds
 from piglet.bench.measure import Scorer
@@ -17,6 +18,12 @@ _RELEASE_FRAMES = 4  # A button that the run was holding must come up before it 
 _SCENERY = (addresses.SPRITES, slice(0x9800, 0xA000), slice(0xFF42, 0xFF44), slice(0xFF4A, 0xFF4C))
 
 
+class Verdict(NamedTuple):
+    score: int
+    out_of_play: float  # The share of menus, pauses and game-overs; 1 if play never begins.
+    ended: bool
+
+
 def score_run(game: Game, rom: Rom, inputs: bytes) -> int:
     with power_on(rom) as machine:
         scorer = Scorer(game, machine)
@@ -25,11 +32,7 @@ def score_run(game: Game, rom: Rom, inputs: bytes) -> int:
     return scorer.score
 
 
-def judge_run(game: Game, rom: Rom, inputs: bytes) -> tuple[int, float]:
-    """Its score, and its share of menus, pauses and game-overs once play has begun.
-
-    The share is 1 if play never begins.
-    """
+def judge_run(game: Game, rom: Rom, inputs: bytes) -> Verdict:
     every = max(_SAMPLE_EVERY, len(inputs) // _MOST_SAMPLES + 1)
     guard = game.guard if game.in_play is None else game.in_play
     playing: list[bool] = []
@@ -40,7 +43,7 @@ def judge_run(game: Game, rom: Rom, inputs: bytes) -> tuple[int, float]:
             if frame % every == 0:
                 playing.append(holds(guard, machine.memory.data) and not _is_paused(machine))
     begun = list(dropwhile(not_, playing))
-    return scorer.score, begun.count(False) / len(begun) if begun else 1.0
+    return Verdict(scorer.score, begun.count(False) / len(begun) if begun else 1.0, scorer.ended)
 
 
 def _replay(machine: Machine, inputs: bytes) -> Iterator[int]:

@@ -79,8 +79,9 @@ def _has_content(path: Path) -> bool:
 
 def _describe(trial: Trial) -> dict[str, Any]:
     """All that decides its result. A game's unit and yardstick only scale it."""
+    names = (*_MEASURE, "ends_when") if trial.game.ends_when else _MEASURE
     return {
-        "game": {name: getattr(trial.game, name) for name in _MEASURE},
+        "game": {name: getattr(trial.game, name) for name in names},
         "rom": trial.rom.sha256,
         "settings": _changed(asdict(trial.settings), asdict(Settings())),
         "frames": trial.frames,

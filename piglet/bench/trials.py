@@ -73,6 +73,8 @@ class Result:
     out_of_play: float  # The best run's share of menus, pauses and game-overs.
     checkpoints: list[Checkpoint]  # The last is at the budget.
     curve: list[tuple[int, int]]  # Frames, and the score reached anywhere by then.
+    ended: bool = False  # Whether the best run finishes the game.
+    ended_after: int | None = None  # The frames played when any run first did.
 
 
 class Failure(NamedTuple):
@@ -89,7 +91,7 @@ def run_trial(trial: Trial) -> Result:
             runs.append(play.timeline.inputs(play.best))
             reached.append(measure.anywhere)
     played = time.process_time()
-    score, out_of_play = judge_run(trial.game, trial.rom, runs[-1])
+    score, out_of_play, ended = judge_run(trial.game, trial.rom, runs[-1])
     scores = {inputs: score_run(trial.game, trial.rom, inputs) for inputs in set(runs) - {runs[-1]}}
     scores[runs[-1]] = score
     checkpoints, anywhere = [], 0
@@ -111,6 +113,8 @@ def run_trial(trial: Trial) -> Result:
         out_of_play=out_of_play,
         checkpoints=checkpoints,
         curve=[(0, 0), *thinned.values(), (play.frames, anywhere)],
+        ended=ended,
+        ended_after=measure.ended_after or (play.frames if ended else None),
     )
 
 

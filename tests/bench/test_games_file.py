@@ -39,6 +39,7 @@ def test_our_own_files_load_whole(path, caplog):
         ({"terms": [[1, 0.5]]}, "terms[0][1] must be a whole number"),
         ({"kind": "most"}, "kind: "),
         ({"group": "puzzle"}, "group: "),
+        ({"ends_when": []}, "ends_when"),
         ({"ending": 4.5}, "ending must be a whole number"),
         ({"unit": 0}, "unit must be a number > 0"),
         ({"unit": None}, "missing required field unit"),

@@ -39,6 +39,25 @@ def test_a_value_counts_once_it_holds_for_two_frames(kind, frames, data):
         assert scorer.score == (len(seen) if game.distinct else max(seen, default=0))
 
 
+@given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1), st.booleans())))
+def test_a_game_has_ended_once_its_sign_has_held_for_two_frames(frames):
+    game = replace(TROT, terms=((0, 1),), guard=(), ending=None, ends_when=((1, 1, 1),))
+    memory = memoryview(bytearray(2))
+    scorer = Scorer(game, SimpleNamespace(look=lambda: None, memory=SimpleNamespace(data=memory)))
+    last = ended = False
+    for value, sign, restored in frames:
+        memory[:] = bytes([value, sign])
+        (scorer.restored if restored else scorer.frame)()
+        ended, last = ended or bool(last and sign and not restored), sign
+        assert scorer.ended == ended
+
+
+def test_the_replay_sees_an_ending_that_the_measure_does_not():
+    game = replace(TROT, ending=None, ends_when=TROT.in_play)
+    assert judge_run(game, load_rom(), OPENING + bytes(300)).ended
+    assert not judge_run(game, load_rom(), bytes(300)).ended
+
+
 def test_a_pause_is_out_of_play_and_standing_still_is_not():
     assert judge_run(TROT, load_rom(), OPENING + bytes(300))[1] == 0
     paused = OPENING + bytes(290) + PRESS + bytes(300)
@@ -46,7 +65,7 @@ def test_a_pause_is_out_of_play_and_standing_still_is_not():
 
 
 def test_a_run_that_never_leaves_the_title_is_all_out_of_play():
-    assert judge_run(TROT, load_rom(), bytes(300)) == (0, 1)
+    assert judge_run(TROT, load_rom(), bytes(300)) == (0, 1, False)
 
 
 def test_a_run_that_crashes_keeps_its_score():
