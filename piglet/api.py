@@ -46,6 +46,7 @@ class Summary:
     milestones: tuple[Milestone, ...] = ()
     milestone_frames: int = 0  # Of the best run, that were read for them.
     score_goal: str | None = None  # The `goal` that would chase the score, if one was found.
+    dropped_frames: int = 0  # Of the whole session's, that went as dead ends.
 
 
 @noting_inputs()
@@ -66,6 +67,7 @@ def play(
     backtracker: type[Backtracker] | None = None,
     listeners: Iterable[Listener] = (),
     workers: int = 1,
+    keep_dead_ends: bool = False,
 ) -> Summary:
     """Plays and records until either limit, or until a listener calls `stop`.
 
@@ -79,7 +81,13 @@ def play(
     if out is not None:
         _sheet(Path(out)).close()  # Refused now, and not after the play.
     with Recording.begin(
-        rom, agent, _path(out), overwrite=overwrite, start=start, lead_in=lead_in
+        rom,
+        agent,
+        _path(out),
+        overwrite=overwrite,
+        start=start,
+        lead_in=lead_in,
+        keep_dead_ends=keep_dead_ends,
     ) as recording:
         return _run(recording, frames, seconds, listeners, workers)
 
@@ -96,10 +104,13 @@ def resume(
     backtracker: str | type[Backtracker] | None = None,
     listeners: Iterable[Listener] = (),
     workers: int = 1,
+    keep_dead_ends: bool = False,
 ) -> Summary:
     """Adds to a session, with what its agent had learned. Give again any part of your own."""
     _sheet(Path(session)).close()
-    with Recording.resume(Path(session), rom, brain, interest, backtracker) as recording:
+    with Recording.resume(
+        Path(session), rom, brain, interest, backtracker, keep_dead_ends=keep_dead_ends
+    ) as recording:
         check_workers(recording.play.agent, workers)
         return _run(recording, frames, seconds, listeners, workers)
 
@@ -166,4 +177,5 @@ def _run(
         milestones=story.milestones,
         milestone_frames=story.frames,
         score_goal=story.score_goal,
+        dropped_frames=game.timeline.dropped,
     )

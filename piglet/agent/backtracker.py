@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from random import Random
 from typing import NamedTuple
 
+from numpy.typing import ArrayLike
+
 from piglet.agent.history import History
 from piglet.gameboy import Machine
 from piglet.learner import Learner, stored
@@ -92,6 +94,13 @@ class Backtracker(Learner):
     def holds(self, moment: int) -> bool:
         """Whether it may return to this moment."""
         return False
+
+    def held_moments(self) -> ArrayLike | None:
+        """Every moment that it may return to, or call its best. A long play drops the others.
+
+        None stands for any moment, so nothing is dropped for a subclass that does not say.
+        """
+        return () if type(self) is Backtracker else None
 
     def status(self) -> Status:
         return Status()

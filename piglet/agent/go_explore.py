@@ -87,5 +87,8 @@ class FrameArchive(Backtracker):
     def best(self) -> int:
         return self._moments[int(np.argmax(self._depths))] if self._depths else 0
 
+    def held_moments(self) -> list[int]:
+        return self._moments
+
     def status(self) -> Status:
         return Status("archive", len(self._keys), doing="returning to screens that she seldom saw")

@@ -1,6 +1,5 @@
 """Takes the machine to any moment of a timeline. Inputs are the truth; snapshots are a cache."""
 
-from bisect import bisect_left, bisect_right, insort
 from collections.abc import Callable
 
 from piglet.agent.timeline import Timeline
@@ -18,7 +17,7 @@ class History(Learner):
     learned = stored(wants_picture="wants_picture")
 
     def __init__(self, machine: Machine, timeline: Timeline, megabytes: int) -> None:
-        """The machine must stand at power-on."""
+        """The machine must stand at power-on. The timeline may take half of the megabytes."""
         self.machine = machine
         self.timeline = timeline
         self.origin = 0  # Where the agent's own play begins.
@@ -28,7 +27,6 @@ class History(Learner):
         self._room = megabytes * MIB
         self._power_on = machine.snapshot()
         self._snapshots = SnapshotCache()
-        self._moments: list[int] = []  # Its keys, sorted.
 
     def keep(self) -> int:
         """Makes the present moment quick to return to, and names it."""
@@ -41,14 +39,12 @@ class History(Learner):
         if moment in self._snapshots:
             return
         self._snapshots.put(moment, self.machine.snapshot())
-        insort(self._moments, moment)
-        while self._snapshots.size > self._room and len(self._snapshots) > _FEWEST_SNAPSHOTS:
+        room = max(self._room - self.timeline.size, self._room // 2)
+        while self._snapshots.size > room and len(self._snapshots) > _FEWEST_SNAPSHOTS:
             self.drop(self._snapshots.stalest)
 
     def drop(self, moment: int) -> None:
-        if moment in self._snapshots:
-            self._snapshots.drop(moment)
-            del self._moments[bisect_left(self._moments, moment)]
+        self._snapshots.drop(moment)
 
     def visit(self, moment: int) -> None:
         """Puts the machine at a moment, from the nearest snapshot before it."""
@@ -57,15 +53,18 @@ class History(Learner):
             return
         snapshot, missing = self._power_on, []
         for stretch in self.timeline.stretches(moment):
-            index = bisect_right(self._moments, stretch.stop) - 1
-            if index >= 0 and self._moments[index] > stretch.start:
-                snapshot = self._snapshots.get(self._moments[index])
-                missing.append(range(self._moments[index], stretch.stop))
+            # A look costs a hundredth of the frame that it may save, so there is no index.
+            moments = range(stretch.stop, stretch.start, -1)
+            if nearest := next(filter(self._snapshots.__contains__, moments), 0):
+                snapshot = self._snapshots.get(nearest)
+                missing.append(range(nearest, stretch.stop))
                 break
             missing.append(stretch)
         self.machine.restore(snapshot)
+        to_come = sum(map(len, missing))
         for stretch in reversed(missing):
-            self._rebuild(stretch)
+            to_come -= len(stretch)
+            self._rebuild(stretch, to_come)
         self.keep_as(moment)
 
     def replay(self, buttons: int) -> None:
@@ -77,24 +76,24 @@ class History(Learner):
         except Crash as crash:
             raise _unplayable(len(self.timeline), crash) from crash
         self.rebuilt_frames += 1
-        if self._is_worth_keeping(len(self.timeline), self.rebuilt_frames):
+        if self.rebuilt_frames % _WAYPOINT_FRAMES == 0 or self.wanted(len(self.timeline)):
             self.keep_as(len(self.timeline))
 
-    def _rebuild(self, stretch: range) -> None:
-        done, before = stretch.start, self.rebuilt_frames - stretch.start
-        for moment in range(stretch.start + 1, stretch.stop + 1):
-            keeping = self._is_worth_keeping(moment, before + moment)
-            if keeping or moment == stretch.stop:
-                try:
-                    self.machine.run(self.timeline.buttons[done:moment], rebuilding=True)
-                except Crash as crash:
-                    raise _unplayable(done + crash.frames + 1, crash) from crash
-                done, self.rebuilt_frames = moment, before + moment
-            if keeping:
+    def _rebuild(self, stretch: range, to_come: int) -> None:
+        """Keeps waypoints, and what is wanted near the goal. The rest waits for its own visit."""
+        done, moments = stretch.start, range(stretch.start + 1, stretch.stop + 1)
+        waypoints = moments[-(self.rebuilt_frames + 1) % _WAYPOINT_FRAMES :: _WAYPOINT_FRAMES]
+        near = moments[max(len(moments) + to_come - _WAYPOINT_FRAMES, 0) :]
+        keeping = {*waypoints, *filter(self.wanted, near)}
+        for moment in sorted({*keeping, *moments[-1:]}):
+            try:
+                self.machine.run(self.timeline.buttons[done:moment], rebuilding=True)
+            except Crash as crash:
+                raise _unplayable(done + crash.frames + 1, crash) from crash
+            self.rebuilt_frames += moment - done
+            done = moment
+            if moment in keeping:
                 self.keep_as(moment)
-
-    def _is_worth_keeping(self, moment: int, rebuilt_frames: int) -> bool:
-        return rebuilt_frames % _WAYPOINT_FRAMES == 0 or self.wanted(moment)
 
 
 def _unplayable(frame: int, crash: Crash) -> PigletError:

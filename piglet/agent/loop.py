@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from piglet.agent.agents import Agent
 from piglet.agent.backtracker import Verdict
@@ -19,6 +19,9 @@ from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.gameboy import Crash, Machine
 from piglet.learner import Learner, stored
+
+LONG_PLAY = 4_000_000  # Frames. Dead ends are dropped about this often,
+RECENT_FRAMES = 1_000_000  # except for those among the latest so many.
 
 _REST_FRAMES = 512
 
@@ -52,9 +55,13 @@ class Play(Learner):
         self.agent = agent
         self.listeners = list(listeners)
         self.timeline = Timeline() if timeline is None else timeline
-        self.history = History(machine, self.timeline, agent.settings.memory)
+        # A quarter of the memory is the backtracker's, and a quarter is for writing that down.
+        self.history = History(machine, self.timeline, agent.settings.memory // 2)
         self.history.wanted = agent.backtracker.holds
         agent.backtracker.attach(machine)
+        self.keeps_dead_ends = False
+        # Each names moments that a long play must keep, besides those that the agent needs.
+        self.keepers: list[Callable[[], ArrayLike]] = []
         self.backtracks = 0
         self.crashes = 0
         self.seconds = 0.0
@@ -65,6 +72,7 @@ class Play(Learner):
         self._inherited = 0  # The end of a best run that the backtracker did not choose.
         self._steered = False  # Whether a pilot has the controls.
         self._steered_to = 0  # The last frame that one played without a crash.
+        self._rested_at = 0
         self._started = 0.0  # By the clock, as if all its seconds were unbroken.
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -125,7 +133,7 @@ class Play(Learner):
         except Crash as crash:
             frame = len(self.timeline) + crash.frames + 1
             raise PigletError(f"the inputs crash the game on frame {frame}: {crash}") from crash
-        self.timeline.buttons += inputs
+        self.timeline.buttons.extend(inputs)
         self.origin = len(self.timeline)
 
     def run(self, frames: int | None = None, seconds: float | None = None) -> None:
@@ -143,7 +151,7 @@ class Play(Learner):
             self._begun = True
         for listener in self.listeners:
             listener.on_start(self)
-        self._started = time.perf_counter() - self.seconds
+        self._started, self._rested_at = time.perf_counter() - self.seconds, len(self.timeline)
         yield
         self.seconds = time.perf_counter() - self._started
         self._stopping = False
@@ -156,10 +164,28 @@ class Play(Learner):
         play = self._play_steered if self._overriding(Pilot, "take_controls") else self._play
         while len(self.timeline) < last and not self._stopping:
             play(int(min(_REST_FRAMES, last - len(self.timeline))), deadline)
-            self.seconds = time.perf_counter() - self._started
-            for listener in self.listeners:
-                listener.on_rest(self)
+            self.rest()
         return not self._stopping
+
+    def rest(self) -> None:
+        """The time for slow work. `advance` calls it, and so must one who only adds frames."""
+        self.seconds = time.perf_counter() - self._started
+        for listener in self.listeners:
+            listener.on_rest(self)
+        before, self._rested_at = self._rested_at, len(self.timeline)
+        # Less often as more is kept, so that the cost for each frame stays flat.
+        every = LONG_PLAY << (len(self.timeline.kept) // (2 * LONG_PLAY)).bit_length()
+        if self._rested_at // every > before // every and not self.keeps_dead_ends:
+            self._drop_dead_ends()
+
+    def _drop_dead_ends(self) -> None:
+        backtracker = self.agent.backtracker
+        if (held := backtracker.held_moments()) is None:
+            return
+        own = self.origin, backtracker.best(), self._inherited, self._before_trial, self._steered_to
+        lists = own, held, *(keeper() for keeper in self.keepers)
+        wanted = np.concatenate([np.asarray(moments, np.int64) for moments in lists])
+        self.timeline.drop_dead_ends(wanted, RECENT_FRAMES)
 
     def _overriding(self, base: type[Listener], method: str) -> list[Callable[..., Any]]:
         """That method of each listener that has its own."""

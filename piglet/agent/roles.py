@@ -1,5 +1,6 @@
 """What is asked of other people's interests and backtrackers."""
 
+from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any
 
@@ -52,6 +53,15 @@ def _best(moment: Any) -> int:
     return int(moment)
 
 
+def _held(moments: Any) -> list[int] | None:
+    if moments is None:
+        return None
+    listed = list(moments) if isinstance(moments, Iterable) else [None]
+    if not all(isinstance(each, Integral) and 0 <= int(each) < 1 << 63 for each in listed):
+        raise WrongAnswer(f"holds {moments!r:.60}", "return a list from held_moments")
+    return listed  # type: ignore[return-value]
+
+
 def _status(status: Any) -> Status:
     if not isinstance(status, Status):
         raise WrongAnswer("gave a wrong status", "return super().status()._replace(doing=TEXT)")
@@ -79,6 +89,7 @@ BACKTRACKER: Role[Backtracker] = Role(
         "review": _review,
         "escape": _escape,
         "best": _best,
+        "held_moments": _held,
         "status": _status,
         "findings": _findings,
     },

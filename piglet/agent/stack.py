@@ -108,6 +108,9 @@ class BoredomStack(Backtracker):
     def holds(self, moment: int) -> bool:
         return bool(self._moments) and moment >= self._moments[0] and moment in self._moments
 
+    def held_moments(self) -> list[int]:
+        return list(self._moments)
+
     def status(self) -> Status:
         threshold = self._threshold.value / self.settings.boredom_every
         return Status("stack", len(self._moments), threshold, self._doing)

@@ -50,6 +50,7 @@ class Hunt(Pilot):
         self._rota = (self._begin_tapping, lead, trail, lead, trail, lead, trail)
         self._turns = cycle(self._rota)
         self._prober, prober.spent = prober, 0
+        self._play.keeps_dead_ends = True  # A fault may be traced back from any moment.
         self._play.lead_in(lead_in)
         self._rules.restored(self._rules.stack.state)
         self._suspects = Suspects(machine)

@@ -10,7 +10,14 @@ from piglet.brains.network import WiredNetwork
 from piglet.brains.policy import Policy, encode_genome, is_policy, read_policy
 from piglet.brains.senses import write_buttons
 from piglet.cli import options
-from piglet.cli.terminal import frames_and_time, milestone_facts, show_facts, show_json, tell
+from piglet.cli.terminal import (
+    dropped_facts,
+    frames_and_time,
+    milestone_facts,
+    show_facts,
+    show_json,
+    tell,
+)
 from piglet.errors import PigletError
 from piglet.milestones import Story
 from piglet.session.achievements import QUICK_FRAMES, chronicled
@@ -65,6 +72,7 @@ def command(
             "From": " and ".join(name for name, used in beginnings.items() if used) or "power-on",
             "Played": f"{frames_and_time(facts['frames'])}, "
             f"{facts['backtracks']:,} backtracks, {facts['crashes']:,} crashes",
+            **dropped_facts(facts["dropped_frames"]),
             "Best run": frames_and_time(facts["best_run_frames"]),
             "Recorded": f"{facts['created']}, on PyBoy {facts['pyboy']}, "
             f"format version {facts['format_version']}",

@@ -15,7 +15,14 @@ from piglet.agent import Listener
 from piglet.check.rerun import certain_fault
 from piglet.cli import options
 from piglet.cli.reporter import Reporter
-from piglet.cli.terminal import frames_and_time, milestone_facts, show_facts, show_json, tell
+from piglet.cli.terminal import (
+    dropped_facts,
+    frames_and_time,
+    milestone_facts,
+    show_facts,
+    show_json,
+    tell,
+)
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE
 from piglet.processes import MAX_WORKERS
@@ -40,6 +47,9 @@ def command(
         Path | None, Option(metavar="FILE", help="The session. Default: a new one in savestates/.")
     ] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file at --out.")] = False,
+    keep_dead_ends: Annotated[
+        bool, Option("--keep-dead-ends", help="Keep every frame, however long the session grows.")
+    ] = False,
     resume: Annotated[
         Path | None, Option(metavar="SESSION", help="Add to this session, with what it learned.")
     ] = None,
@@ -108,6 +118,7 @@ def command(
     with ExitStack() as exits:
         listeners = [exits.enter_context(_in_a_window())] if window else []
         listeners.append(exits.enter_context(_reporter(frames, seconds, as_json)))
+        run = partial(run, keep_dead_ends=keep_dead_ends)
         summary = run(frames=frames, seconds=seconds, listeners=listeners, workers=workers)
     if as_json:
         show_json(asdict(summary) | {"fault": fault and fault.describe()})
@@ -152,6 +163,7 @@ def _show(summary: api.Summary) -> None:
             "Agent": f"{summary.agent}, seed {summary.seed}",
             "Played": f"{summary.frames:,} frames, {summary.backtracks:,} backtracks{crashes}",
             "Speed": f"{speed:,.0f} frames a second, {speed / FRAME_RATE:,.0f} times real time",
+            **dropped_facts(summary.dropped_frames),
             "Best run": frames_and_time(summary.best_run_frames),
             "Learned": summary.findings,
             "Session": summary.session,

@@ -22,6 +22,9 @@ def command(
     verify: Annotated[
         bool, typer.Option("--verify", help="Replay headless and check every checksum.")
     ] = False,
+    best_run: Annotated[
+        bool, typer.Option("--best-run", help="With --verify: check the best run alone.")
+    ] = False,
     rom: options.RomOption = None,
     as_json: options.Json = False,
 ) -> None:
@@ -36,10 +39,12 @@ def command(
     """
     if as_json and not verify:
         raise PigletError("--json needs --verify")
+    if best_run and as_played:
+        raise PigletError("--best-run cannot go with --as-played")
     session = options.read_session(path)
     try:
         if verify:
-            _verify(session, rom, as_json)
+            _verify(session, rom, best_run, as_json)
         else:
             _watch(session, rom, as_played)
     except playback.Divergence as divergence:
@@ -49,14 +54,21 @@ def command(
         raise typer.Exit(1) from divergence
 
 
-def _verify(session: Session, rom: str | None, as_json: bool) -> None:
-    with progress_bar("verifying") as progress:
-        playback.verify(session, rom, progress)
-    frames, checksums = len(session.timeline), len(session.checksums)
+def _verify(session: Session, rom: str | None, best_run: bool, as_json: bool) -> None:
+    with (
+        playback.Playback(session, rom, as_played=not best_run) as run,
+        progress_bar("verifying") as progress,
+    ):
+        run.advance(len(run), progress)
+    frames, checksums, dropped = len(run), run.checked, session.timeline.dropped
     if as_json:
-        show_json({"verified": True, "frames": frames, "checksums": checksums})
-    else:
-        print(f"Verified {frames:,} frames and {checksums:,} checksums")
+        show_json(
+            {"verified": True, "frames": frames, "checksums": checksums, "dropped_frames": dropped}
+        )
+        return
+    rest = f"; {dropped:,} more frames were dropped as dead ends" if dropped else ""
+    which = " of the best run" if best_run else rest
+    print(f"Verified {frames:,} frames and {checksums:,} checksums{which}")
 
 
 def _watch(session: Session, rom: str | None, as_played: bool) -> None:

@@ -43,6 +43,11 @@ def frames_and_time(frames: int) -> str:
     return f"{frames:,} frames ({game_time(frames)})"
 
 
+def dropped_facts(frames: int) -> dict[str, object]:
+    said = f"{frames:,} frames of dead ends; play with --keep-dead-ends to keep all"
+    return {"Dropped": said} if frames else {}
+
+
 def milestone_facts(
     reached: str, milestones: Sequence[Milestone], goal: str | None, read: int, frames: int
 ) -> dict[str, object]:

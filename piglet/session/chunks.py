@@ -10,7 +10,7 @@ from piglet.errors import PigletError
 from piglet.files import MIB
 
 SIGNATURE = b"\x89PIGLET\n"
-VERSION = 1
+VERSION = 2
 PREAMBLE = SIGNATURE + struct.pack("<I", VERSION)
 MAX_CHUNK = 512 * MIB
 
@@ -22,6 +22,13 @@ class End(NamedTuple):
 
     offset: int = len(PREAMBLE)
     checksum: int = 0
+
+
+class Packed(NamedTuple):
+    """A chunk that has no place in a file yet."""
+
+    kind: bytes
+    packed: bytes
 
 
 class Chunk(NamedTuple):
@@ -40,21 +47,34 @@ class Chunk(NamedTuple):
         return payload
 
 
-def encode(kind: bytes, payload: bytes, end: End, effort: int = 6) -> tuple[bytes, End]:
-    packed = zlib.compress(payload, effort)
+def pack(kind: bytes, payload: bytes, effort: int = 6) -> Packed:
+    return Packed(kind, zlib.compress(payload, effort))
+
+
+def link(kind: bytes, packed: bytes, end: End) -> tuple[bytes, End]:
+    """The chunk as it is written at that end, and the end after it."""
     checksum = zlib.crc32(packed, zlib.crc32(kind, end.checksum))
     data = _HEAD.pack(kind, len(packed), checksum) + packed
     return data, End(end.offset + len(data), checksum)
 
 
+def encode(kind: bytes, payload: bytes, end: End, effort: int = 6) -> tuple[bytes, End]:
+    return link(*pack(kind, payload, effort), end)
+
+
 def read(file: BinaryIO, path: Path, size: int) -> Iterator[Chunk]:
     """Every chunk up to the first that is cut or damaged."""
-    _check_preamble(file.read(len(PREAMBLE)), path)
-    end = End()
+    read_version(file, path)
+    return read_from(file, End(), size)
+
+
+def read_from(file: BinaryIO, end: End, size: int) -> Iterator[Chunk]:
+    if end.offset < size:  # A pipe has no size, and cannot seek.
+        file.seek(end.offset)
     while len(head := file.read(_HEAD.size)) == _HEAD.size:
         kind, length, checksum = _HEAD.unpack(head)
         offset = end.offset + _HEAD.size + length
-        if length > MAX_CHUNK or offset > size:
+        if offset > size:
             return
         packed = file.read(length)
         if not packed or zlib.crc32(packed, zlib.crc32(kind, end.checksum)) != checksum:
@@ -63,7 +83,8 @@ def read(file: BinaryIO, path: Path, size: int) -> Iterator[Chunk]:
         yield Chunk(kind, packed, end)
 
 
-def _check_preamble(preamble: bytes, path: Path) -> None:
+def read_version(file: BinaryIO, path: Path) -> int:
+    preamble = file.read(len(PREAMBLE))
     if not preamble:
         raise PigletError(f"{path} is an empty file, not a session")
     if not preamble.startswith(SIGNATURE):
@@ -76,3 +97,4 @@ def _check_preamble(preamble: bytes, path: Path) -> None:
         )
     if version < 1:
         raise PigletError(f"{path} is damaged: it has no format version")
+    return version

@@ -78,7 +78,7 @@ def export(
         raise PigletError("milestones are of the best run, so that cannot go with --as-played")
     if highlights and (start or end is not None):
         raise PigletError("--highlights chooses its own frames, so it takes no --start or --end")
-    length = len(session.timeline) if as_played else session.timeline.depth(session.best)
+    length = len(session.timeline.kept) if as_played else session.timeline.depth(session.best)
     last = length if end is None else min(_frame(end), length)
     first = _start_of_play(session, rom, length) if start == "play" else _frame(start)
     frames = range(first, last)

@@ -3,7 +3,7 @@
 import json
 import math
 import struct
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Annotated, Any, NamedTuple, TypeVar
 
@@ -11,17 +11,34 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
+from piglet.agent.spans import Spans
+from piglet.files import MIB
 from piglet.files.schema import convert
 from piglet.gameboy import Model
 from piglet.learner import Knowledge
 
-HEADER, STATE, SAVE, PLAY, KNOWLEDGE = b"H", b"S", b"B", b"P", b"K"
+HEADER, STATE, SAVE, PLAY, KNOWLEDGE = b"H", b"S", b"B", b"Q", b"K"
+DROPPED, KEEP_ALL, PLAY_1 = b"D", b"A", b"P"
+PLAY_KINDS = PLAY, PLAY_1
 
-JUMP = np.dtype([("after", "<u4"), ("to", "<u4")])
-CHECKSUM = np.dtype([("moment", "<u4"), ("value", "<u4")])
-CRASH = np.dtype([("moment", "<u4"), ("opcode", "u1"), ("address", "<u2")])
+MAX_STRETCH = 64 * MIB
 
-_PLAY_HEAD = struct.Struct("<IIIIId")
+JUMP = np.dtype([("after", "<i8"), ("to", "<i8")])
+CHECKSUM = np.dtype([("moment", "<i8"), ("value", "<u4")])
+CRASH = np.dtype([("moment", "<i8"), ("opcode", "u1"), ("address", "<u2")])
+
+_SPAN = np.dtype([("first", "<i8"), ("place", "<i8")])
+_RISING = ("after", "moment", "first", "place")  # Columns that are stored as differences.
+_LAST_MOMENT = 1 << 60
+
+_PLAY_HEAD = struct.Struct("<IIIIQdQ")
+_PLAY_1_HEAD = struct.Struct("<IIIIId")
+_PLAY_1_TABLES = {
+    JUMP: np.dtype("<u4, <u4"),
+    CHECKSUM: np.dtype("<u4, <u4"),
+    CRASH: np.dtype("<u4, u1, <u2"),
+}
+_DROPPED_HEAD = struct.Struct("<IQ")
 _ARRAY_TYPES = {np.dtype(code).newbyteorder("<").str for code in "?bBhHiIqQefd"}
 
 _Count = Annotated[int, Meta(ge=0)]
@@ -56,7 +73,7 @@ class Header:
 
 
 class Stretch(NamedTuple):
-    """About a second of play."""
+    """About a second of play, or what is kept of a longer time."""
 
     buttons: bytes
     interest: NDArray[np.float16]
@@ -65,32 +82,87 @@ class Stretch(NamedTuple):
     crashes: NDArray[np.void]
     best: int
     seconds: float
+    dropped_crashes: int = 0
 
     def encode(self) -> bytes:
         tables = self.jumps, self.checksums, self.crashes
-        head = _PLAY_HEAD.pack(len(self.buttons), *map(len, tables), self.best, self.seconds)
-        # Low bytes and then high bytes, which compress far better apart.
-        planes = self.interest.astype("<f2").view(np.uint8).reshape(-1, 2).T.tobytes()
-        return b"".join([head, self.buttons, planes, *(table.tobytes() for table in tables)])
+        counts = len(self.buttons), *map(len, tables)
+        head = _PLAY_HEAD.pack(*counts, self.best, self.seconds, self.dropped_crashes)
+        interest = _planes(self.interest.astype("<f2"))
+        return b"".join([head, self.buttons, interest, *map(_columns, tables)])
 
     @classmethod
-    def decode(cls, payload: bytes) -> "Stretch":
-        if len(payload) < _PLAY_HEAD.size:
+    def decode(cls, payload: bytes, kind: bytes = PLAY) -> "Stretch":
+        head = _PLAY_HEAD if kind == PLAY else _PLAY_1_HEAD
+        if len(payload) < head.size:
             raise ValueError("a chunk of play is too short")
-        frames, *counts, best, seconds = _PLAY_HEAD.unpack_from(payload)
-        reader = _Reader(payload, _PLAY_HEAD.size)
-        buttons = reader.take(np.dtype(np.uint8), frames).tobytes()
-        planes = reader.take(np.dtype(np.uint8), 2 * frames).reshape(2, frames)
-        interest = np.ascontiguousarray(planes.T).view("<f2").ravel()
-        jumps, checksums, crashes = map(reader.take, (JUMP, CHECKSUM, CRASH), counts)
-        if not (0 <= seconds < 1e9 and np.isfinite(interest).all()):
+        fields, reader = head.unpack_from(payload), _Reader(payload, head.size)
+        buttons = reader.take(np.dtype(np.uint8), fields[0]).tobytes()
+        interest = reader.planes(np.dtype("<f2"), fields[0])
+        jumps, checksums, crashes = (
+            reader.columns(table, count)
+            if kind == PLAY
+            else reader.take(narrow, count).astype(table)
+            for (table, narrow), count in zip(_PLAY_1_TABLES.items(), fields[1:4], strict=True)
+        )
+        stretch = cls(buttons, interest, jumps, checksums, crashes, *fields[4:])
+        counts_fit = max(stretch.best, stretch.dropped_crashes) < _LAST_MOMENT
+        if not (counts_fit and 0 <= stretch.seconds < 1e9 and np.isfinite(interest).all()):
             raise ValueError("a chunk of play holds an impossible number")
-        return cls(buttons, interest, jumps, checksums, crashes, best, seconds)
+        return stretch
+
+    @classmethod
+    def join(cls, parts: Sequence["Stretch"]) -> "Stretch":
+        buttons, *arrays, bests, seconds, dropped_crashes = zip(*parts, strict=True)
+        interest, jumps, checksums, crashes = map(np.concatenate, arrays)
+        totals = bests[-1], sum(seconds), sum(dropped_crashes)
+        return cls(b"".join(buttons), interest, jumps, checksums, crashes, *totals)
+
+
+class Dropped(NamedTuple):
+    """Which frames a session keeps, and how many jumps went with the others."""
+
+    spans: Spans
+    jumps: int
+
+    def encode(self) -> bytes:
+        table = np.empty(len(self.spans.firsts), _SPAN)
+        table["first"], table["place"] = self.spans.firsts, self.spans.places
+        return _DROPPED_HEAD.pack(len(table), self.jumps) + _columns(table)
+
+    @classmethod
+    def decode(cls, payload: bytes) -> "Dropped":
+        if len(payload) < _DROPPED_HEAD.size:
+            raise ValueError("its list of dead ends is too short")
+        count, jumps = _DROPPED_HEAD.unpack_from(payload)
+        table = _Reader(payload, _DROPPED_HEAD.size).columns(_SPAN, count)
+        firsts, places = table["first"], table["place"]
+        if not (
+            table[:1].tolist() == [(0, 0)]
+            and 0 <= min(firsts.min(), places.min()) <= max(firsts.max(), jumps) < _LAST_MOMENT
+            and (np.diff(places[1:]) > 0).all()
+            and (np.diff(firsts - places) > 0).all()
+        ):
+            raise ValueError("a dead end is out of place")
+        return cls(Spans(firsts, places), jumps)
+
+
+def _planes(values: NDArray[Any]) -> bytes:
+    """All lowest bytes first, and so on up, since they compress far better apart."""
+    return np.ascontiguousarray(values).view(np.uint8).reshape(-1, values.itemsize).T.tobytes()
+
+
+def _columns(table: NDArray[Any]) -> bytes:
+    return b"".join(
+        _planes(np.diff(table[name], prepend=0) if name in _RISING else table[name])
+        for name in table.dtype.names or ()
+    )
 
 
 def encode_knowledge(arrays: Mapping[str, NDArray[Any]]) -> bytes:
     index = json.dumps([[name, a.dtype.str, a.shape] for name, a in arrays.items()]).encode()
-    return b"".join([struct.pack("<I", len(index)), index, *(a.tobytes() for a in arrays.values())])
+    views = (a.ravel().data for a in arrays.values())  # So that they are copied only once.
+    return b"".join([struct.pack("<I", len(index)), index, *views])
 
 
 def decode_knowledge(payload: bytes) -> Knowledge:
@@ -115,6 +187,17 @@ class _Reader:
         array = np.frombuffer(self._payload, kind, count, self._offset)
         self._offset += array.nbytes
         return array
+
+    def planes(self, kind: np.dtype[Any], count: int) -> NDArray[Any]:
+        planes = self.take(np.dtype(np.uint8), kind.itemsize * count).reshape(kind.itemsize, count)
+        return planes.T.copy().view(kind).ravel()
+
+    def columns(self, kind: np.dtype[Any], count: int) -> NDArray[Any]:
+        columns = {name: self.planes(kind[name], count) for name in kind.names or ()}
+        table = np.empty(count, kind)
+        for name, column in columns.items():
+            table[name] = column.cumsum() if name in _RISING else column
+        return table
 
 
 def _json(payload: bytes, schema: type[_Value]) -> _Value:

@@ -1,5 +1,6 @@
 """Replays a session, checking every checksum that it passes."""
 
+from bisect import bisect_right
 from collections.abc import Callable
 from pathlib import Path
 from typing import Self
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.history import History
+from piglet.agent.spans import Ints
 from piglet.errors import PigletError
 from piglet.gameboy import Crash, power_on
 from piglet.session.reader import Session
@@ -27,8 +29,19 @@ class Divergence(PigletError):
         self.frame = frame
 
 
+class _Lookup:
+    """Values by sorted keys, the last of equals. A dict of millions would take seconds to make."""
+
+    def __init__(self, keys: Ints, values: Ints) -> None:
+        self._keys, self._values = keys.astype(np.int64).data, values.astype(np.int64).data
+
+    def get(self, key: int) -> int | None:
+        at = bisect_right(self._keys, key) - 1
+        return self._values[at] if at >= 0 and self._keys[at] == key else None
+
+
 class Playback:
-    """The best run, or with `as_played` every attempt. Use it in a `with` block."""
+    """The best run, or with `as_played` every attempt that is kept. Use it in a `with` block."""
 
     def __init__(
         self, session: Session, rom: str | Path | None = None, *, as_played: bool = False
@@ -36,47 +49,49 @@ class Playback:
         self.session = session
         self.machine = power_on(session.find_rom(rom), session.start)
         self.position = 0  # Frames shown so far.
+        self.checked = 0  # Checksums that agreed.
         self.buttons = 0  # On the last frame.
         self.rewound = False  # Whether the last frame followed a backtrack.
-        timeline = session.timeline
+        self.moment = 0  # That the last frame led to.
+        timeline, self._as_played = session.timeline, as_played
         self._history = History(self.machine, timeline, _CACHE_MEGABYTES)
-        self._order: range | NDArray[np.int64] = range(len(timeline))
-        self._jumps: dict[int, int] = {}
-        if as_played:
-            self._jumps = dict(timeline.jumps())
-        else:
-            self._order = timeline.indices(session.best)
-        self._last_visits = {to: after for after, to in self._jumps.items()}
-        self._history.wanted = self._last_visits.__contains__
-        self._checksums = dict(session.checksums.tolist())
+        self._order = timeline.spans if as_played else timeline.run_spans(session.best)
+        self._inputs = timeline.kept if as_played else timeline.inputs(session.best)
+        afters, targets = timeline.jump_columns() if as_played else np.zeros((2, 0), np.int64)
+        self._jumps = _Lookup(afters, targets)
+        by_target = targets.argsort(kind="stable")
+        self._last_visits = _Lookup(targets[by_target], afters[by_target])
+        self._history.wanted = lambda moment: self._last_visits.get(moment) is not None
+        checked = session.checksums["moment"]
+        self._checksums = _Lookup(checked, session.checksums["value"])
         self._seekable = False
         # The positions of the frames that need a `step`. All others are run in stretches.
-        moments = np.array([*self._checksums, *session.crashes, *self._last_visits], np.int64)
-        stops = np.union1d(moments - 1, np.array(list(self._jumps), np.int64))
-        self._stops = stops if as_played else np.flatnonzero(np.isin(self._order, stops))
-        self._inputs = timeline.buttons if as_played else timeline.inputs(session.best)
+        crashed = np.array(list(session.crashes), np.int64)
+        frames = checked - 1, crashed - 1, targets[by_target] - 1, afters
+        stops = np.concatenate([self._order.places_of(indices) for indices in frames])
+        self._stops = np.sort(stops[(stops >= 0) & (stops < len(self))], kind="stable")
 
     def __len__(self) -> int:
-        return len(self._order)
+        return len(self._inputs)
 
     @property
     def interest(self) -> NDArray[np.float16]:
         """One value for each frame."""
-        order = self._order
-        return self.session.interest if isinstance(order, range) else self.session.interest[order]
+        session = self.session
+        return session.interest if self._as_played else session.interest_to(session.best)
 
     def step(self, render: bool = False, sound: bool = False) -> bool:
         """Plays the next frame. False means that the game crashed there, as it did when played."""
-        index = int(self._order[self.position])
-        self.rewound = index in self._jumps
-        if self.rewound:
-            target = self._jumps[index]
+        self.buttons = self._inputs[self.position]
+        index = self._order.index(self.position)
+        target = self._jumps.get(index)
+        self.rewound = target is not None
+        if target is not None:
             self._history.visit(target)
-            if not self._seekable and self._last_visits[target] == index:
+            if not self._seekable and self._last_visits.get(target) == index:
                 self._history.drop(target)
-        moment = index + 1
+        moment = self.moment = index + 1
         self.position += 1
-        self.buttons = self._inputs[self.position - 1]
         try:
             self.machine.tick(self.buttons, render, sound)
         except Crash as crash:
@@ -85,9 +100,11 @@ class Playback:
             return False
         if moment in self.session.crashes:
             raise Divergence(moment, "the game did not crash as it had")
-        if moment in self._checksums and self._checksums[moment] != self.machine.checksum():
-            raise Divergence(moment, "its checksum of RAM is not the recorded one")
-        if moment in self._last_visits:
+        if (checksum := self._checksums.get(moment)) is not None:
+            if checksum != self.machine.checksum():
+                raise Divergence(moment, "its checksum of RAM is not the recorded one")
+            self.checked += 1
+        if self._last_visits.get(moment) is not None:
             self._history.keep_as(moment)
         return True
 
@@ -98,7 +115,7 @@ class Playback:
             self._run_quietly(min(position, (self.position // spacing + 1) * spacing) - 1)
             whole = self.step()
             if self._seekable and whole and self.position % spacing == 0:
-                self._history.keep_as(int(self._order[self.position - 1]) + 1)
+                self._history.keep_as(self.moment)
             if progress:
                 progress(self.position, position)
 
@@ -109,7 +126,7 @@ class Playback:
         try:
             self.machine.run(self._inputs[self.position : position])
         except Crash as crash:
-            moment = int(self._order[self.position + crash.frames]) + 1
+            moment = self._order.index(self.position + crash.frames) + 1
             raise Divergence(moment, f"the game crashed ({crash})") from crash
         self.position = position
 
@@ -123,7 +140,7 @@ class Playback:
         """Makes this the position, so that the next `step` plays the frame after it."""
         self.position = max(0, min(position, len(self)))
         if self.position < len(self):
-            self._history.visit(self.session.timeline.parent(int(self._order[self.position]) + 1))
+            self._history.visit(self.session.timeline.parent(self._order.index(self.position) + 1))
 
     def close(self) -> None:
         self.machine.close()
@@ -136,8 +153,12 @@ class Playback:
 
 
 def verify(
-    session: Session, rom: str | Path | None = None, progress: Progress | None = None
+    session: Session,
+    rom: str | Path | None = None,
+    progress: Progress | None = None,
+    *,
+    best_run: bool = False,
 ) -> None:
-    """Replays everything that was played. Raises `Divergence` at the first difference."""
-    with Playback(session, rom, as_played=True) as playback:
+    """Replays every kept frame, or the best run. Raises `Divergence` at the first difference."""
+    with Playback(session, rom, as_played=not best_run) as playback:
         playback.advance(len(playback), progress)

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from piglet.agent.spans import Spans
 from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB, explained
 from piglet.gameboy import Rom, Start, bundled, load_rom
 from piglet.session import chunks, payloads
-from piglet.session.payloads import Header, Stretch
+from piglet.session.payloads import Dropped, Header, Stretch
 
-MAX_FRAMES = 1_000_000_000
-MAX_STRETCH = 16 * MIB
+MAX_KEPT_FRAMES = 1_000_000_000  # They are all in memory. Dropped ones have no limit.
 
 
 @dataclass
@@ -34,13 +34,23 @@ class Session:
     knowledge_frames: int = 0
     knowledge_jumps: int = field(default=0, kw_only=True)
     end: chunks.End = field(default_factory=chunks.End)
+    version: int = field(default=chunks.VERSION, kw_only=True)
+    keeps_dead_ends: bool = field(default=False, kw_only=True)
+    dropped_crashes: int = field(default=0, kw_only=True)
+    knowledge_size: int = field(default=0, kw_only=True)  # In the file, with all earlier copies.
     _interest: bytearray = field(default_factory=bytearray)
     _checksums: bytearray = field(default_factory=bytearray)
 
     @property
     def interest(self) -> NDArray[np.float16]:
-        """One value for each frame played."""
+        """One value for each frame that is kept, which is every one unless the play was long."""
         return np.frombuffer(self._interest, "<f2")
+
+    def interest_to(self, moment: int) -> NDArray[np.float16]:
+        """One value for each frame of the run to a moment."""
+        interest, place = self.interest, self.timeline.spans.place
+        parts = (interest[place(part.start) :][: len(part)] for part in self.timeline.run(moment))
+        return np.concatenate([interest[:0], *parts])
 
     @property
     def checksums(self) -> NDArray[np.void]:
@@ -87,7 +97,7 @@ class Session:
     def describe(self) -> dict[str, Any]:
         header = self.header
         return {
-            "format_version": chunks.VERSION,
+            "format_version": self.version,
             "created": header.created,
             "title": header.rom_title,
             "rom": header.rom_source,
@@ -98,10 +108,12 @@ class Session:
             "parts": dict(zip(("interest", "brain", "backtrack"), header.parts, strict=True)),
             "seed": header.settings.get("seed"),
             "frames": len(self.timeline) - self.origin,
+            "dropped_frames": self.timeline.dropped,
+            "keeps_dead_ends": self.keeps_dead_ends,
             "lead_in_frames": self.origin,
             "best_run_frames": self.timeline.depth(self.best),
             "backtracks": self.timeline.jump_count,
-            "crashes": len(self.crashes),
+            "crashes": len(self.crashes) + self.dropped_crashes,
             "checksums": len(self.checksums),
             "seconds": round(self.seconds, 3),
             "from_state": header.has_state,
@@ -110,29 +122,60 @@ class Session:
             "notices": self.notices,
         }
 
+
+class _Assembly:
+    """Gathers the chunks of play, and builds their timeline in one go."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._dropped = Dropped(Spans(), 0)
+        self._buttons, self._jumps = bytearray(), bytearray()
+        self._played = 0
+
+    def take(self, chunk: chunks.Chunk) -> None:
+        session = self._session
+        if chunk.kind in payloads.PLAY_KINDS:
+            self._add(Stretch.decode(chunk.unpack(payloads.MAX_STRETCH), chunk.kind))
+        elif chunk.kind == payloads.KNOWLEDGE:
+            session.knowledge, session.knowledge_frames = chunk, self._played
+            jumps = len(self._jumps) // payloads.JUMP.itemsize
+            session.knowledge_jumps = jumps + self._dropped.jumps
+            session.knowledge_size += len(chunk.packed)
+        elif chunk.kind == payloads.DROPPED:
+            if self._buttons:
+                raise ValueError("its list of dead ends is out of place")
+            self._dropped = Dropped.decode(chunk.unpack())
+        elif chunk.kind == payloads.KEEP_ALL:
+            session.keeps_dead_ends = True
+        session.end = chunk.end
+
     def _add(self, stretch: Stretch) -> None:
-        timeline = self.timeline
-        first = len(timeline)
-        last = first + len(stretch.buttons)
-        if last > MAX_FRAMES:
-            raise ValueError(f"it has over {MAX_FRAMES:,} frames")
-        marks = np.concatenate([stretch.checksums["moment"], stretch.crashes["moment"]])
-        if ((marks < first) | (marks > last)).any() or not _rises(stretch.checksums["moment"]):
-            raise ValueError("a checksum or crash is out of place")
-        self.crashes |= {moment: (code, at) for moment, code, at in stretch.crashes.tolist()}
-        if not self.crashes.keys().isdisjoint(stretch.jumps["to"].tolist()):
+        session, first = self._session, self._played
+        self._buttons += stretch.buttons
+        if len(self._buttons) > MAX_KEPT_FRAMES:
+            raise ValueError(f"it keeps over {MAX_KEPT_FRAMES:,} frames")
+        last = self._played = self._dropped.spans.played(len(self._buttons))
+        checked, crashed = stretch.checksums["moment"], stretch.crashes["moment"]
+        marks = np.concatenate([checked, crashed, stretch.jumps["after"]])
+        if ((marks < first) | (marks > last)).any() or (checked[1:] <= checked[:-1]).any():
+            raise ValueError("a jump, checksum or crash is out of place")
+        session.crashes |= {moment: (code, at) for moment, code, at in stretch.crashes.tolist()}
+        session.best = stretch.best
+        session.seconds += stretch.seconds
+        session.dropped_crashes += stretch.dropped_crashes
+        session._interest += stretch.interest.tobytes()
+        session._checksums += stretch.checksums.tobytes()
+        self._jumps += stretch.jumps.tobytes()
+
+    def finish(self) -> None:
+        session, jumps = self._session, np.frombuffer(self._jumps, payloads.JUMP)
+        spans = self._dropped.spans.until(self._played)
+        session.timeline = Timeline.of(self._buttons, spans, jumps["after"], jumps["to"])
+        session.timeline.dropped_jumps = self._dropped.jumps
+        if np.isin(jumps["to"], list(session.crashes)).any():
             raise ValueError("a jump is out of place")
-        timeline.extend(stretch.buttons, stretch.jumps.tolist())
-        if stretch.best > last or stretch.best in self.crashes:
+        if session.best in session.crashes or not session.timeline.has(session.best).all():
             raise ValueError("the best run is out of place")
-        self.best = stretch.best
-        self.seconds += stretch.seconds
-        self._interest += stretch.interest.tobytes()
-        self._checksums += stretch.checksums.tobytes()
-
-
-def _rises(values: NDArray[Any]) -> bool:
-    return bool((values[1:] > values[:-1]).all())
 
 
 def open_session(path: str | Path) -> Session:
@@ -144,7 +187,8 @@ def open_session(path: str | Path) -> Session:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             try:
-                session = _assemble(path, chunks.read(file, path, size))
+                version = chunks.read_version(file, path)
+                session = _assemble(path, version, chunks.read_from(file, chunks.End(), size))
             except ValueError as error:
                 raise PigletError(f"{path} is damaged: {error}") from error
     if session.end.offset < size:
@@ -154,7 +198,7 @@ def open_session(path: str | Path) -> Session:
     return session
 
 
-def _assemble(path: Path, stream: Iterator[chunks.Chunk]) -> Session:
+def _assemble(path: Path, version: int, stream: Iterator[chunks.Chunk]) -> Session:
     end = chunks.End()
 
     def required(kind: bytes, name: str) -> bytes:
@@ -168,12 +212,9 @@ def _assemble(path: Path, stream: Iterator[chunks.Chunk]) -> Session:
     header = Header.decode(required(payloads.HEADER, "header"))
     state = required(payloads.STATE, "starting state") if header.has_state else None
     save = required(payloads.SAVE, "battery save") if header.has_save else None
-    session = Session(path, header, Start(header.model, save, state), end=end)
+    session = Session(path, header, Start(header.model, save, state), end=end, version=version)
+    assembly = _Assembly(session)
     for chunk in stream:
-        if chunk.kind == payloads.PLAY:
-            session._add(Stretch.decode(chunk.unpack(MAX_STRETCH)))
-        elif chunk.kind == payloads.KNOWLEDGE:
-            session.knowledge, session.knowledge_frames = chunk, len(session.timeline)
-            session.knowledge_jumps = session.timeline.jump_count
-        session.end = chunk.end
+        assembly.take(chunk)
+    assembly.finish()
     return session

@@ -54,11 +54,13 @@ class Recording:
         overwrite: bool = False,
         start: Start | None = None,
         lead_in: bytes = b"",
+        keep_dead_ends: bool = False,
     ) -> "Recording":
         start = start or Start()
         with ExitStack() as undo:
             # Everything that can be refused comes before the file is touched.
             play = Play(undo.enter_context(power_on(rom, start)), agent)
+            play.keeps_dead_ends = keep_dead_ends
             play.lead_in(lead_in)
             output = undo.enter_context(
                 Output(out, kinds.SESSION, overwrite=overwrite, inputs=[rom.path])
@@ -69,6 +71,7 @@ class Recording:
                 payloads.HEADER: describe(play, start).encode(),
                 payloads.STATE: start.state,
                 payloads.SAVE: start.save,
+                payloads.KEEP_ALL: b"" if keep_dead_ends else None,
             }
             writer = Writer.create(output, [(k, v) for k, v in first.items() if v is not None])
             undo.callback(writer.close)
@@ -82,6 +85,8 @@ class Recording:
         brain: str | type[Brain] | None = None,
         interest: str | type[Interest] | None = None,
         backtracker: str | type[Backtracker] | None = None,
+        *,
+        keep_dead_ends: bool = False,
     ) -> "Recording":
         with ExitStack() as undo:
             with explained(path, "read"):
@@ -91,11 +96,13 @@ class Recording:
             session = open_session(path)
             agent = same_agent(session.header, brain, interest, backtracker)
             machine = undo.enter_context(power_on(session.find_rom(rom), session.start))
-            frames, jumps = len(session.timeline), session.timeline.jump_count
+            recorder = Recorder(writer, session)
             play = revive(session, machine, agent)
             if aside := writer.continue_from(session.end):
                 session.notices.append(f"the unreadable end was moved to {aside}")
-            recorder = Recorder(writer, frames, jumps)
+            if keep_dead_ends and not session.keeps_dead_ends:
+                writer.append(payloads.KEEP_ALL, b"")
+            play.keeps_dead_ends = keep_dead_ends or session.keeps_dead_ends
             return cls(play, session.start, writer, recorder, session.notices, undo.pop_all())
 
     @property

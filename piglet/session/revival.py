@@ -5,11 +5,12 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent import Agent, Play
+from piglet.agent import Agent, Play, loop
 from piglet.agent.timeline import Timeline
+from piglet.files import MIB
 from piglet.gameboy import Machine
 from piglet.learner import MISFIT, Knowledge, Learner, nested, section
-from piglet.session import payloads
+from piglet.session import chunks, payloads
 from piglet.session.reader import Session
 
 _COMPARED_FRAMES = 2048
@@ -24,7 +25,7 @@ def revive(session: Session, machine: Machine, agent: Agent) -> Play:
     """
     power_on = machine.snapshot()
     try:
-        knowledge = _knowledge(session)
+        knowledge = _knowledge(session, agent)
     except ValueError:
         return _relearned(session, machine, agent, {}, "what she had learned cannot be read")
     changed = _changed_parts(agent, knowledge) if knowledge else []
@@ -60,8 +61,11 @@ def recalled(
     return play
 
 
-def _knowledge(session: Session) -> Knowledge:
-    return payloads.decode_knowledge(session.knowledge.unpack()) if session.knowledge else {}
+def _knowledge(session: Session, agent: Agent) -> Knowledge:
+    if session.knowledge is None:
+        return {}
+    limit = max(chunks.MAX_CHUNK, agent.settings.memory * MIB // 2)
+    return payloads.decode_knowledge(session.knowledge.unpack(limit))
 
 
 def _changed_parts(agent: Agent, knowledge: Knowledge) -> list[str]:
@@ -91,18 +95,21 @@ def _continued(
     else:
         known = recorded.until(session.origin, 0)
     moment = known.now
-    play = recalled(machine, agent.anew(), known, knowledge, session.origin)
-    if _plays_the_rest_alike(play, recorded):
-        play.seconds = 0.0
-        return play
+    # In a long play, the frames since then would take minutes to play again with no snapshots.
+    if len(recorded) < loop.LONG_PLAY or known == recorded:
+        play = recalled(machine, agent.anew(), known, knowledge, session.origin)
+        if _plays_the_rest_alike(play, recorded):
+            play.seconds = 0.0
+            return play
     if not knowledge:
         return None
-    # A person or other workers played too. What she knew is worth more than a new start.
+    # Or a person or other workers played too. What she knew is worth more than a new start.
     machine.restore(power_on)
     timeline = recorded.until(len(recorded))
     timeline.jump(moment)
     play = recalled(machine, agent.anew(), timeline, knowledge, session.origin)
-    play.inherit(session.best, float(session.interest[_best_run(session)].sum(dtype=float)))
+    if play.best != session.best:
+        play.inherit(session.best, float(_best_run(session)[1].sum(dtype=float)))
     session.notices.append(
         f"she remembers the first {session.knowledge_frames:,} frames, and goes on from there; "
         "every frame and the best run are kept"
@@ -112,23 +119,23 @@ def _continued(
 
 def _plays_the_rest_alike(play: Play, recorded: Timeline) -> bool:
     """Plays the frames that followed the knowledge again, until the first that differ."""
-    played = play.timeline
+    played, before = play.timeline, play.timeline.jump_count
     while (first := len(played)) < len(recorded):
         play.run(min(len(recorded) - first, _COMPARED_FRAMES))
         if played.buttons[first:] != recorded.buttons[first : len(played)]:
             return False
     # The file may end between a frame and the jump that followed it.
-    jumps, known = list(played.jumps()), recorded.jump_count
-    return jumps[:known] == list(recorded.jumps()) and all(
-        after == len(recorded) for after, _ in jumps[known:]
+    jumps, known = list(played.jumps(before)), list(recorded.jumps(before))
+    return jumps[: len(known)] == known and all(
+        after == len(recorded) for after, _ in jumps[len(known) :]
     )
 
 
 def _with_brain_retaught(session: Session, agent: Agent, knowledge: Knowledge) -> Knowledge:
     """A brain learns from buttons and interest alone, and the session holds both."""
-    brain, run = agent.anew().brain, _best_run(session)
-    for index, interest in zip(run.tolist(), session.interest[run].tolist(), strict=True):
-        brain.learn(session.timeline.buttons[index], interest)
+    brain, (buttons, interest) = agent.anew().brain, _best_run(session)
+    for frame in zip(buttons, interest.tolist(), strict=True):
+        brain.learn(*frame)
     others = {key: a for key, a in knowledge.items() if not key.startswith(f"{_BRAIN}.")}
     return others | nested(_BRAIN, brain.knowledge())
 
@@ -140,17 +147,17 @@ def _relearned(
     lead_in = session.timeline.until(session.origin, 0)
     play = recalled(machine, agent.anew(), lead_in, {}, session.origin)
     play.relearn(session.timeline, max(session.best, session.origin))
-    play.backtracks, play.crashes = session.timeline.jump_count, len(session.crashes)
+    play.backtracks, play.crashes = session.timeline.jump_count, session.describe()["crashes"]
     if brain:
         play.agent.brain.recall(brain)
     _tell(session, cause, "she learns")
     return play
 
 
-def _best_run(session: Session) -> NDArray[np.int64]:
-    """The agent's own frames on the best run, as indices."""
-    frames = session.timeline.indices(session.best)
-    return frames[frames >= session.origin]
+def _best_run(session: Session) -> tuple[bytes, NDArray[np.float16]]:
+    """The buttons and interest of the agent's own frames on the best run."""
+    own = slice(session.origin, None)
+    return session.timeline.inputs(session.best)[own], session.interest_to(session.best)[own]
 
 
 def _has_changed(agent: Agent, parts: list[str]) -> str:

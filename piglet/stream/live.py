@@ -77,7 +77,7 @@ def rerun(stage: Stage, playback: Playback, as_played: bool) -> None:
     while playback.position < len(playback) and not stage.over:
         whole = playback.step(render=True, sound=True)
         if playback.rewound:
-            there = session.timeline.depth(playback.position) - 1
+            there = session.timeline.depth(playback.moment) - 1
             stage.rewind(there, rewind_frames(depth - there))
             depth, attempts = there, attempts + 1
         depth += 1

@@ -237,6 +237,9 @@ class Search(Backtracker):
         node = tree.last_by(moment)
         return node >= 0 and bool(tree.moment[node] == moment)
 
+    def held_moments(self) -> NDArray[Any]:
+        return self.feedback.tree.moment[: self.feedback.tree.count]
+
     def status(self) -> Status:
         climbing = self.feedback.climber.is_climbing
         doing = "chasing a high score" if climbing else "back at a place she seldom tried"
