@@ -1,20 +1,30 @@
-"""Checks many ROMs on every core. No ROM can stop the others, even by killing its process."""
+"""Checks many ROMs on every core, or on a cluster. No ROM can stop the others."""
 
 import os
 import re
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import closing
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from piglet.check.checker import check
+from piglet.check.checker import stages
 from piglet.check.plan import Plan
 from piglet.check.results import Result
-from piglet.processes import SPAWN, pool_size
+from piglet.check.workers import Progress, Task, Workers, explain, ignore
+from piglet.cluster import Cluster
+from piglet.files import noting_inputs
+from piglet.processes import pool_size
 
 _ROM_NAME = re.compile(r"(?is)[^.].*\.((gb|gbc|cgb|sgb|dmg)(\.gz)?|zip)")
 
-_Job = tuple[str, Plan, Path]
+_SHORTEST_SEARCH = 50_000  # Frames. Many shorter ones would only repeat a game's beginning.
+_POLL_SECONDS = 0.2
+
+_Submit = Callable[[Task, Progress], Future[Any]]
 
 
 def find_roms(places: Iterable[str]) -> list[str]:
@@ -32,34 +42,80 @@ def _roms_under(place: str) -> list[str]:
     return [str(path) for path in sorted(found)]
 
 
+@noting_inputs()
 def check_all(
     roms: Sequence[str],
     plan: Plan,
     out: Path,
     count: int | None = None,
     progress: Callable[[float], None] = lambda share: None,
+    cluster: Cluster | None = None,
 ) -> list[Result]:
     """Results in the order given. Each ROM's evidence goes into a folder of its own in `out`."""
-    waiting = list(enumerate(zip(roms, [plan] * len(roms), _folders(roms, out), strict=True)))[::-1]
-    results: dict[int, Result] = {}
-    shares = [0.0] * len(roms)
-    workers = [_Worker() for _ in range(min(pool_size(count), len(roms)))]
-    try:
-        while len(results) < len(roms):
-            for worker in workers:
-                if waiting and worker.job is None:
-                    worker.give(*waiting.pop())
-            ready = wait([worker.pipe for worker in workers if worker.job])
-            for worker in [worker for worker in workers if worker.pipe in ready]:
-                message = worker.receive()
-                if isinstance(message, Result):
-                    results[worker.number] = message
-                shares[worker.number] = 1.0 if isinstance(message, Result) else message
-            progress(sum(shares) / len(roms))
-    finally:
-        for worker in workers:
-            worker.end()
-    return [results[number] for number in range(len(roms))]
+    count = cluster.size if cluster else pool_size(count)
+    searches = count // max(len(roms), 1)
+    searches = max(min(searches, plan.frames // _SHORTEST_SEARCH if plan.frames else searches), 1)
+    checks = [
+        _Check(rom, plan, folder, searches)
+        for rom, folder in zip(roms, _folders(roms, out), strict=True)
+    ]
+    if cluster:
+        submit = cluster.executor.submit
+        _run(checks, lambda task, _: submit(task, ignore), 2 * count, progress)
+    elif checks:
+        with closing(Workers(min(count, len(roms) * searches))) as workers:
+            _run(checks, workers.submit, count + 1, progress)
+    return [check.result for check in checks]
+
+
+def _run(checks: Sequence["_Check"], submit: _Submit, at_once: int, progress: Progress) -> None:
+    waiting, running = deque(checks), list[_Check]()
+    while waiting or running:
+        running += [waiting.popleft() for _ in range(min(at_once - len(running), len(waiting)))]
+        running = [check for check in running if check.advance(submit)]
+        progress(sum(check.share for check in checks) / len(checks))
+        pending = [future for check in running for future in check.futures if not future.done()]
+        if not any(check.is_ready for check in running):
+            wait(pending, _POLL_SECONDS, FIRST_COMPLETED)
+
+
+class _Check:
+    """One ROM, and the tasks that it is waiting for."""
+
+    def __init__(self, rom: str, plan: Plan, folder: Path, searches: int) -> None:
+        self.result = Result(rom, "error")
+        self.futures: list[Future[Any]] = []
+        self._shares = [0.0] * searches
+        self._stages = stages(plan, folder, self.result, searches)
+        self._started: float | None = None
+
+    @property
+    def share(self) -> float:
+        return sum(self._shares) / len(self._shares)
+
+    @property
+    def is_ready(self) -> bool:
+        return all(future.done() for future in self.futures)
+
+    def advance(self, submit: _Submit) -> bool:
+        """Hands out the next tasks, if the last are done. False once there are no more."""
+        if not self.is_ready:
+            return True
+        try:
+            if self._started is None:
+                self._started, tasks = time.perf_counter(), next(self._stages)
+            else:
+                tasks = self._stages.send([future.result() for future in self.futures])
+            tell = self._shares.__setitem__  # Only searches do.
+            self.futures = [submit(task, partial(tell, n)) for n, task in enumerate(tasks)]
+            return True
+        except StopIteration:
+            pass
+        except Exception as error:
+            self.result.verdict, self.result.text = "error", explain(error)
+        self.result.seconds = time.perf_counter() - (self._started or time.perf_counter())
+        self.futures, self._shares = [], [1.0]
+        return False
 
 
 def _folders(roms: Sequence[str], out: Path) -> Iterator[Path]:
@@ -72,50 +128,3 @@ def _folders(roms: Sequence[str], out: Path) -> Iterator[Path]:
             name = f"{stem}-{copies}"
         taken.add(name)
         yield out / name
-
-
-class _Worker:
-    def __init__(self) -> None:
-        self.number = 0
-        self.job: _Job | None = None
-        self._begin()
-
-    def _begin(self) -> None:
-        self.pipe, theirs = SPAWN.Pipe()
-        self._process = SPAWN.Process(target=_serve, args=(theirs,), daemon=True)
-        self._process.start()
-        theirs.close()
-
-    def give(self, number: int, job: _Job) -> None:
-        self.number, self.job = number, job
-        with suppress(OSError):  # If it has died, `receive` says so.
-            self.pipe.send(job)
-
-    def receive(self) -> Result | float:
-        assert self.job is not None
-        try:
-            message: Result | float = self.pipe.recv()
-        except (EOFError, OSError):
-            self.end()
-            problem = f"the emulator's process died with status {self._process.exitcode}"
-            message = Result(self.job[0], "error", text=problem)
-            self._begin()
-        if isinstance(message, Result):
-            self.job = None
-        return message
-
-    def end(self) -> None:
-        self._process.terminate()
-        self._process.join()
-        self.pipe.close()
-
-
-def _serve(pipe: Connection) -> None:
-    with suppress(EOFError, ConnectionError):
-        while True:
-            rom, plan, folder = pipe.recv()
-            try:
-                result = check(rom, plan, folder, pipe.send)
-            except Exception as error:
-                result = Result(rom, "error", text=f"the check itself failed: {error!r}")
-            pipe.send(result)

@@ -1,98 +1,139 @@
-"""All the play of one check: the given inputs, an earlier check's, and then the hunts."""
+"""One worker's play of a game: the given inputs, an earlier check's, and then the hunts."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from random import Random
+
+import numpy as np
 
 from piglet.check.baseline import RUN, OldRun, nearby
-from piglet.check.casebook import Casebook
 from piglet.check.driver import Driver
+from piglet.check.evidence import png
 from piglet.check.faults import HANG, SOFT_LOCK, WARNINGS, Fault
+from piglet.check.findings import Findings
 from piglet.check.hangs import as_hang
 from piglet.check.hunt import Hunt
-from piglet.check.lookout import Lookout
-from piglet.check.naming import Names, function_of
-from piglet.check.plan import Plan
+from piglet.check.monitor import Monitor
+from piglet.check.naming import function_of
+from piglet.check.outcomes import Outcome
 from piglet.check.probes import PROBED_KINDS, probe
 from piglet.check.rerun import GRACE_FRAMES, follow
-from piglet.gameboy import Machine
-from piglet.gameboy.machine import Bytes
+from piglet.check.target import Target
+from piglet.errors import PigletError
+from piglet.gameboy import Machine, power_on
+from piglet.gameboy.machine import BOOT_FRAMES
 
 _OLD_RUNS = 2
+_IDLE_FRAMES, _IDLE_SHARE = 3600, 1 / 16  # At most, with no button pressed.
 
 
-class Campaign:
+def search(target: Target, number: int, count: int, progress: Callable[[float], None]) -> Outcome:
+    """One of so many that share the plan's frames, each with a seed of its own."""
+    with power_on(target.rom, target.start) as machine, power_on(target.rom, target.start) as spare:
+        return _Campaign(target, number, count, machine, spare).run(progress)
+
+
+class _Campaign:
     def __init__(
-        self,
-        machine: Machine,
-        spare: Machine,
-        plan: Plan,
-        casebook: Casebook,
-        lookout: Lookout,
-        names: Names,
+        self, target: Target, number: int, count: int, machine: Machine, spare: Machine
     ) -> None:
         """Both machines must stand at power-on. The spare is for probes."""
-        self.screens: list[tuple[int, Bytes]] = []
-        self.discoveries: list[tuple[int, float]] = []
-        self.runs: list[bytes] = []  # The best from the beginning, and the best from an old one.
-        self.reproduced: set[str] = set()  # Names of old findings.
-        self.ended_early = False
-        self._plan, self._casebook, self._lookout, self._names = plan, casebook, lookout, names
-        self._driver, self._prober = Driver(machine, casebook.unbroken), Driver(spare)
+        plan, functions = target.plan, target.functions()
+        self._target, self._names, self._settings = target, target.names(), plan.settings
+        if number:
+            seed = Random(f"{plan.settings.seed} {number}").getrandbits(63)
+            self._settings = replace(plan.settings, seed=seed)
+        self._budget = (plan.frames + number) // count if plan.frames else math.inf
+        self._idle_frames = 0 if number else int(min(_IDLE_FRAMES, self._budget * _IDLE_SHARE))
+        self._retests = [run for run in target.old if run.kind != RUN][number::count]
+        self._findings = Findings(target.never(), target.conditions())
+        self._monitor = Monitor(machine, self._findings, functions, target.start.state is not None)
+        if functions and not self._monitor.trace:
+            raise PigletError("--reach with a function's name needs the compiled engine")
+        self._driver, self._prober = Driver(machine, self._findings.unbroken), Driver(spare)
         self._power_on = self._driver.bookmark()
+        self._screens: list[tuple[int, bytes]] = []
+        self._discoveries: list[tuple[int, float]] = []
+        self._ended_early = False
 
-    @property
-    def frames(self) -> int:
-        return self._casebook.earlier_frames
-
-    def run(self, lead_in: bytes, old: Sequence[OldRun], progress: Callable[[float], None]) -> None:
-        for finding in (run for run in old if run.kind != RUN):
+    def run(self, progress: Callable[[float], None]) -> Outcome:
+        reproduced = set()
+        for finding in self._retests:
             tries = islice(nearby(finding.inputs), 1 if finding.kind in WARNINGS else None)
             if any(self._shows(finding, inputs) for inputs in tries):
-                self.reproduced.add(finding.name)
-        runs = [run.inputs for run in old if run.kind == RUN][:_OLD_RUNS]
+                reproduced.add(finding.name)
+        runs, findings, trace = self._hunts(progress), self._findings, self._monitor.trace
+        coverage = None
+        if trace:
+            coverage = np.packbits(np.reshape(trace.coverage(trace.all_marks()), (2, -1)), 1)
+        return Outcome(
+            frames=findings.earlier_frames,
+            sightings=findings.sightings,
+            overflowing=findings.overflowing,
+            diagnostics=self._monitor.diagnostics,
+            reached=findings.reached,
+            reproduced=reproduced,
+            runs=runs,
+            ended_early=self._ended_early,
+            screens=self._screens,
+            discoveries=self._discoveries,
+            blocks=self._monitor.blocks,
+            coverage=coverage,
+        )
+
+    def _hunts(self, progress: Callable[[float], None]) -> list[bytes]:
+        """Gives the best run from the beginning, and the best from an old one."""
+        runs = [run.inputs for run in self._target.old if run.kind == RUN][:_OLD_RUNS]
         onward = [inputs for inputs in runs if self._survives(inputs)]
-        if not self._survives(lead_in):
-            self.ended_early = True
-            return
+        if not self._survives(self._target.lead_in):
+            self._ended_early = True
+            return []
+        self._leave_alone()
         shares = [0.5, *[0.5 / len(onward)] * len(onward)] if onward else [1.0]
         gains = []
-        for number, inputs in enumerate([lead_in, *onward]):
-            done, share, blocks = sum(shares[:number]), shares[number], self._lookout.curve[-1][1]
-            best = self._hunt(inputs, done, share, progress)
-            gains.append((self._lookout.curve[-1][1] - blocks, best))
-        self.runs = [gains[0][1], *(best for _, best in sorted(gains[1:])[-1:])]
+        for number, inputs in enumerate([self._target.lead_in, *onward]):
+            blocks = len(self._monitor.blocks)
+            best = self._hunt(inputs, sum(shares[:number]), shares[number], progress)
+            gains.append((len(self._monitor.blocks) - blocks, best))
+        return [gains[0][1], *(best for _, best in sorted(gains[1:])[-1:])]
+
+    def _leave_alone(self) -> None:
+        """The search seldom waits long enough for a title screen's demo."""
+        inputs, driver = self._target.lead_in + bytes(self._idle_frames), self._driver
+        self._follow(inputs)
+        self._findings.earlier_frames += driver.frame - len(self._target.lead_in)
 
     def _hunt(
         self, lead_in: bytes, done: float, share: float, progress: Callable[[float], None]
     ) -> bytes:
-        frames, seconds = self._plan.frames, self._plan.seconds
-        plan = replace(
-            self._plan,
-            frames=frames and max(round(frames * (done + share)) - self.frames, 1),
-            seconds=seconds and seconds * share,
-        )
+        plan, findings, played = self._target.plan, self._findings, self._findings.earlier_frames
         self._driver.go_to(self._power_on)
-        machine, casebook = self._driver.machine, self._casebook
-        hunt = Hunt(machine, self._prober, plan, casebook, self._lookout, lead_in)
-        hunt.run(lambda part: progress(done + part * share))
-        earlier, interest = self.discoveries[-1] if self.discoveries else (0, 0.0)
-        self.discoveries += [(earlier + at, interest + more) for at, more in hunt.discoveries]
-        self.screens += [(self.frames + at, picture) for at, picture in hunt.gallery.screens]
-        self.ended_early |= hunt.crashes_too_often
-        casebook.earlier_frames += hunt.frames
+        machine = self._driver.machine
+        hunt = Hunt(machine, self._prober, plan, self._settings, findings, self._monitor, lead_in)
+        frames = max(float(np.floor(self._budget * (done + share))) - played, 1)
+        hunt.run(
+            frames, (plan.seconds or math.inf) * share, lambda part: progress(done + part * share)
+        )
+        interest = self._discoveries[-1][1] if self._discoveries else 0.0
+        self._discoveries += [(played + at, interest + more) for at, more in hunt.discoveries]
+        screens = ((played + at, picture) for at, picture in hunt.gallery.screens)
+        self._screens += [(at, png(picture)) for at, picture in screens if at > BOOT_FRAMES]
+        self._ended_early |= hunt.crashes_too_often
+        findings.earlier_frames += hunt.frames
         return hunt.best_run
 
     def _follow(self, inputs: bytes) -> list[Fault]:
-        """The faults on the way, which go into the casebook too."""
+        """The faults on the way, which go into the findings too."""
         seen = []
 
         def witness(frame: int, fault: Fault | None) -> None:
             if fault:
                 seen.append(fault)
             if fault or self._driver.booted:
-                self._lookout.witness(fault, lambda: inputs[:frame], 0)
+                self._monitor.witness(fault, lambda: inputs[:frame], 0)
 
         self._driver.go_to(self._power_on)
         follow(self._driver, inputs, witness)
@@ -108,7 +149,7 @@ class Campaign:
         if kind in PROBED_KINDS and not any(fault.fatal for fault in faults):
             prober.go_to(self._driver.bookmark())
             if seen := probe(prober, kind):
-                self._casebook.note(seen.fault, partial(bytes, inputs + bytes(seen.wait)), 0)
+                self._findings.note(seen.fault, partial(bytes, inputs + bytes(seen.wait)), 0)
                 if old.kind != HANG:
                     return True  # Where such a game waits says little.
                 if trace := prober.machine.trace():

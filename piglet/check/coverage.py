@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from piglet.check.code import BANK, RST_38
 from piglet.check.results import BankCoverage, Coverage
-from piglet.gameboy.trace import DATA_MARK_BYTES, Trace, instructions
+from piglet.gameboy.trace import DATA_MARK_BYTES, instructions
 
 _CELL = 256  # Bytes for each letter of a bank's map.
 _PADDING = re.compile(rb"\x00{64,}|\xff{64,}")
@@ -20,10 +20,13 @@ _CURVE_POINTS = 200
 
 
 def measure(
-    trace: Trace, rom: bytes, labels: Sequence[tuple[int, str]], curve: list[tuple[int, int]]
+    bits: NDArray[np.uint8],
+    rom: bytes,
+    labels: Sequence[tuple[int, str]],
+    curve: list[tuple[int, int]],
 ) -> Coverage:
-    """`labels` are offsets in the ROM with their names, in order."""
-    ran, read = (flags.ravel() for flags in trace.coverage(trace.all_marks()))
+    """`bits` are an outcome's. `labels` are offsets in the ROM with their names, in order."""
+    ran, read = np.unpackbits(bits, 1).astype(np.bool_)
     used = np.ones(len(rom), np.bool_)
     for padding in _PADDING.finditer(rom):
         used[padding.start() : padding.end()] = False

@@ -12,6 +12,7 @@ from piglet.gameboy.trace import Location, Run, Trace, Traps, instructions
 
 # Every combination of buttons, since a loop may wait for several at once.
 _EVERY_PRESS = bytes(buttons for buttons in range(256) for _ in range(2)) + bytes(8)
+_MOST_ROUNDS = 8  # Of them. Frames end all over a loop that counts a byte, so it repeats late.
 _CONDITIONAL = frozenset(
     base + 8 * condition for base in (0x20, 0xC0, 0xC2) for condition in range(4)
 )  # jr, ret and jp.
@@ -54,7 +55,7 @@ def _target(instruction: bytes, after: int) -> int | None:
     return int.from_bytes(instruction[1:], "little") if len(instruction) == 3 else None
 
 
-def as_hang(machine: Machine, trace: Trace, lock: Fault, pressed: bool) -> Fault:
+def as_hang(machine: Machine, trace: Trace, lock: Fault, pressed: bool, rounds: int = 1) -> Fault:
     """A hang, or else the soft lock at which the machine stands. It moves the machine on.
 
     It must have been traced from the start. `pressed` is whether it took a press to get here.
@@ -66,7 +67,7 @@ def as_hang(machine: Machine, trace: Trace, lock: Fault, pressed: bool) -> Fault
         traps.watch_loop()
         polls, _ = traps.polls()
         states = []
-        for buttons in _EVERY_PRESS:
+        for buttons in _EVERY_PRESS * rounds:
             machine.tick(buttons)
             states.append((machine.registers(), machine.memory[_RAM].copy()))
     except Crash:
@@ -91,6 +92,8 @@ def as_hang(machine: Machine, trace: Trace, lock: Fault, pressed: bool) -> Fault
     changing = np.flatnonzero(np.ptp([ram for _, ram in states], axis=0))
     own = [at for at in changing.tolist() if trace.last_writer(_RAM.start + at) in loop.code]
     repeats = len({(registers, ram[own].tobytes()) for registers, ram in states}) < len(states)
+    if sure and not repeats and rounds < _MOST_ROUNDS:
+        return as_hang(machine, trace, lock, pressed, _MOST_ROUNDS)
     doubt = "" if repeats else "; its state did not repeat, so it may only be slow"
     doubt = doubt if sure else "; a demo, an ending or a wait for a link cable looks the same"
     detail = f"the main program {what}, and no button changes that{doubt}"

@@ -36,7 +36,7 @@ class Plan:
     symbols: Path | None = None
     model: Model | None = None
     tap_share: _Share = 0.15  # Of the frames, for single presses.
-    probe_share: _Share = 0.03  # On top of the frames, for soft locks and blank screens.
+    probe_share: _Share = 0.03  # On top of the frames, for each of two queues of suspects.
     brain: type[Brain] | None = None
     # For each fault. By default it follows the frames played.
     shrink_frames: Annotated[int, Meta(ge=0)] | None = None

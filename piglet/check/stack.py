@@ -4,8 +4,7 @@ Games move the stack, keep several, and borrow the pointer for fast copies, so d
 nothing. Recursion leaves proof: the same return address, again and again.
 """
 
-from collections import Counter
-from itertools import pairwise
+import numpy as np
 
 from piglet.check.code import CALLS
 from piglet.check.faults import STACK_OVERFLOW, Fault, fault_at
@@ -92,13 +91,16 @@ class StackWatch:
         """It must go on deep down, since an ordinary stack may repeat a call near its top."""
         bottom = max(self.top - _DEEP, self._floor)
         near_top = self._calls_repeated(max(self.top - _SAMPLE, 0), self.top)
+        if not near_top:
+            return None
         deep_down = self._calls_repeated(bottom, min(bottom + _SAMPLE, self.top))
         return min(near_top & deep_down, default=None)
 
     def _calls_repeated(self, start: int, stop: int) -> set[int]:
-        memory = self._machine.memory.data
-        stack = bytes(memory[start:stop])
+        memory = self._machine.memory
+        stack = memory[start:stop].astype(np.uint16)
+        low, high = stack[:-1], stack[1:]
         # A pair of equal bytes is far more likely a filled buffer.
-        words = Counter(low | high << 8 for low, high in pairwise(stack) if low != high)
-        calls = (call_before(memory, word) for word, count in words.items() if count >= _REPEATS)
+        words, counts = np.unique((low | high << 8)[low != high], return_counts=True)
+        calls = (call_before(memory.data, word) for word in words[counts >= _REPEATS].tolist())
         return set(filter(None, calls))

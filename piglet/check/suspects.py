@@ -17,10 +17,9 @@ _WAITING = 48
 
 
 class Spot(NamedTuple):
-    """A state of the game: a moment of the play, and any inputs that followed it."""
+    """A state of the game: a moment of the play."""
 
     moment: int
-    inputs: bytes
     bookmark: Bookmark
 
 
@@ -38,6 +37,7 @@ class Suspects:
         self._before = machine.memory[_RAM].copy()
         self._waiting: dict[Hashable, _Suspect] = {}
         self._probed: Counter[Hashable] = Counter()
+        self.spent = 0  # Frames of the probes that found nothing.
 
     def rebase(self) -> None:
         np.copyto(self._before, self._machine.memory[_RAM])
@@ -54,6 +54,9 @@ class Suspects:
         habit = (
             (where, screen, changed.tobytes(), news) if quiet else (screen, activity.bit_length())
         )
+        self.add(here, habit, activity)
+
+    def add(self, here: Callable[[], Spot], habit: Hashable, activity: int = 0) -> None:
         if habit not in self._waiting and len(self._waiting) >= _WAITING:
             last = max(self._waiting.values(), key=self._rank)
             if self._rank(last) < (self._probed[habit], activity):

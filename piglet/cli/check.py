@@ -16,7 +16,8 @@ from piglet.check.plan import DEFAULT_FRAMES
 from piglet.check.results import CAVEAT, Coverage
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json, tell
-from piglet.errors import printable
+from piglet.cluster import connect
+from piglet.errors import PigletError, printable
 from piglet.files import kinds
 from piglet.files.output import Output
 from piglet.goals import symbols_for
@@ -65,6 +66,9 @@ def command(
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML too.")] = None,
     seed: Annotated[int, Option(metavar="N", help="Another seed plays another way.")] = 0,
     workers: options.Workers = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+    ] = None,
     symbols: options.Symbols = None,
     model: options.ModelName = None,
     as_json: options.Json = False,
@@ -73,6 +77,8 @@ def command(
 
     Example: piglet check game.gb --frames 500000 --junit junit.xml
     """
+    if cluster is not None and workers is not None:
+        raise PigletError("--workers cannot go with --cluster, which has its own")
     seconds = None if time is None else options.parse_time(time)
     plan = Plan(
         frames=frames or (None if seconds else DEFAULT_FRAMES),
@@ -97,8 +103,13 @@ def command(
         Output(junit, kinds.REPORT, inputs=inputs) if junit else nullcontext() as xml,
     ):
         options.warn_if_slow()
-        with progress_bar("checking") as bar:
-            results = check_all(roms, plan, out, workers, lambda done: bar(int(done * 1000), 1000))
+        with (
+            nullcontext() if cluster is None else connect(cluster, tell) as remote,
+            progress_bar("checking") as bar,
+        ):
+            results = check_all(
+                roms, plan, out, workers, lambda done: bar(int(done * 1000), 1000), remote
+            )
         errors = [result for result in results if result.verdict == "error"]
         try:
             if xml:

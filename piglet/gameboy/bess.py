@@ -68,7 +68,8 @@ def _core(machine: Machine, state: bytes, fields: _Fields) -> bytes:
     ports[_WORK_BANK] = fields["work RAM bank"]
     enabled = fields.data("interrupt registers", 2)[1]
     interrupts_on = any(fields.data("interrupt switches", 2))  # Or about to be.
-    model = b"CC  " if fields["colour"] else b"GD  "
+    # SameBoy switches to the model of a state only if that names a revision.
+    model = b"CCE " if fields["colour"] else b"GDB "
     registers = (pc + halted) & 0xFFFF, af, bc, de, hl, sp
     return (
         struct.pack("<2H4s6H3Bx", 1, 1, model, *registers, interrupts_on, enabled, halted) + ports

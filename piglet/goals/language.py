@@ -30,6 +30,7 @@ class Expression:
 
     text: str  # With each name replaced by its bank and address, so that it needs no symbol file.
     _value: _Value
+    distance: _Value  # How far it is from true, as a condition: 0 when it is.
 
     def __call__(self, machine: Machine) -> int:
         return self._value(machine)
@@ -58,6 +59,7 @@ class _Parser:
         self._spelling = [token.text for token in self._tokens]
         self._index = self._depth = 0
         self._reads_memory = False
+        self._distances: dict[_Value, _Value] = {}  # Of the comparisons, and what joins them.
         # Inside an address, as in `word(wScore + 1)`, a name is its address and chooses the bank.
         self._banks: _Banks | None = None
 
@@ -71,7 +73,11 @@ class _Parser:
             raise self._mistake("expected an operator")
         if not self._reads_memory:
             raise self._mistake("this never changes; write [$C0A0] for the byte at an address", 0)
-        return Expression(_NEEDLESS_SPACE.sub("", " ".join(self._spelling).strip()), value)
+        text = _NEEDLESS_SPACE.sub("", " ".join(self._spelling).strip())
+        return Expression(text, value, self._distance(value))
+
+    def _distance(self, value: _Value) -> _Value:
+        return self._distances.get(value, lambda machine: 0 if value(machine) else 1)
 
     @property
     def _next(self) -> str:
@@ -108,7 +114,12 @@ class _Parser:
         value = self._binary(level + 1)
         while (operation := LEVELS[level].get(self._next)) is not None:
             self._index += 1
-            value = _combine(operation, value, self._binary(level + 1))
+            sides = value, self._binary(level + 1)
+            value = _combine(operation, *sides)
+            if shortfall := operations.SHORTFALLS.get(operation):
+                self._distances[value] = _combine(shortfall, *sides)
+            elif joint := operations.JOINT_SHORTFALLS.get(operation):
+                self._distances[value] = _combine(joint, *map(self._distance, sides))
             if LEVELS[level] is COMPARISONS and self._next in COMPARISONS:
                 raise self._mistake("join comparisons with and")
         return value

@@ -44,6 +44,16 @@ LEVELS: list[dict[str, Operation]] = [
         "%": lambda a, b: a % b if b else 0,
     },
 ]
+# How far two numbers are from making a comparison true.
+SHORTFALLS: dict[Operation, Operation] = {
+    COMPARISONS["=="]: lambda a, b: abs(a - b),
+    COMPARISONS["<"]: lambda a, b: max(a - b + 1, 0),
+    COMPARISONS["<="]: lambda a, b: max(a - b, 0),
+    COMPARISONS[">"]: lambda a, b: max(b - a + 1, 0),
+    COMPARISONS[">="]: lambda a, b: max(b - a, 0),
+}
+# The same of two conditions, given how far each is from true.
+JOINT_SHORTFALLS: dict[Operation, Operation] = {_EITHER: min, _BOTH: operator.add}
 PAIRWISE: dict[str, Operation] = {"min": min, "max": max}
 
 

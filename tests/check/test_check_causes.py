@@ -115,6 +115,7 @@ def test_a_broken_rule_names_who_wrote_the_value():
     [
         "Loop: 18 ~Loop",
         "F3 Loop: 18 ~Loop",
+        "F3 21 20 C0 Loop: 04 70 00 00 00 00 00 00 00 00 00 00 7E B0 37 38 ~Loop C9",  # It counts.
         "Loop: FA 20 C0 B7 28 ~Loop C9",
         f"{DRAW} Loop: 76 00 FA 20 C0 B7 28 ~Loop C9",
         "AF E0 40 Loop: F0 44 FE 90 20 ~Loop C9",  # For a line, with the screen off.
@@ -129,6 +130,14 @@ def test_a_hang_names_its_loop(loop):
 @pytest.mark.parametrize("source", [on_a(f"{DRAW} End: 18 ~End"), f"{DRAW} End: 18 ~End"])
 def test_an_ending_or_a_demo_that_spins_is_no_hang(source):
     assert kinds(checked(source, frames=300, shrink_frames=1)) == [("soft-lock", False)]
+
+
+def test_a_game_that_crashes_only_when_left_alone():
+    source = game(
+        "78 B7 Stay: 20 ~Pressed 13 7A FE 04 20 ~Frame Fault: FC", "Pressed: 11 00 00 18 ~Frame"
+    )
+    source = source.replace("Frame:", "11 00 00 Frame:")  # DE counts the frames with no button.
+    assert only_finding(source, frames=18_000, shrink_frames=1).symbol == "Fault"
 
 
 def test_a_reset_is_certain_only_if_the_game_strayed_there():

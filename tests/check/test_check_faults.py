@@ -140,7 +140,7 @@ def test_a_program_that_draws_and_halts_is_suspected_but_one_that_only_halts_is_
 def test_the_users_rules():
     source = game(code_gate((*SHORT_CODE, B)), BACK_TO_THE_GAME)
     rules = {"never": ("wProgress > 1", "wLocked"), "reach": ("wProgress == 1", "wProgress == 9")}
-    result = checked(source, **rules)
+    result = checked(source, frames=5000, **rules)
     assert (result.verdict, kinds(result)) == ("faulty", [("never", True), ("unreached", True)])
     broken, unreached = result.findings
     assert buttons_of(broken.evidence) == SHORT_CODE

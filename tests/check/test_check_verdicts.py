@@ -53,7 +53,7 @@ def test_the_memory_channel_gives_the_verdict_once_it_stops_running(status, verd
 @pytest.mark.parametrize("delay", [1, 900])
 @pytest.mark.parametrize(("code", "verdict"), [(MOONEYE_PASS, "passed"), (MOONEYE_FAIL, "failed")])
 def test_mooneyes_signature_is_a_verdict_and_not_a_hang(code, verdict, delay):
-    result = checked(f"{waiting(delay)} F3 {code} AF E0 FF 76 00")
+    result = checked(f"{waiting(delay)} F3 {code} AF E0 FF 76 00", frames=20 * delay + 100)
     assert (result.verdict, result.findings) == (verdict, [])
 
 

@@ -32,7 +32,7 @@ def played(piglet_command):
     return play
 
 
-@pytest.mark.parametrize(("model", "name", "work"), [("dmg", b"GD  ", 8), ("cgb", b"CC  ", 32)])
+@pytest.mark.parametrize(("model", "name", "work"), [("dmg", b"GDB ", 8), ("cgb", b"CCE ", 32)])
 def test_a_bess_state_holds_the_machine(model, name, work, played, piglet_command):
     session = played("--model", model)
     assert piglet_command("export", "a.piglet", "a.bess")[0] == 0

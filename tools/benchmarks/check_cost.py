@@ -15,11 +15,10 @@ from corpus import random_buttons
 from piglet.agent import Agent, Play
 from piglet.bench.games import read_games
 from piglet.check import Plan
-from piglet.check.campaign import Campaign
-from piglet.check.casebook import Casebook
-from piglet.check.lookout import Lookout
-from piglet.check.naming import Names
-from piglet.gameboy import Rom, power_on
+from piglet.check.campaign import search
+from piglet.check.target import Target
+from piglet.check.workers import ignore
+from piglet.gameboy import Rom, Start, power_on
 from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.emulator import start_emulator
 
@@ -44,12 +43,9 @@ def exploring(rom: Rom, frames: int) -> float:
 
 
 def checking(rom: Rom, frames: int) -> float:
-    with power_on(rom) as machine, power_on(rom) as spare:
-        started, casebook = time.process_time(), Casebook({}, {})
-        lookout = Lookout(machine, casebook)
-        campaign = Campaign(machine, spare, Plan(frames=frames), casebook, lookout, Names({}))
-        campaign.run(b"", [], lambda share: None)
-        return campaign.frames / (time.process_time() - started)
+    started = time.process_time()
+    outcome = search(Target(rom, Plan(frames=frames), Start(), b"", {}, []), 0, 1, ignore)
+    return outcome.frames / (time.process_time() - started)
 
 
 def main() -> None:

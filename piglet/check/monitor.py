@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from piglet.check import faults
-from piglet.check.casebook import Casebook, Route
 from piglet.check.code import rom_location
+from piglet.check.findings import Findings, Route
 from piglet.gameboy import Machine
 from piglet.gameboy.trace import Branch, Location, Traps, instructions
 
@@ -22,7 +22,7 @@ _WARNINGS = {
 }
 
 
-class Misstep(NamedTuple):
+class Diagnostic(NamedTuple):
     """What a debugger would stop at, where it was first seen."""
 
     kind: str
@@ -34,22 +34,23 @@ class Misstep(NamedTuple):
     found_after: int
 
 
-class Lookout:
+class Monitor:
     """One for a machine. It never takes the marks, which belong to the search."""
 
     def __init__(
         self,
         machine: Machine,
-        casebook: Casebook,
+        findings: Findings,
         functions: Mapping[str, int] | None = None,
         from_state: bool = False,
     ) -> None:
         """`functions` are goals, with their offsets in the ROM."""
-        self.missteps: list[Misstep] = []
-        self.curve = [(0, 0)]  # Frames played, and blocks of code run.
+        self.diagnostics: list[Diagnostic] = []
+        self.blocks: dict[int, int] = {}  # Of code, each with the frames played before it ran.
+        self.functions = dict(functions or {})  # Those that have not run.
         self.trace = machine.trace(coverage=True, violations=True)
         self._traps = self.trace and Traps(self.trace)
-        self._casebook, self._functions = casebook, dict(functions or {})
+        self._findings = findings
         self._machine, self._rom = machine, machine.rom.data
         self._from_state = from_state  # Then nobody knows what was written before.
         self._marks = self._violations = 0
@@ -59,10 +60,14 @@ class Lookout:
         """After each frame, with any fault that the rules saw in it."""
         crashed = fault is not None and fault.fatal
         if fault:
-            self._casebook.note(fault, route, frames)
-        if self._casebook.unreached and not crashed:
-            self._casebook.look_for_goals(self._machine, route)
+            self._findings.note(fault, route, frames)
+        if self._findings.unreached and not crashed:
+            self._findings.look_for_goals(self._machine, route)
         self._read_trace(route, frames, crashed)
+
+    def polls(self) -> int:
+        """How often the main program has read the joypad, or 0 with no trace."""
+        return self._traps.polls()[0] if self._traps else 0
 
     def _read_trace(self, route: Route, frames: int, crashed: bool) -> None:
         if not (self.trace and self._traps):
@@ -75,25 +80,26 @@ class Lookout:
             return
         self._marks += len(marks)
         self._violations += len(violations)
-        frames += self._casebook.earlier_frames
+        frames += self._findings.earlier_frames
         blocks = [self.trace.block(mark) for mark in marks if mark < len(self._rom)]
-        if blocks:
-            self.curve.append((frames, self.curve[-1][1] + len(blocks)))
-        for name, offset in list(self._functions.items()):
+        self.blocks.update((block.start, frames) for block in blocks)
+        for name, offset in list(self.functions.items()):
             if any(offset in block for block in blocks):
-                self._casebook.reached[name] = route()
-                del self._functions[name]
+                self._findings.reached[name] = route()
+                del self.functions[name]
         if crashed:  # What a crashed game does is no news.
             return
         for (kind, code, address), calls in violations:
             if not (self._from_state and kind == "uninitialised-read"):
-                self.missteps.append(
-                    Misstep(*_WARNINGS[kind], code, address, calls, route(), frames)
+                self.diagnostics.append(
+                    Diagnostic(*_WARNINGS[kind], code, address, calls, route(), frames)
                 )
         for block in blocks:
             for at in self._new_breakpoints(block):
                 what = faults.BREAKPOINT, "ran `ld b,b`, at which debuggers stop"
-                self.missteps.append(Misstep(*what, rom_location(at), None, [], route(), frames))
+                self.diagnostics.append(
+                    Diagnostic(*what, rom_location(at), None, [], route(), frames)
+                )
 
     def _new_breakpoints(self, block: range) -> list[int]:
         code = self._rom[block.start : block.stop]

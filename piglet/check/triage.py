@@ -2,48 +2,72 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from piglet.check.baseline import PLACE_COMMENT, RUN
-from piglet.check.casebook import MOST_OF_A_KIND, Sighting
 from piglet.check.causes import call_stack, diagnose
 from piglet.check.evidence import evidence_of, film, write_files, write_inputs
 from piglet.check.faults import CRASH_HANDLER, DEADLOCK, RESET, SOFT_LOCK, UNREACHED, Fault
+from piglet.check.findings import MOST_OF_A_KIND, Sighting
 from piglet.check.hangs import as_hang
-from piglet.check.lookout import Misstep
-from piglet.check.naming import Names, function_of
-from piglet.check.plan import Plan
+from piglet.check.monitor import Diagnostic
+from piglet.check.naming import function_of
 from piglet.check.replayer import Replayer
 from piglet.check.results import Cause, Evidence, Finding, Result
 from piglet.check.shrink import shrink
+from piglet.check.target import Target
 from piglet.files.output import WriteError
-from piglet.gameboy import Rom, Start, power_on
+from piglet.gameboy import power_on
 from piglet.gameboy.machine import Bytes
 from piglet.gameboy.trace import Location, Traps
-from piglet.goals import Expression
 
 _LEAST_SHRINK_FRAMES = 200_000
 _SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
 _RAM_ADDRESS = re.compile(r"(?i)\$([89A-F][0-9A-F]{3})\b")
 
 
-class Prover:
-    """It adds to the result."""
+def minimise(
+    target: Target, seen: Sighting, budget: float, progress: Callable[[float], None]
+) -> Sighting | None:
+    """The shortest run found in so many frames that shows the fault in a machine of its own."""
+    with power_on(target.rom, target.start) as machine:
+        replayer = Replayer(machine, seen.fault, target.never())
+        short = shrink(seen.inputs, replayer.attempt, lambda: replayer.driver.spent >= budget)
+    for inputs in dict.fromkeys((short, seen.inputs)):
+        with power_on(target.rom, target.start) as machine:
+            replayer = Replayer(machine, seen.fault, target.never())
+            if verified := replayer.attempt(inputs, quick=False):
+                fault = _as_hang(target, replayer.fault, verified)
+                return Sighting(fault, verified, seen.found_after)
+    return None
 
-    def __init__(
-        self,
-        rom: Rom,
-        start: Start,
-        plan: Plan,
-        folder: Path,
-        names: Names,
-        never: Mapping[str, Expression],
-        result: Result,
-    ) -> None:
-        self._rom, self._start, self._folder, self._result = rom, start, folder, result
-        self._names, self._never, self._shrink_frames = names, never, plan.shrink_frames
+
+def _as_hang(target: Target, lock: Fault, inputs: bytes) -> Fault:
+    if lock.kind != SOFT_LOCK:
+        return lock
+    with power_on(target.rom, target.start) as machine:
+        if (trace := machine.trace(writers=True)) is None:
+            return lock
+        Traps(trace).clear()  # So that it counts polls from the start.
+        machine.run(inputs)
+        return as_hang(machine, trace, lock, any(inputs))
+
+
+class Triage:
+    """Adds findings to a result, and writes their files."""
+
+    def __init__(self, target: Target, folder: Path, result: Result) -> None:
+        plan = target.plan
+        self._rom, self._start, self._folder, self._result = (
+            target.rom,
+            target.start,
+            folder,
+            result,
+        )
+        self._names, self._never = target.names(), target.never()
+        self._shrink_frames = plan.shrink_frames
         self._ignored = {*plan.ignore, *(name.removeprefix("_") for name in plan.ignore)}
         self._counts: Counter[str] = Counter()
 
@@ -56,22 +80,10 @@ class Prover:
         labels = [symbol.partition("+")[0] for symbol in symbols if symbol]
         return not self._ignored.isdisjoint([kind, *labels, *map(function_of, labels)])
 
-    def shrunk(self, seen: Sighting, sharers: int) -> Sighting | None:
-        """The shortest run found that shows the fault in a machine of its own."""
+    def budget(self, seen: Sighting, sharers: int) -> float:
+        """Frames for shrinking. One bug that wrecks memory is seen in many places, which share."""
         earned = self._result.frames * (_SHRINK_SHARE if seen.fault.certain else 1)
-        budget = self._shrink_frames or max(_LEAST_SHRINK_FRAMES, earned) / max(sharers / 2, 1)
-        with power_on(self._rom, self._start) as machine:
-            replayer = Replayer(machine, seen.fault, self._never)
-            short = shrink(seen.inputs, replayer.attempt, lambda: replayer.driver.spent >= budget)
-        for inputs in dict.fromkeys((short, seen.inputs)):
-            with power_on(self._rom, self._start) as machine:
-                replayer = Replayer(machine, seen.fault, self._never)
-                if verified := replayer.attempt(inputs, quick=False):
-                    fault = self._as_hang(replayer.fault, verified)
-                    return Sighting(fault, verified, seen.found_after)
-        if seen.fault.certain:
-            self._result.notices.append(f"one {seen.fault.kind} was seen, but not in a replay")
-        return None
+        return self._shrink_frames or max(_LEAST_SHRINK_FRAMES, earned) / max(sharers / 2, 1)
 
     def report_fault(self, seen: Sighting) -> None:
         fault, inputs = seen.fault, seen.inputs
@@ -104,16 +116,6 @@ class Prover:
         )
         self._result.findings.append(finding)
 
-    def _as_hang(self, lock: Fault, inputs: bytes) -> Fault:
-        if lock.kind != SOFT_LOCK:
-            return lock
-        with power_on(self._rom, self._start) as machine:
-            if (trace := machine.trace(writers=True)) is None:
-                return lock
-            Traps(trace).clear()  # So that it counts polls from the start.
-            machine.run(inputs)
-            return as_hang(machine, trace, lock, any(inputs))
-
     def report_goal(self, rule: str, inputs: bytes | None, is_function: bool) -> None:
         result = self._result
         if inputs is not None:
@@ -124,10 +126,10 @@ class Prover:
             detail = f"{rule} {never} in {result.frames:,} frames of play"
             result.findings.append(Finding(UNREACHED, True, detail, result.frames))
 
-    def report_warnings(self, missteps: Iterable[Misstep]) -> None:
+    def report_warnings(self, diagnostics: Iterable[Diagnostic]) -> None:
         """One for each kind and function, or with no symbols for each instruction."""
-        groups: dict[tuple[str, object], list[tuple[Misstep, str]]] = {}
-        for step in missteps:
+        groups: dict[tuple[str, object], list[tuple[Diagnostic, str]]] = {}
+        for step in diagnostics:
             code = self._names.place(step.code)
             data = self._names.place(Location(0, step.address)) if step.address else None
             if not self._ignores(step.kind, code.symbol, data.symbol if data else None):
@@ -143,7 +145,7 @@ class Prover:
                 self._result.notices.append(notice)
         self._result.warnings.sort(key=lambda warning: warning.kind)
 
-    def _warning(self, step: Misstep, detail: str) -> Finding:
+    def _warning(self, step: Diagnostic, detail: str) -> Finding:
         calls = call_stack(self._names, step.code, step.calls)
         bank, address, symbol = calls[0].bank, calls[0].address, calls[0].symbol
         path = self._inputs_file(step.kind, step.inputs, _about(step.kind, detail, symbol))
