@@ -1,12 +1,15 @@
 """What `piglet play` does, as functions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from piglet import goals
 from piglet.agent import Agent, Backtracker, Interest, Listener
 from piglet.brains import Brain
+from piglet.cluster import Cluster, connect
+from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
 from piglet.gameboy import Model, Rom, load_rom
@@ -18,8 +21,9 @@ from piglet.milestones.sheet import story_sheet
 from piglet.pictures.style import encode_png
 from piglet.session.achievements import QUICK_FRAMES
 from piglet.session.beginning import read_beginning
+from piglet.session.member import search_of
 from piglet.session.recording import Recording
-from piglet.session.team import check_workers
+from piglet.session.team import check_workers, usable_cores
 from piglet.settings import Settings
 
 DEFAULT_FRAMES = 216_000  # A game-hour.
@@ -66,30 +70,34 @@ def play(
     interest: type[Interest] | None = None,
     backtracker: type[Backtracker] | None = None,
     listeners: Iterable[Listener] = (),
-    workers: int = 1,
+    workers: int | None = 1,
+    cluster: str | None = None,
     keep_dead_ends: bool = False,
 ) -> Summary:
     """Plays and records until either limit, or until a listener calls `stop`.
 
-    With several `workers`, listeners see the frames of the first alone.
+    `workers` may be None, for every core that the agent can use. `cluster` is the address of a
+    Dask scheduler, whose workers join this process. Listeners see this process's frames alone.
     """
     rom = rom if isinstance(rom, Rom) else load_rom(rom)
     settings = with_addresses(settings or Settings(), rom, _path(symbols))
     agent = Agent(settings, brain, interest, backtracker)
-    check_workers(agent, workers)
     start, lead_in = read_beginning(rom, model, _path(start_from), _path(save))
     if out is not None:
         _sheet(Path(out)).close()  # Refused now, and not after the play.
-    with Recording.begin(
-        rom,
-        agent,
-        _path(out),
-        overwrite=overwrite,
-        start=start,
-        lead_in=lead_in,
-        keep_dead_ends=keep_dead_ends,
-    ) as recording:
-        return _run(recording, frames, seconds, listeners, workers)
+    with (
+        _team(agent, workers, cluster) as team,
+        Recording.begin(
+            rom,
+            agent,
+            _path(out),
+            overwrite=overwrite,
+            start=start,
+            lead_in=lead_in,
+            keep_dead_ends=keep_dead_ends,
+        ) as recording,
+    ):
+        return _run(recording, frames, seconds, listeners, team)
 
 
 @noting_inputs()
@@ -103,16 +111,32 @@ def resume(
     interest: str | type[Interest] | None = None,
     backtracker: str | type[Backtracker] | None = None,
     listeners: Iterable[Listener] = (),
-    workers: int = 1,
+    workers: int | None = 1,
+    cluster: str | None = None,
     keep_dead_ends: bool = False,
 ) -> Summary:
     """Adds to a session, with what its agent had learned. Give again any part of your own."""
     _sheet(Path(session)).close()
-    with Recording.resume(
-        Path(session), rom, brain, interest, backtracker, keep_dead_ends=keep_dead_ends
-    ) as recording:
-        check_workers(recording.play.agent, workers)
-        return _run(recording, frames, seconds, listeners, workers)
+    with (
+        Recording.resume(
+            Path(session), rom, brain, interest, backtracker, keep_dead_ends=keep_dead_ends
+        ) as recording,
+        _team(recording.play.agent, workers, cluster) as team,
+    ):
+        return _run(recording, frames, seconds, listeners, team)
+
+
+@contextmanager
+def _team(agent: Agent, workers: int | None, cluster: str | None) -> Iterator[int | Cluster]:
+    if cluster is None:
+        check_workers(agent, workers := usable_cores(agent) if workers is None else workers)
+        yield workers
+        return
+    if workers not in (1, None):
+        raise PigletError("--workers cannot go with --cluster, which has workers of its own")
+    search_of(agent)
+    with connect(cluster, remedy="go on with --resume") as reached:
+        yield reached
 
 
 def with_addresses(settings: Settings, rom: Rom, symbols: Path | None = None) -> Settings:
@@ -137,7 +161,7 @@ def _run(
     frames: int | None,
     seconds: float | None,
     listeners: Iterable[Listener],
-    workers: int,
+    workers: int | Cluster,
 ) -> Summary:
     game, listeners = recording.play, list(listeners)
     for notice in recording.notices:

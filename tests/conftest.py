@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from clusters import DaskCluster
 from hypothesis import HealthCheck, settings
 
 from piglet import cli
@@ -52,3 +53,10 @@ def refusal(piglet_command):
         return line
 
     return run
+
+
+@pytest.fixture
+def dask_cluster(tmp_path):
+    with DaskCluster(tmp_path) as cluster:
+        cluster.start()
+        yield cluster

@@ -6,7 +6,7 @@ from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB
 from piglet.gameboy import Crash, Machine
-from piglet.gameboy.snapshots import SnapshotCache
+from piglet.gameboy.snapshots import Parcel, SnapshotCache
 from piglet.learner import Learner, stored
 
 _WAYPOINT_FRAMES = 1200
@@ -24,9 +24,12 @@ class History(Learner):
         self.rebuilt_frames = 0
         self.wants_picture = False  # Set it to have the next frame rendered.
         self.wanted: Callable[[int], bool] = lambda moment: False  # Worth keeping when passed?
-        self._room = megabytes * MIB
-        self._power_on = machine.snapshot()
+        self.limit(megabytes)
+        self.power_on = machine.snapshot()
         self._snapshots = SnapshotCache()
+
+    def limit(self, megabytes: int) -> None:
+        self._room = megabytes * MIB
 
     def keep(self) -> int:
         """Makes the present moment quick to return to, and names it."""
@@ -46,12 +49,20 @@ class History(Learner):
     def drop(self, moment: int) -> None:
         self._snapshots.drop(moment)
 
+    def pack(self, moments: list[int]) -> tuple[list[int], Parcel]:
+        """Those of these moments that it has cached, and their snapshots, for another process."""
+        cached = [moment for moment in moments if moment in self._snapshots]
+        return cached, self._snapshots.pack(cached)
+
+    def unpack(self, moments: list[int], parcel: Parcel) -> None:
+        self._snapshots.unpack(moments, parcel)
+
     def visit(self, moment: int) -> None:
         """Puts the machine at a moment, from the nearest snapshot before it."""
         if moment in self._snapshots:
             self.machine.restore(self._snapshots.get(moment))
             return
-        snapshot, missing = self._power_on, []
+        snapshot, missing = self.power_on, []
         for stretch in self.timeline.stretches(moment):
             # A look costs a hundredth of the frame that it may save, so there is no index.
             moments = range(stretch.stop, stretch.start, -1)

@@ -122,6 +122,10 @@ class Play(Learner):
         """Ends `run` after the present frame. Safe from a signal handler or another thread."""
         self._stopping = True
 
+    @property
+    def is_stopping(self) -> bool:
+        return self._stopping
+
     def drop_script(self) -> None:
         """Gives the buttons back to the brain, if a verdict's inputs are being played."""
         self._script.clear()
@@ -306,6 +310,12 @@ class Play(Learner):
         self.agent.brain.begin_try(verdict.paid)
         if not self._trial:
             self.agent.backtracker.land(self.history)
+
+    def interrupt(self, verdict: Verdict) -> None:
+        """Obeys a verdict that the loop did not ask for, even in the midst of a brain's trial."""
+        self._trial = 0
+        self.drop_script()
+        self.obey(verdict)
 
     def go_back(self, moment: int) -> None:
         for listener in self.listeners:

@@ -60,8 +60,17 @@ def command(
     save: Annotated[Path | None, Option(metavar="FILE", help="Start with a battery save.")] = None,
     how: options.PlayOptions,
     workers: Annotated[
-        int, Option(min=1, max=MAX_WORKERS, metavar="N", help="Cores for the explorer's search.")
-    ] = 1,
+        int | None,
+        Option(
+            min=1,
+            max=MAX_WORKERS,
+            metavar="N",
+            help="Cores for the explorer's search. Default: all with --time or --forever, else 1.",
+        ),
+    ] = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Search on a Dask scheduler's workers too.")
+    ] = None,
     window: Annotated[
         bool, Option("--window", help="Watch in real time, with sound. Tab takes the controls.")
     ] = False,
@@ -74,10 +83,13 @@ def command(
     seconds = None if time is None else options.parse_time(time)
     if forever and (frames or seconds):
         raise PigletError("--forever cannot go with --frames or --time")
-    if window and workers > 1:
-        raise PigletError("--window cannot go with --workers; try piglet stream --window")
+    if window and (cluster is not None or (workers or 1) > 1):
+        flag = "--workers" if cluster is None else "--cluster"
+        raise PigletError(f"--window cannot go with {flag}; try piglet stream --window")
     if not (frames or seconds or forever):
         frames = api.DEFAULT_FRAMES
+    if workers is None and (frames or window):  # So many frames give the same play on any machine.
+        workers = 1
     rom, fault = moved_rom if rom is None else rom, None
     if resume is not None:
         fixed = {"--out": out, "--from": start_from, "--save": save}
@@ -118,8 +130,8 @@ def command(
     with ExitStack() as exits:
         listeners = [exits.enter_context(_in_a_window())] if window else []
         listeners.append(exits.enter_context(_reporter(frames, seconds, as_json)))
-        run = partial(run, keep_dead_ends=keep_dead_ends)
-        summary = run(frames=frames, seconds=seconds, listeners=listeners, workers=workers)
+        run = partial(run, keep_dead_ends=keep_dead_ends, workers=workers, cluster=cluster)
+        summary = run(frames=frames, seconds=seconds, listeners=listeners)
     if as_json:
         show_json(asdict(summary) | {"fault": fault and fault.describe()})
     else:

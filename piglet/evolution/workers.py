@@ -79,5 +79,5 @@ def cluster(
     address: str, notify: Callable[[str], None] = lambda notice: None
 ) -> Iterator[Executor]:
     """The workers of a Dask scheduler. Each needs the same Piglet installed."""
-    with connect(address, notify, "go on with --resume") as (executor, _):
-        yield executor
+    with connect(address, notify, "go on with --resume") as reached:
+        yield reached.executor

@@ -1,6 +1,8 @@
 """Keeps many snapshots in little memory, each as its difference from an earlier one."""
 
 from collections import OrderedDict
+from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +31,13 @@ def patch(parent: bytes, *changes: bytes) -> bytes:
         places = np.frombuffer(change, kind, offset=count * _WORD.itemsize)
         words[places] = np.frombuffer(change, _WORD, count)
     return words.tobytes()[: len(parent)]
+
+
+class Parcel(NamedTuple):
+    """Snapshots on their way to another process."""
+
+    links: list[tuple[bytes, int, int]]  # Data, the snapshot's length, and the parent link or -1.
+    ends: list[int]  # The link of each snapshot.
 
 
 class _Entry:
@@ -81,6 +90,28 @@ class SnapshotCache:
 
     def drop(self, key: int) -> None:
         self._release(self._entries.pop(key, None))
+
+    def pack(self, keys: Iterable[int]) -> Parcel:
+        """These snapshots, as they are kept, for another process's cache."""
+        places: dict[_Entry | None, int] = {None: -1}
+        links: list[tuple[bytes, int, int]] = []
+        ends = []
+        for key in keys:
+            for link in self._entries[key].chain():
+                if link not in places:
+                    places[link] = len(links)
+                    links.append((link.data, link.length, places[link.parent]))
+            ends.append(places[self._entries[key]])
+        return Parcel(links, ends)
+
+    def unpack(self, keys: Iterable[int], parcel: Parcel) -> None:
+        """The reverse of `pack`, under keys that are not in use."""
+        entries: list[_Entry] = []
+        for data, length, parent in parcel.links:
+            entries.append(_Entry(data, length, entries[parent] if parent >= 0 else None))
+        for key, end in zip(keys, parcel.ends, strict=True):
+            self._entries[key] = entries[end]
+            self._use(entries[end])
 
     def _encode(self, snapshot: bytes) -> _Entry:
         parent = self._parent

@@ -10,6 +10,7 @@ from typing import Self
 
 from piglet.agent import Agent, Backtracker, Interest, Listener, Play
 from piglet.brains import Brain
+from piglet.cluster import Cluster
 from piglet.errors import PigletError
 from piglet.files import explained, kinds
 from piglet.files.output import Output
@@ -115,7 +116,7 @@ class Recording:
         frames: int | None = None,
         seconds: float | None = None,
         listeners: Iterable[Listener] = (),
-        workers: int = 1,
+        workers: int | Cluster = 1,
     ) -> None:
         self.play.listeners = [self._recorder, *listeners]
         try:

@@ -1,179 +1,173 @@
-"""Spreads the explorer's search over processes, into one timeline.
+"""Spreads the explorer's search over processes or a cluster, into one timeline.
 
-Each worker is a whole explorer, and they trade their best runs as inputs. They meet in rounds of a
-fixed length, so timing changes nothing.
+In each turn every worker plays a round, and this process passes the reports around in a fixed
+order, so timing changes nothing.
 """
 
-import atexit
 import math
+import pickle
 import time
-from bisect import bisect_left
-from collections import deque
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import ExitStack
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor
 from itertools import count
 from typing import NamedTuple
 
 from piglet import processes
-from piglet.agent import Agent, Backtracker, Interest, Play
+from piglet.agent import Agent, Play
 from piglet.agent.explorer.search import Search
-from piglet.agent.timeline import Timeline
-from piglet.brains import Brain
+from piglet.cluster import Cluster
 from piglet.errors import PigletError
-from piglet.gameboy import Rom, Start, power_on
-from piglet.session import payloads
+from piglet.gameboy import Start
 from piglet.session.log import Log
-from piglet.session.revival import recalled
-from piglet.settings import Settings
+from piglet.session.member import Member, Numbering, Report, search_of
+from piglet.session.partner import Partner, Round, copy_of
 
 _ROUND_FRAMES = 2048
-_ROUNDS_AHEAD = 6  # Work is handed out early, so that a slow round holds no one up.
-_ROUNDS_A_TRADE = 4
-_FOLLOWING_SHARE = 0.12  # Of a worker's frames, that go to playing the others' runs through.
+_CLUSTER_ROUND_FRAMES = 8192  # Long enough to hide a trip through the scheduler.
+_TURNS_AHEAD = 2  # Work is handed out early, so that a slow round holds no one up.
+_HIRING_TURNS = 8
+_MOST_BY_DEFAULT = 16
+_LEAST_MEGABYTES = 512  # With less, a worker would spend its time rebuilding snapshots.
 
 
-def check_workers(agent: Agent, workers: int) -> None:
-    if not 1 <= workers <= processes.MAX_WORKERS:
+def check_workers(agent: Agent, workers: int | Cluster) -> None:
+    if isinstance(workers, int) and not 1 <= workers <= processes.MAX_WORKERS:
         raise PigletError(f"workers must be from 1 to {processes.MAX_WORKERS}, not {workers}")
-    if workers > 1:
-        _search(agent)
+    if workers != 1:
+        search_of(agent)
 
 
-def _search(agent: Agent) -> Search:
-    if not isinstance(agent.backtracker, Search):
-        raise PigletError("--workers needs the explorer, whose search can be shared")
-    return agent.backtracker
+def usable_cores(agent: Agent) -> int:
+    shares = isinstance(agent.backtracker, Search)
+    return min(processes.pool_size(), _MOST_BY_DEFAULT) if shares else 1
 
 
 def run_together(
-    play: Play, log: Log, start: Start, workers: int, frames: int | None, seconds: float | None
+    play: Play,
+    log: Log,
+    start: Start,
+    workers: int | Cluster,
+    frames: int | None,
+    seconds: float | None,
 ) -> None:
     """Like `play.run`, where `frames` counts every worker's. This process is one of them."""
-    check_workers(play.agent, workers)
     deadline = math.inf if seconds is None else time.perf_counter() + seconds
-    left = math.inf if frames is None else frames
-    with ExitStack() as exits, play.running():
-        partners = [_Partner(play, start, number, exits) for number in range(1, workers)]
+    check_workers(play.agent, workers)
+    with play.running():
+        team = _Team(Member(play, Numbering()), log, start, workers)
         try:
-            for turn in count():
-                share = int(min(_ROUND_FRAMES, left / workers))
-                trading = turn % _ROUNDS_A_TRADE == 0
-                lead = _best_run(play) if trading else None
-                for partner in partners if share else ():
-                    partner.assign(share, lead)
-                    left -= share
-                own = int(min(_ROUND_FRAMES, left))
-                left -= own
-                going = play.advance(own, deadline)
-                for partner in partners:
-                    while partner.has_due(_ROUNDS_AHEAD if left else 0, wait=going):
-                        _consider(play, partner.hand_in(play, log))
-                if not (going and left):
-                    break
-        except BrokenExecutor as error:
-            raise PigletError("a worker was killed; go on with --resume") from error
+            team.run(math.inf if frames is None else frames, deadline)
+        finally:
+            team.dismiss()
+        team.first.leave()
 
 
-def _best_run(play: Play) -> bytes:
-    return play.timeline.inputs(play.best)
+class _Poll(NamedTuple):
+    """Of what the workers need, before a pruning."""
+
+    turn: int
+    first_new: int  # Later nodes are kept, since the partners had not seen them.
+    wanted: list[int]
 
 
-def _consider(play: Play, lead: bytes | None) -> None:
-    search = _search(play.agent)
-    allowance = _FOLLOWING_SHARE * search.frames - search.followed
-    if lead and (verdict := search.follow(play.history, lead, allowance)):
-        play.obey(verdict)
+class _Team:
+    def __init__(self, first: Member, log: Log, start: Start, workers: int | Cluster) -> None:
+        self.first, self._log, self._start = first, log, start
+        self._partners: list[Partner] = []
+        self._numbers = count(1)
+        self._poll: _Poll | None = None
+        self._left = 0.0  # Frames that have not been assigned.
+        self._hire: Callable[[], list[Executor]] | None = None
+        self._round_frames = _ROUND_FRAMES
+        self._megabytes = megabytes = first.play.agent.settings.memory
+        if isinstance(workers, Cluster):
+            self._hire, self._round_frames = workers.hire, _CLUSTER_ROUND_FRAMES
+        else:
+            self._megabytes = max(megabytes // workers, min(megabytes, _LEAST_MEGABYTES))
+            first.limit_memory(self._megabytes)
+            self._add([processes.pool(1) for _ in range(1, workers)])
 
+    def run(self, frames: float, deadline: float) -> None:
+        self._left = frames
+        for turn in count():
+            if self._hire and turn % _HIRING_TURNS == 0:
+                self._add(self._hire())
+            going = self._play_turn(turn, deadline)
+            due = turn - _TURNS_AHEAD if going and self._left else turn
+            self._collect(due, wait=going)
+            if self._poll and self._poll.turn <= due and going:
+                self._prune(self._poll)
+            if not (going and self._left):
+                return
 
-class _Copy(NamedTuple):
-    rom: Rom
-    start: Start
-    settings: Settings
-    parts: tuple[type[Brain] | None, type[Interest] | None, type[Backtracker] | None]
-    timeline: Timeline
-    knowledge: bytes
-    seed: str
+    def dismiss(self) -> None:
+        for partner in self._partners:
+            partner.dismiss()
 
+    def _add(self, executors: list[Executor]) -> None:
+        if executors:
+            play = self.first.play
+            copy = copy_of(self.first, self._start, self._megabytes)
+            for executor in executors:
+                seed = f"{play.agent.settings.seed} {next(self._numbers)} {len(play.timeline)}"
+                self._partners.append(Partner(executor, copy, seed))
 
-class _Round(NamedTuple):
-    began_at: int
-    stretch: payloads.Stretch
-    lead: bytes | None
+    def _play_turn(self, turn: int, deadline: float) -> bool:
+        """False if this process's own round was cut short."""
+        search = self.first.search
+        polling = self._poll is None and search.is_overgrown
+        if polling:
+            self._poll = _Poll(turn, search.feedback.tree.count, [])
+        share = int(min(self._round_frames, self._left / (len(self._partners) + 1)))
+        for partner in list(self._partners):
+            try:
+                partner.assign(turn, next(self._numbers), share, polling)
+                self._left -= share
+            except BrokenExecutor as error:
+                self._lose(partner, error)
+        own = int(min(self._round_frames, self._left))
+        self._left -= own
+        report = self.first.play_round(next(self._numbers), own, deadline)
+        self._pass_on(pickle.dumps(report), None)
+        return not self.first.play.is_stopping
 
+    def _collect(self, due: int, wait: bool) -> None:
+        for partner in list(self._partners):
+            try:
+                while played := partner.answer(due, wait):
+                    self._take_in(played)
+                    self._pass_on(played.report, partner)
+            except BrokenExecutor as error:
+                self._lose(partner, error)
 
-class _Partner:
-    """Another worker, as the first one sees her."""
-
-    def __init__(self, play: Play, start: Start, number: int, exits: ExitStack) -> None:
-        agent, played = play.agent, len(play.timeline)
-        self._pool = processes.pool(1)
-        exits.callback(self._pool.shutdown, cancel_futures=True)
-        copy = _Copy(
-            play.machine.rom,
-            start,
-            agent.settings,
-            (agent.given_brain, agent.given_interest, agent.given_backtracker),
-            play.timeline.until(played),
-            payloads.encode_knowledge(play.knowledge()),
-            f"{agent.settings.seed} {number} {played}",
-        )
-        self._ready = self._pool.submit(_set_up, copy)
-        self._rounds: deque[Future[_Round]] = deque()
-        # Her moments after each of these counts of frames are so many later in the one timeline.
-        self._firsts, self._shifts = [-1], [0]
-        self._played = played
-
-    def assign(self, frames: int, lead: bytes | None) -> None:
-        self._rounds.append(self._pool.submit(_play_round, frames, lead))
-
-    def has_due(self, ahead: int, wait: bool) -> bool:
-        if wait:
-            return len(self._rounds) > ahead
-        return bool(self._rounds) and self._rounds[0].done()
-
-    def hand_in(self, play: Play, log: Log) -> bytes | None:
-        """Adds her oldest round to the timeline, and leaves the play where it stood."""
-        self._ready.result()
-        began_at, stretch, lead = self._rounds.popleft().result()
-        timeline, now = play.timeline, play.timeline.now
-        shift = len(timeline) - self._played
-        self._firsts.append(self._played)
-        self._shifts.append(shift)
-        self._played += len(stretch.buttons)
-        jumps = [(after + shift, self._moved(to)) for after, to in stretch.jumps.tolist()]
-        stretch.checksums["moment"] += shift
-        stretch.crashes["moment"] += shift
-        timeline.jump(self._moved(began_at))
-        timeline.extend(stretch.buttons, jumps)
-        timeline.jump(now)
-        log.include(play, stretch)
-        play.backtracks += len(jumps)
+    def _take_in(self, played: Round) -> None:
+        play, stretch = self.first.play, played.stretch
+        report: Report = pickle.loads(played.report)
+        for noted in (stretch.checksums, stretch.crashes):
+            noted["moment"] += len(play.timeline)
+            noted["moment"] -= played.start
+        self.first.take_in(report)
+        self._log.include(play, stretch)
+        play.backtracks += len(report.jumps) - 1
         play.crashes += len(stretch.crashes)
-        return lead
+        if self._poll:
+            self._poll.wanted.extend(played.wanted)
 
-    def _moved(self, moment: int) -> int:
-        return moment + self._shifts[bisect_left(self._firsts, moment) - 1]
+    def _pass_on(self, report: bytes, author: Partner | None) -> None:
+        for partner in self._partners:
+            if partner is not author:
+                partner.reports.append(report)
 
+    def _prune(self, poll: _Poll) -> None:
+        self._poll, pruned = None, self.first.keep_only(poll.wanted, poll.first_new)
+        for partner in self._partners:
+            partner.pruned = pruned
 
-# The rest runs in the other workers' processes.
-_own: tuple[Play, Log]
-
-
-def _set_up(copy: _Copy) -> None:
-    global _own
-    machine, agent = power_on(copy.rom, copy.start), Agent(copy.settings, *copy.parts)
-    atexit.register(machine.close)  # PyBoy cannot stop itself once Python is shutting down.
-    play = recalled(machine, agent, copy.timeline, payloads.decode_knowledge(copy.knowledge))
-    agent.rng.seed(copy.seed)
-    log = Log(len(play.timeline), play.timeline.jump_count)
-    play.listeners.append(log)
-    _own = play, log
-
-
-def _play_round(frames: int, lead: bytes | None) -> _Round:
-    play, log = _own
-    began_at = play.timeline.now
-    _consider(play, lead)
-    play.advance(frames)
-    in_return = _best_run(play) if lead else None
-    return _Round(began_at, log.take(play), in_return)
+    def _lose(self, partner: Partner, error: BrokenExecutor) -> None:
+        if not self._hire:  # Here the likely cause is a lack of memory, which would come again.
+            raise PigletError("a worker was killed; go on with --resume") from error
+        self._left += partner.owed_frames
+        self._partners.remove(partner)
+        partner.dismiss()
+        for listener in self.first.play.listeners:
+            listener.on_notice("a worker of the cluster is gone, so the others play its frames")

@@ -1,12 +1,10 @@
 import json
-import os
-import signal
 import socket
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
@@ -214,38 +212,16 @@ def test_resuming_refuses_other_settings_roms_and_damage(bred, refusal):
         assert "policy.evolution" in refusal("evolve", "test.gb", "--resume")
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(arguments, bred, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    with ExitStack() as stack:
-
-        def launch(folder, *command):
-            (tmp_path / folder).mkdir(exist_ok=True)
-            process = subprocess.Popen(
-                [sys.executable, "-m", *map(str, command)],
-                cwd=tmp_path / folder,
-                env={**os.environ, "DASK_TEMPORARY_DIRECTORY": str(tmp_path / folder)},
-            )
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
-
-        local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-        launch("scheduler", "dask", "scheduler", "--port=0", "--scheduler-file=at.json", *local)
-        contact = tmp_path / "scheduler" / "at.json"
-        wait_for(lambda: contact.exists() and contact.read_text().endswith("}"))
-        address = json.loads(contact.read_text())["address"]
-        worker = ["dask", "worker", address, "--nthreads=1", "--no-nanny", *local]
-        doomed, _ = launch("first", *worker), launch("second", *worker)
-        expected = bred("alone.json", generations=4)
-        client = stack.enter_context(distributed.Client(address, set_as_default=False))
-        client.wait_for_workers(2, timeout=120)
-
-        breeding = launch(".", "piglet", *arguments, "--generations=4", "--cluster", address)
-        wait_for(Path("policy.evolution").exists)
-        Path("test.gb").unlink()  # The workers cannot be reading it.
-        wait_for(Path("policy.json").exists)
-        doomed.send_signal(signal.SIGKILL)
-        assert "unseen" not in read_policy("policy.json").about
-        assert breeding.wait(120) == 0
-        assert len(client.nthreads()) == 1
+def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(arguments, bred, dask_cluster):
+    expected = bred("alone.json", generations=4)
+    breeding = dask_cluster.launch(
+        ".", "piglet", *arguments, "--generations=4", "--cluster", dask_cluster.address
+    )
+    wait_for(Path("policy.evolution").exists)
+    Path("test.gb").unlink()  # The workers cannot be reading it.
+    wait_for(Path("policy.json").exists)
+    dask_cluster.workers[0].kill()
+    assert "unseen" not in read_policy("policy.json").about
+    assert breeding.wait(120) == 0
+    assert len(dask_cluster.client.nthreads()) == 1
     assert Path("policy.json").read_bytes() == expected

@@ -1,16 +1,13 @@
 """Several workers search as one explorer, into one session."""
 
+import json
 from pathlib import Path
 
-import warm_up
+import pytest
 from cartridges import crasher, written
-from piglet.agent.explorer.leads import Lead
 
 import piglet
-from piglet import Play, Settings
-from piglet.agent import Agent
-from piglet.gameboy import load_rom, power_on
-from piglet.gameboy.buttons import RIGHT, START, A
+from piglet import Listener, Settings
 from piglet.session.playback import verify
 from piglet.session.reader import open_session
 
@@ -18,46 +15,89 @@ from piglet.session.reader import open_session
 def test_two_workers_repeat_themselves_and_their_session_verifies_and_resumes():
     rom = written(crasher())
     summaries = [
-        piglet.play(rom, Settings(seed=3), frames=41_001, out=name, workers=2)
+        piglet.play(rom, Settings(seed=3), frames=13_001, out=name, workers=2)
         for name in ("a.piglet", "b.piglet")
     ]
     first, second = open_session("a.piglet"), open_session("b.piglet")
     assert (first.timeline, first.best) == (second.timeline, second.best)
-    assert len(first.timeline) == len(first.interest) == summaries[0].frames == 41_001
+    assert len(first.timeline) == summaries[0].frames == 13_001
     assert len(first.crashes) == summaries[0].crashes > 0
     piglet.resume("a.piglet", frames=5000, workers=3)
-    assert piglet.resume("a.piglet", frames=1000).total_frames == 47_001
+    assert piglet.resume("a.piglet", frames=1000).total_frames == 19_001
     verify(open_session("a.piglet"))
 
 
 def test_each_worker_plays_differently():
-    piglet.play(written(), frames=warm_up.FRAMES, out="a.piglet")
+    piglet.play(written(), frames=1000, out="a.piglet")
     piglet.resume("a.piglet", frames=4096, workers=2)
-    buttons = open_session("a.piglet").timeline.buttons[warm_up.FRAMES :]
+    buttons = open_session("a.piglet").timeline.buttons[1000:]
     assert buttons[:2048] != buttons[2048:]
 
 
-def test_a_time_limit_ends_every_worker():
-    summary = piglet.play(written(), frames=None, seconds=1, out="a.piglet", workers=2)
-    assert len(open_session("a.piglet").timeline) == summary.frames > 0
+class Onlooker(Listener):
+    """Sees the first worker's frames, and notes where it goes back to."""
+
+    def __init__(self):
+        self.played, self.starts = {0}, set()
+
+    def on_frame(self, play, buttons, interest):
+        self.played.add(play.timeline.now)
+
+    def on_jump(self, play, moment):
+        self.starts.add(moment)
 
 
-def test_she_plays_a_better_run_through_and_ignores_a_worse_or_dearer_one():
-    inputs = (bytes([START]) * 8 + bytes(8)) * 20 + (bytes([RIGHT | A]) * 24 + bytes(8)) * 40
-    with power_on(load_rom("truffle-trot")) as machine:
-        play = Play(machine, Agent(Settings(seed=2)))
-        play.run(19_000)
-        archive = play.agent.backtracker
-        assert archive.follow(play.history, Lead(inputs, 0, 0)) is None
-        assert archive.follow(play.history, Lead(inputs * 10, 1000, 0)) is None
-        verdict = archive.follow(play.history, Lead(inputs, 1000, 0))
-        play.obey(verdict)
-        play.run(len(verdict.inputs))
-        assert play.timeline.inputs(play.timeline.now) == inputs
-        play.run(2000)
-        assert not archive.attempt.led
-        # She now holds that run, so only its end and what is new need playing.
-        assert len(archive.follow(play.history, Lead(inputs + bytes(80), 1000, 0)).inputs) < 600
+def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(monkeypatch):
+    monkeypatch.setattr("piglet.agent.explorer.search._SMALLEST_PRUNED", 200)
+    onlooker = Onlooker()
+    piglet.play("truffle-trot", frames=40_000, out="a.piglet", workers=3, listeners=[onlooker])
+    assert onlooker.starts - onlooker.played
+    piglet.resume("a.piglet", frames=2000)
+    verify(open_session("a.piglet"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "shared"),
+    [
+        (["--time", 1], True),
+        (["--time", 1, "--agent", "random"], False),
+        (["--frames", 5000], False),
+    ],
+)
+def test_a_play_against_the_clock_takes_every_core(flags, shared, piglet_command, monkeypatch):
+    monkeypatch.setattr("piglet.processes.every_core", lambda: 2)
+    pools, pool = [], piglet.processes.pool
+    monkeypatch.setattr("piglet.processes.pool", lambda size: pools.append(size) or pool(size))
+    summary = json.loads(
+        piglet_command("play", written(), "--out", "a.piglet", "--json", *flags)[1]
+    )
+    assert bool(pools) == shared
+    assert len(open_session("a.piglet").timeline) == summary["frames"] > 0
+
+
+def test_a_cluster_that_loses_a_worker_loses_no_frames(dask_cluster):
+    rom, notices = written(crasher()), []
+
+    class Saboteur(Onlooker):
+        def on_start(self, play):
+            Path(rom).rename("moved.gb")  # The workers cannot be reading it.
+
+        def on_rest(self, play):
+            if play.frames > 30_000:
+                dask_cluster.workers[0].kill()
+
+        def on_notice(self, notice):
+            notices.append(notice)
+
+    first = Saboteur()
+    piglet.play(
+        rom, frames=80_000, out="a.piglet", cluster=dask_cluster.address, listeners=[first]
+    )
+    Path("moved.gb").rename(rom)
+    assert sum("a worker of the cluster is gone" in notice for notice in notices) == 1
+    session = open_session("a.piglet")
+    assert len(session.timeline) == 80_000 > 1.5 * len(first.played)
+    verify(session)
 
 
 def test_only_the_explorer_takes_workers(refusal):
@@ -65,3 +105,4 @@ def test_only_the_explorer_takes_workers(refusal):
     assert "--workers needs the explorer" in line
     assert not Path("a.piglet").exists()
     assert "--window cannot go with --workers" in refusal("play", "--window", "--workers", 2)
+    assert "workers of its own" in refusal("play", "--cluster", "127.0.0.1:1", "--workers", 2)

@@ -6,12 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
-from piglet.agent.explorer.observers import VALUES
+from piglet.agent.explorer.observers import CELLS, VALUES
 from piglet.agent.explorer.table import Ints, Table
-from piglet.agent.explorer.tree import Tree
+from piglet.agent.explorer.tree import ROOT, Tree
+from piglet.learner import stored
 from piglet.settings import Settings
 
 NO_BETTER, BETTER, CLEARLY_BETTER = range(3)
+
+_REGIONS = 65_521
 
 
 class Archive(Table):
@@ -20,7 +23,10 @@ class Archive(Table):
     columns: ClassVar = {
         **dict.fromkeys(("key", "elite", "visits", "recent_visits", "last_rollout"), np.int64),
         "is_value": np.uint8,
+        "landmark": np.int32,
     }
+
+    learned = stored(effort="effort")
 
     key: Ints
     elite: Ints
@@ -28,16 +34,23 @@ class Archive(Table):
     recent_visits: Ints  # The same, since a clearly better run first did.
     last_rollout: Ints
     is_value: NDArray[np.uint8]
+    landmark: NDArray[np.int32]  # Its row among the landmarks, plus one, or 0.
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._settings = settings
         self._slots = np.zeros(0, np.int32)  # A hash table of the rows, by key.
+        self.effort = np.zeros(_REGIONS, np.int64)  # The steps played in each region.
+
+    def spend(self, region: int) -> int:
+        """Counts a step in the region with this hash, and gives its place in `effort`."""
+        self.effort[region % _REGIONS] += 1
+        return region % _REGIONS
 
     def find(self, keys: Ints, node: int) -> tuple[Ints, Ints]:
         """The features with these keys, and the new keys, whose elite the node becomes."""
         known = self.extend(len(keys))
-        if 2 * self.count > len(self._slots):
+        if 2 * self.count >= len(self._slots):
             self._slots = np.zeros(4 << self.count.bit_length(), np.int32)
             self._look_up(self.key[:known], 0)
         features, self.count = self._look_up(keys, known)
@@ -68,6 +81,29 @@ class Archive(Table):
             self._settings.step_cost,
             self._settings.progress_margin,
         )
+
+    def merge(self, features: Ints, visits: Ints, nodes: Ints, tree: Tree) -> None:
+        """Adds another worker's visits to these features, and offers its elites, or else `ROOT`."""
+        self.visits[features] += visits
+        self.recent_visits[features] += visits
+        (offered,) = nodes.nonzero()
+        features, nodes, rivals = features[offered], nodes[offered], self.elite[features[offered]]
+        gain = tree.progress[nodes] - tree.progress[rivals]
+        better = gain > self._settings.step_cost * (tree.depth[nodes] - tree.depth[rivals])
+        better |= rivals == ROOT
+        self.elite[features[better]] = nodes[better]
+        self.recent_visits[features[better & (gain > self._settings.progress_margin)]] = 1
+
+    def forget(self, tree: Tree) -> bool:
+        """Drops the half of the values and places whose runs made least progress, if it can."""
+        rows = slice(self.count)
+        (spare,) = ((self.key[rows] >= CELLS) & (self.landmark[rows] == 0)).nonzero()
+        order = np.argsort(tree.progress[self.elite[spare]], kind="stable")
+        kept = np.ones(self.count, np.bool_)
+        kept[spare[order[: len(spare) // 2]]] = False
+        self.keep_rows(kept)
+        self._slots = np.zeros(0, np.int32)
+        return len(spare) > 1
 
     def renumber(self, numbers: Ints) -> None:
         self.elite[: self.count] = numbers[self.elite[: self.count]]

@@ -179,6 +179,19 @@ class Climber(Learner):
             climb.stall += 1
         return self._rose
 
+    def records(self, first: int) -> list[Climb]:
+        """The climbs whose summits are among the nodes from `first` on."""
+        return [climb for climb in self._climbs.values() if climb.summit >= first]
+
+    def hear(self, theirs: Climb, node: int) -> None:
+        """Takes up another worker's record, which this node holds."""
+        climb = self._climbs.get(theirs.byte)
+        if climb and climb.digits == theirs.digits and theirs.record > climb.record:
+            climb.tip = climb.summit = node
+            climb.height = climb.record = theirs.record
+            climb.hard_records = max(climb.hard_records + (climb.stall > 0), theirs.hard_records)
+            climb.stall = climb.retreats = climb.failures = 0
+
     def nodes(self) -> list[int]:
         return [node for climb in self._climbs.values() for node in (climb.tip, climb.summit)]
 

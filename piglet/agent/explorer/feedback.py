@@ -9,16 +9,20 @@ from numpy.typing import NDArray
 
 from piglet.agent.explorer.archive import CLEARLY_BETTER, NO_BETTER, Archive
 from piglet.agent.explorer.climbing import GOAL, Climber
-from piglet.agent.explorer.landmarks import NO_BYTE, Landmarks
+from piglet.agent.explorer.landmarks import NO_BYTE, SCENE_KEYS, Landmarks
 from piglet.agent.explorer.observers import CELLS, COUNTS, HASHES, VALUES, Step
-from piglet.agent.explorer.table import check_rows
+from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.agent.explorer.variables import Variables
+from piglet.agent.explorer.walking import Walker
+from piglet.files import MIB
 from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
 _LEAST_TRUST, _MOST_COUNTS = 0.3, 2  # For the counts of one step.
 _INHERITED_MARGIN = 1.0
+_NODE_BYTES = 200  # With its entry in `node_at`.
+_LEAST_ROOM = 16 * MIB
 _LENGTH_COST = 0.1  # In choosing the best run, as a share of `step_cost`.
 
 
@@ -42,6 +46,7 @@ class Feedback(Learner):
         landmarks="landmarks",
         variables="variables",
         climber="climber",
+        walker="walker",
         leader="_leader",
         inherited="_inherited",
     )
@@ -52,8 +57,14 @@ class Feedback(Learner):
         self.guided = (settings.interest or ("goal" if settings.goal else "novelty")) != "novelty"
         self.tree, self.archive, self.landmarks = Tree(), Archive(settings), Landmarks(settings)
         self.variables, self.climber = Variables(), Climber(rng, self.guided)
+        self.walker = Walker()
+        self.limit(settings.memory)
         self._leader = ROOT
         self._inherited = ROOT  # The end of a best run that an earlier agent chose.
+
+    def limit(self, megabytes: int) -> None:
+        """It takes a quarter of these, mostly for spare rows and growth between prunings."""
+        self._room = max(megabytes * MIB // 12, _LEAST_ROOM)
 
     def restored(self, node: int) -> None:
         self.variables.restored()
@@ -66,10 +77,12 @@ class Feedback(Learner):
         features, new = archive.find(keys, tree.count)
         discovered, new_code, new_place = 0.0, False, False
         if len(new):
-            discovered = self.landmarks.discover(new, archive.count, counts, self.variables.counts)
+            discovered = self.landmarks.discover(archive, new, counts, self.variables.counts)
             new_code, new_place = bool(new[0] < CELLS), bool(CELLS <= new[-1] < VALUES)
-        gain = self.landmarks.gain(features)
-        node = tree.add(parent, moment, reward, gain, step.position, step.has_player)
+        gain = self.landmarks.gain(archive, features)
+        has_player = step.region is not None
+        region = archive.spend(int(tree.scene[parent]) if step.region is None else step.region)
+        node = tree.add(parent, moment, reward, gain, step.position, has_player, region)
         standing = archive.add(features, node, rollout, tree)
         needed = self.climber.watch(step.after.data, reward, node)
         if (gain or self.guided) and self._merit(node) > self._merit(self._leader):
@@ -82,7 +95,7 @@ class Feedback(Learner):
         counted, trust, counts = self.variables.watch(step), self.variables.counts, {}
         if len(counted) and self._settings.count_worth:
             trusted = sorted(counted[trust[counted] > _LEAST_TRUST], key=lambda byte: -trust[byte])
-            scene = int(self.tree.scene[parent])  # The first key of each level is news again.
+            scene = int(self.tree.scene[parent]) % SCENE_KEYS  # In each, a first coin is news.
             for byte in map(int, trusted[:_MOST_COUNTS]):
                 counts[COUNTS + hash((byte, int(step.after[byte]), scene)) % HASHES] = byte
         if self._settings.goal and reward > self.tree.reward[parent]:
@@ -99,8 +112,13 @@ class Feedback(Learner):
         self.variables.update()
         self.climber.update(self.variables)
         tree.reprice(self.landmarks.reprice(self.variables.counts))
-        reward = tree.reward[: tree.count]
-        (nodes,) = (reward == reward.max()).nonzero()
+        self._leader = ROOT
+        self.elect(np.arange(tree.count))
+
+    def elect(self, nodes: Ints) -> None:
+        """Makes the best of these the leader, if it is better."""
+        tree, nodes = self.tree, np.append(self._leader, nodes)
+        nodes = nodes[tree.reward[nodes] == tree.reward[nodes].max()]
         lengths = _LENGTH_COST * self._settings.step_cost * tree.depth[nodes]
         self._leader = int(nodes[(tree.progress[nodes] - lengths).argmax()])
 
@@ -128,14 +146,26 @@ class Feedback(Learner):
         return bool(longer and ahead > (tree.reward[rival], tree.progress[rival]))
 
     def _own_nodes(self) -> list[int]:
-        return [self._leader, self._inherited, *self.climber.nodes()]
+        return [self._leader, self._inherited, self.walker.tip, *self.climber.nodes()]
 
-    def prune(self) -> list[int]:
-        """Drops the nodes that nothing needs, renumbers the rest, and gives the lost moments."""
-        elites = self.archive.elite[: self.archive.count]
-        numbers, lost = self.tree.prune(np.append(elites, self._own_nodes()))
+    def wanted(self) -> Ints:
+        """The nodes that it may go back to, besides their ancestors.
+
+        If they would pass its share of memory, it forgets features until they do not.
+        """
+        tree, archive = self.tree, self.archive
+        while True:
+            nodes = np.unique(np.append(archive.elite[: archive.count], self._own_nodes()))
+            size = archive.size + _NODE_BYTES * int(tree.lineage(nodes).sum())
+            if size <= self._room or not archive.forget(tree):
+                return nodes
+
+    def prune(self, wanted: Ints) -> list[int]:
+        """Drops the nodes that these do not need, renumbers the rest, and gives lost moments."""
+        numbers, lost = self.tree.prune(wanted)
         self.archive.renumber(numbers)
         self.climber.renumber(numbers)
+        self.walker.tip = int(numbers[self.walker.tip])
         self._leader, self._inherited = numbers[[self._leader, self._inherited]].tolist()
         return lost
 
@@ -143,4 +173,6 @@ class Feedback(Learner):
         super().recall(arrays)
         nodes = np.append(self.archive.elite, self._own_nodes())
         check_rows(nodes, max(self.tree.count, 1), "the archive")
+        check_rows(self.archive.landmark, self.landmarks.count + 1, "a feature")
+        check_rows(self.tree.region, len(self.archive.effort), "a node")
         check_rows(self.tree.gains.landmark, self.landmarks.count, "a node")

@@ -42,7 +42,7 @@ cpdef void weigh_elites(
 
 
 @cython.locals(node=Py_ssize_t)
-cpdef void add_up(const int64_t[::1] parent, double[::1] amounts)
+cpdef void add_up(const int64_t[::1] parent, double[::1] amounts, Py_ssize_t first)
 
 
 @cython.locals(node=Py_ssize_t)

@@ -103,9 +103,9 @@ def weigh_elites(elite: View, visits: View, prior: View, chosen: View, weights: 
             weights[node] = weight
 
 
-def add_up(parent: View, amounts: View) -> None:
+def add_up(parent: View, amounts: View, first: int) -> None:
     """Adds to each node's amount those of its ancestors. Parents come before their children."""
-    for node in range(1, len(parent)):
+    for node in range(first, len(parent)):
         amounts[node] += amounts[parent[node]]
 
 

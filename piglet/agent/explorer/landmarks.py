@@ -1,12 +1,13 @@
 """The objective. A landmark is a feature that shows progress, such as the data of a new room."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
+from piglet.agent.explorer.archive import Archive
 from piglet.agent.explorer.observers import CELLS, COUNTS, REGIONS
 from piglet.agent.explorer.table import Floats, Ints, Table, check_rows
 from piglet.agent.explorer.tree import Gain, Tree
@@ -14,7 +15,9 @@ from piglet.learner import stored
 from piglet.settings import Settings
 
 NO_BYTE = -1
+SCENE_KEYS = 1 << 24
 
+_SCRAMBLE = 10_368_889
 _SAMPLE = 6  # Marks that stand for a burst.
 _SCENE_BURST, _FULL_BURST = 32, 64  # New marks that begin a scene, and that are worth 1.
 _LAST_KEYS = 6  # A step's places and counts are among so many.
@@ -24,13 +27,14 @@ class Landmarks(Table):
     """A run's progress is the worth of the landmarks on it, each counted once."""
 
     columns: ClassVar = {
-        **dict.fromkeys(("byte", "scene", "gains"), np.int64),
+        **dict.fromkeys(("key", "byte", "scene", "gains"), np.int64),
         **dict.fromkeys(("full_worth", "worth"), np.float64),
     }
-    learned = stored(of_feature="_of_feature", on_run="_on_run")
+    learned = stored(on_run="_on_run")
 
+    key: Ints
     byte: Ints  # That counted, if it is a count.
-    scene: Ints
+    scene: Ints  # A burst's name, if it is large: its age above a key, so that the newest is most.
     gains: Ints  # How often a rollout has added it to its run.
     full_worth: Floats
     worth: Floats
@@ -38,50 +42,56 @@ class Landmarks(Table):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self._settings = settings
-        self._of_feature = np.zeros(0, np.int32)  # Plus one.
         self._on_run = np.zeros(0, np.uint8)
 
     def restored(self, tree: Tree, node: int) -> None:
         self._on_run[:] = 0
         tree.flag_landmarks(node, self._on_run)
 
-    def discover(self, new: Ints, features: int, counts: Mapping[int, int], trust: Floats) -> float:
-        """Makes landmarks of some of the new keys, the last of so many features. Gives their worth.
+    def discover(
+        self, archive: Archive, new: Ints, counts: Mapping[int, int], trust: Floats
+    ) -> float:
+        """Makes landmarks of some of the new keys, the archive's last. Gives their worth.
 
         `counts` has the byte behind each key of a count.
         """
-        settings, before, first = self._settings, self.count, features - len(new)
-        if features > len(self._of_feature):
-            self._of_feature = np.pad(self._of_feature, (0, features))
+        settings, before, first = self._settings, self.count, archive.count - len(new)
         # Music and text trickle in, but a room or a level is loaded at once.
         burst = int(np.count_nonzero(new < CELLS)) if new[0] < CELLS else 0
         if burst >= settings.burst:
-            sample = range(first, first + burst, -(-burst // _SAMPLE))
+            # By a hash, so that two workers that find one burst take the same marks.
+            sample = np.argsort(new[:burst] * _SCRAMBLE % SCENE_KEYS)[:_SAMPLE]
+            scene = (self.count * SCENE_KEYS + int(new[sample[0]])) * (burst >= _SCENE_BURST)
             worth = min(burst / _FULL_BURST, 1) ** 0.5
-            self._add(sample, worth, scene=self.count * (burst >= _SCENE_BURST))
+            self.add(archive, first + sample, worth / len(sample), scene=scene)
         last = new[-_LAST_KEYS:].tolist()
-        for feature, key in enumerate(last, features - len(last)):
+        for feature, key in enumerate(last, archive.count - len(last)):
             if REGIONS <= key < COUNTS:
-                self._add([feature], settings.region_worth)
+                self.add(archive, [feature], settings.region_worth)
             elif key in counts:
-                self._add([feature], settings.count_worth / len(counts) ** 0.5, counts[key])
+                self.add(archive, [feature], settings.count_worth / len(counts) ** 0.5, counts[key])
         return float(self.reprice(trust, before).sum()) if self.count > before else 0.0
 
-    def _add(
-        self, features: Sequence[int], worth: float, byte: int = NO_BYTE, scene: int = 0
+    def add(
+        self,
+        archive: Archive,
+        features: Ints | list[int],
+        worth: Floats | float,
+        byte: Ints | int = NO_BYTE,
+        scene: Ints | int = 0,
     ) -> None:
         added = slice(self.extend(len(features)), self.count)
-        self.byte[added], self.scene[added] = byte, scene
-        self.full_worth[added] = worth / len(features)
-        self._of_feature[features] = np.arange(added.start, added.stop) + 1
+        self.key[added], self.byte[added], self.scene[added] = archive.key[features], byte, scene
+        self.full_worth[added] = worth
+        archive.landmark[features] = np.arange(added.start, added.stop) + 1
         if self.count > len(self._on_run):
             self._on_run = np.pad(self._on_run, (0, self.count))
 
-    def gain(self, features: Ints) -> Gain | None:
+    def gain(self, archive: Archive, features: Ints) -> Gain | None:
         """Adds a step's landmarks to the present run, and gives any that were not on it."""
         room = np.empty(len(features), np.int64)
         count = kernels.gain_landmarks(
-            features.data, self._of_feature.data, self._on_run.data, room.data
+            features.data, archive.landmark.data, self._on_run.data, room.data
         )
         if not count:
             return None
@@ -99,4 +109,4 @@ class Landmarks(Table):
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         super().recall(arrays)
-        check_rows(self._of_feature, min(self.count, len(self._on_run)) + 1, "a feature")
+        check_rows([self.count], len(self._on_run) + 1, "a landmark")

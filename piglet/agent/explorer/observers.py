@@ -31,7 +31,7 @@ class Step(NamedTuple):
     values: Ints  # The keys of the values alone.
     before: Bytes  # All RAM.
     after: Bytes
-    has_player: bool
+    region: int | None  # If the player is in sight.
     position: Position
 
 
@@ -77,10 +77,11 @@ class Observer(Learner):
         place = self._places.observe(self._machine, buttons) if self._settings.places else None
         if place:
             keys[end], end = CELLS + place.cell % HASHES, end + 1
-            if place.region is not None:
+            if place.is_scrolling:
                 keys[end], end = REGIONS + place.region % HASHES, end + 1
         values = keys[len(marks) : values_end]
-        return Step(keys[:end], values, before, self.ram, bool(place), self._places.position)
+        region = place.region if place else None
+        return Step(keys[:end], values, before, self.ram, region, self._places.position)
 
     def _all_marks(self) -> NDArray[np.uint32]:
         marks = self._take_marks()

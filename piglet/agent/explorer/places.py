@@ -25,7 +25,8 @@ class Place(NamedTuple):
     """Hashes of a position with the tiles around it, which tell one room from another."""
 
     cell: int  # Of 16 pixels.
-    region: int | None  # Of 64, if the background is scrolling.
+    region: int  # Of 64.
+    is_scrolling: bool
 
 
 class PlaceObserver(Learner):
@@ -66,8 +67,8 @@ class PlaceObserver(Learner):
         scroll_x, scroll_y = machine.scroll(min(max(y, 0), HEIGHT - 1))
         self._move_to(x + scroll_x & 255, y + scroll_y & 255)
         tiles = self._maps.data[_MAP_BYTES * bool(memory[_LCDC] & _SECOND_MAP) :]
-        region = self._hash(tiles, _REGION_TILES, 0) if scroll != self._scroll else None
-        return Place(self._hash(tiles, _CELL_TILES, _CELL_MARGIN), region)
+        cell = self._hash(tiles, _CELL_TILES, _CELL_MARGIN)
+        return Place(cell, self._hash(tiles, _REGION_TILES, 0), scroll != self._scroll)
 
     def _move_to(self, x: int, y: int) -> None:
         """Counts the wraps of the map, or one stretch of a long corridor would be like the next."""
@@ -77,6 +78,6 @@ class PlaceObserver(Learner):
         self._x, self._y = x, y
 
     def _hash(self, tiles: memoryview, size: int, margin: int) -> int:
-        column, row = (pixels // (8 * size) * size - margin for pixels in self.position)
+        column, row = self._x // (8 * size) * size - margin, self._y // (8 * size) * size - margin
         wraps = (self._x >> 8) * 7919 + (self._y >> 8) * 104729
         return kernels.hash_patch(tiles, column, row, size + 2 * margin) + wraps

@@ -14,7 +14,7 @@ from piglet.agent.backtracker import Backtracker, Status, Verdict
 from piglet.agent.explorer.feedback import Feedback, Outcome
 from piglet.agent.explorer.observers import Observer
 from piglet.agent.explorer.scheduler import Scheduler
-from piglet.agent.explorer.table import check_rows
+from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT
 from piglet.agent.explorer.variables import Variables
 from piglet.agent.history import History
@@ -25,7 +25,8 @@ from piglet.settings import Settings
 STEP = 8  # Frames.
 
 _FIRST_PATIENCE, _LONGEST_ROLLOUT = 30.0, 100  # Steps.
-_UPDATE_ROLLOUTS = 25
+_WALK_STEPS = 16
+_UPDATE_ROLLOUTS, _UPDATE_NODES = 25, 30_000  # An update takes time by the node.
 _EARLY_ROLLOUTS, _EARLY_REPEATS = 60, 0.8  # Clocks must be known soon.
 _SMALLEST_PRUNED = 20_000  # Nodes.
 _LARGE_DISCOVERY = 0.9
@@ -78,8 +79,8 @@ class Search(Backtracker):
         gathered="_gathered",
         found_at="_found_at",
         climb_credit="_climb_credit",
+        walk_credit="_walk_credit",
         prune_at="_prune_at",
-        followed="followed",
     )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
@@ -89,13 +90,9 @@ class Search(Backtracker):
         self._rollouts = self._steps = 0
         self._frames = self._step_began = 0  # Of the present step.
         self._found_at = 0  # The step of the last large discovery.
-        self._climb_credit = 0.0  # In steps.
+        self._climb_credit = self._walk_credit = 0.0  # In steps.
         self._prune_at = _SMALLEST_PRUNED
-        self.followed = 0  # Frames of other workers' runs.
-
-    @property
-    def frames(self) -> int:
-        return self._steps * STEP
+        self.prunes_itself = True  # Workers must agree on what to drop.
 
     def attach(self, machine: Machine) -> None:
         self._machine = machine
@@ -164,60 +161,83 @@ class Search(Backtracker):
         return True
 
     def _next_rollout(self, history: History) -> Verdict:
-        settings, rng, feedback, last = self.settings, self.rng, self.feedback, self._rollout
-        paid = self._end_rollout(history)
-        repeats = last.pairing == _FIRST_OF_TWO
-        start = last.start if repeats else self._choose_start(history)
+        last = self._rollout
+        paid = self.end_rollout(history)
+        return self.begin_rollout(history, paid, last if last.pairing == _FIRST_OF_TWO else None)
+
+    def begin_rollout(self, history: History, paid: float, twin: Rollout | None = None) -> Verdict:
+        """From the scheduler's choice, or from where its twin began."""
+        settings, rng, feedback = self.settings, self.rng, self.feedback
+        start = twin.start if twin else self._choose_start(history)
         # With no player in sight, the game may be in a cut-scene or a menu.
         unseen = not feedback.tree.has_player[start]
         tail = settings.patience_tail * (2 if unseen else 1)
         self._rollout = Rollout(start, settings.patience / max(rng.random(), 0.005) ** tail)
+        if feedback.walker.is_walking:
+            self._rollout.patience = _WALK_STEPS
+            waiting = feedback.walker.is_stuck and rng.random() < 0.5
+            return Verdict(int(feedback.tree.moment[start]), paid, waiting, patient=True)
         odds = _EARLY_REPEATS if self._rollouts < _EARLY_ROLLOUTS else settings.repeat_probability
-        if repeats:
-            self._rollout.pairing, self._rollout.script = _SECOND_OF_TWO, min(last.steps, 10)
+        if twin:
+            self._rollout.pairing, self._rollout.script = _SECOND_OF_TWO, min(twin.steps, 10)
         elif rng.random() < odds:
             self._rollout.pairing = _FIRST_OF_TWO
         waiting = unseen and not feedback.climber.is_climbing and rng.random() < 0.5
         return Verdict(int(feedback.tree.moment[start]), paid, waiting, patient=unseen)
 
-    def _end_rollout(self, history: History) -> float:
+    def end_rollout(self, history: History) -> float:
         """Gives what it was worth, from 0 to 1."""
         feedback, rollout = self.feedback, self._rollout
+        if not rollout.needed:  # It has not begun.
+            return 0.0
+        walked = feedback.walker.is_walking
+        if walked:
+            feedback.walker.end_rollout(feedback.tree, rollout.node)
+            rollout.needed = feedback.tree.count
         for moment in feedback.tree.truncate(rollout.needed):
             history.drop(moment)
         # Climbing gets more of the effort, the longer it is since exploring found anything.
         drought = min((self._steps - self._found_at) / (0.4 * self._steps + 1), 1)
         share = self.settings.climb_share * (0.1 + 0.9 * drought) * feedback.climber.promise
         self._climb_credit += rollout.steps * (share - feedback.climber.is_climbing)
+        self._walk_credit += rollout.steps * (self.settings.walk_share * drought - walked)
         paid = rollout.paid + 0.5 * (feedback.climber.is_climbing and feedback.climber.end())
-        if self._rollouts < _UPDATE_ROLLOUTS or self._rollouts % _UPDATE_ROLLOUTS == 0:
+        every = _UPDATE_ROLLOUTS * (1 + feedback.tree.count // _UPDATE_NODES)
+        if self._rollouts < _UPDATE_ROLLOUTS or self._rollouts % every == 0:
             feedback.update()
+        self._rollout = Rollout()
         return min(paid, 1.0)
+
+    @property
+    def is_overgrown(self) -> bool:
+        return self.feedback.tree.count > self._prune_at
+
+    def wanted(self) -> Ints:
+        """The nodes that later rollouts may start from, besides their ancestors and new ones."""
+        self._scheduler.queue.clear()
+        return self.feedback.wanted()
+
+    def prune(self, history: History, wanted: Ints) -> list[int]:
+        """Call it between rollouts. Gives the moments that it lets go."""
+        lost = self.feedback.prune(wanted)
+        for moment in lost:
+            history.drop(moment)
+        self._prune_at = max(2 * self.feedback.tree.count, _SMALLEST_PRUNED)
+        return lost
 
     def _choose_start(self, history: History) -> int:
         feedback = self.feedback
-        if feedback.tree.count > self._prune_at:
-            for moment in feedback.prune():
-                history.drop(moment)
-            self._scheduler.queue.clear()
-            self._prune_at = max(2 * feedback.tree.count, _SMALLEST_PRUNED)
+        if self.prunes_itself and self.is_overgrown:
+            self.prune(history, self.wanted())
         if self._climb_credit > 0 and feedback.climber.promise > _LEAST_PROMISE:
             return feedback.climber.begin(feedback.tree)
-        return self._scheduler.choose(feedback.archive, feedback.tree, feedback.variables.obeys)
-
-    def follow(self, history: History, inputs: bytes, most_frames: float) -> Verdict | None:
-        """Drops the rollout for another worker's run, unless too much of that is new to her."""
-        if self._rollout.steps < self._rollout.script:
-            return None
-        tree = self.feedback.tree
-        start = tree.last_on_run(history.timeline, self.best(), inputs)
-        rest = inputs[history.timeline.depth(int(tree.moment[start])) :]
-        if not STEP <= len(rest) <= most_frames:
-            return None
-        paid = self._end_rollout(history)
-        self._rollout, self.followed = Rollout(start), self.followed + len(rest)
-        self._rollout.script = -(-len(rest) // STEP)
-        return Verdict(int(tree.moment[start]), paid, inputs=rest)
+        walker, choose = feedback.walker, self._scheduler.choose
+        walker.is_walking = self._walk_credit > 0
+        if not walker.is_walking:
+            return choose(feedback.archive, feedback.tree, feedback.variables.obeys)
+        if not walker.rollouts_left:
+            walker.begin_walk(choose(feedback.archive, feedback.tree, feedback.variables.obeys))
+        return walker.tip
 
     def best(self) -> int:
         tree = self.feedback.tree
@@ -233,9 +253,7 @@ class Search(Backtracker):
         return history.timeline.depth(self.best()) >= history.timeline.depth(inherited)
 
     def holds(self, moment: int) -> bool:
-        tree = self.feedback.tree
-        node = tree.last_by(moment)
-        return node >= 0 and bool(tree.moment[node] == moment)
+        return moment in self.feedback.tree.node_at
 
     def held_moments(self) -> NDArray[Any]:
         return self.feedback.tree.moment[: self.feedback.tree.count]

@@ -41,6 +41,11 @@ class Table(Learner):
             setattr(self, name, getattr(self, name)[: self.count][kept])
         self.count = self._room = int(kept.sum())
 
+    @property
+    def size(self) -> int:
+        """Of the rows in use, in bytes."""
+        return self.count * sum(np.dtype(kind).itemsize for kind in self.columns.values())
+
     def knowledge(self) -> Knowledge:
         columns = {name: getattr(self, name)[: self.count] for name in self.columns}
         return super().knowledge() | columns

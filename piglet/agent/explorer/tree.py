@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.places import NOWHERE, Position
 from piglet.agent.explorer.table import Flags, Floats, Ints, Table, check_rows
-from piglet.agent.timeline import Timeline
 from piglet.learner import stored
 
 ROOT = 0
@@ -33,18 +32,19 @@ class _Landmarks(Table):
 class Tree(Table):
     columns: ClassVar = {
         **dict.fromkeys(("moment", "parent", "depth", "chosen", "gains_end"), np.int64),
-        **dict.fromkeys(("scene", "x", "y"), np.int64),
+        **dict.fromkeys(("scene", "region", "x", "y"), np.int64),
         **dict.fromkeys(("progress", "reward"), np.float64),
         "has_player": np.bool_,
     }
     learned = stored(gains="gains")
 
-    moment: Ints  # In the timeline. They rise with the node.
+    moment: Ints  # In the timeline.
     parent: Ints
     depth: Ints  # In steps.
     chosen: Ints  # How often the scheduler has chosen it.
     gains_end: Ints
     scene: Ints  # The newest large discovery on its run.
+    region: Ints  # Where its step is counted in the archive's `effort`.
     x: Ints  # The player's position, when last seen.
     y: Ints
     progress: Floats  # The worth of the landmarks on its run.
@@ -54,6 +54,7 @@ class Tree(Table):
     def __init__(self) -> None:
         super().__init__()
         self.gains = _Landmarks()
+        self.node_at: dict[int, int] = {}  # By moment.
 
     def add(
         self,
@@ -63,11 +64,12 @@ class Tree(Table):
         gain: Gain | None = None,
         position: Position = NOWHERE,
         has_player: bool = False,
+        region: int = 0,
     ) -> int:
-        node = self.extend(1)
+        node = self.node_at[moment] = self.extend(1)
         self.moment[node], self.parent[node], self.chosen[node] = moment, parent, 0
         self.depth[node] = self.depth[parent] + (node != ROOT)
-        self.x[node], self.y[node] = position
+        (self.x[node], self.y[node]), self.region[node] = position, region
         self.reward[node], self.has_player[node] = reward, has_player
         self.progress[node], self.scene[node] = self.progress[parent], self.scene[parent]
         if gain:
@@ -99,50 +101,51 @@ class Tree(Table):
             node, self.parent.data, self.gains_end.data, self.gains.landmark.data, flags.data
         )
 
-    def reprice(self, worths: Floats) -> None:
-        """Works out every node's progress from what each landmark is now worth."""
-        totals = np.concatenate([[0], worths[self.gains.landmark[: self.gains.count]].cumsum()])
-        progress = self.progress[: self.count]
-        progress[:] = np.diff(totals[self.gains_end[: self.count]], prepend=0)
-        kernels.add_up(self.parent[: self.count].data, progress.data)
+    def reprice(self, worths: Floats, first: int = 1) -> None:
+        """Works out the progress of the nodes from `first` on, from what each landmark is worth."""
+        ends = self.gains_end[first - 1 : self.count]
+        totals = np.append(0, worths[self.gains.landmark[ends[0] : ends[-1]]].cumsum())
+        self.progress[first : self.count] = np.diff(totals[ends - ends[0]])
+        kernels.add_up(self.parent[: self.count].data, self.progress.data, first)
 
     def truncate(self, count: int) -> list[int]:
         """Drops the newest nodes, and gives their moments."""
         dropped: list[int] = self.moment[count : self.count].tolist()
         self.count, self.gains.count = count, int(self.gains_end[count - 1])
+        for moment in dropped:
+            del self.node_at[moment]
         return dropped
+
+    def lineage(self, nodes: Ints) -> Flags:
+        """Flags these nodes and their ancestors."""
+        flags = np.zeros(self.count, np.uint8)
+        flags[nodes] = flags[ROOT] = 1
+        kernels.flag_ancestors(self.parent[: self.count].data, flags.data)
+        return flags > 0
 
     def prune(self, wanted: Ints) -> tuple[Ints, list[int]]:
         """Keeps these nodes and their ancestors. Gives each node's new number, and lost moments."""
-        flags = np.zeros(self.count, np.uint8)
-        flags[wanted] = flags[ROOT] = 1
-        kernels.flag_ancestors(self.parent[: self.count].data, flags.data)
-        kept, numbers = flags > 0, flags.cumsum(dtype=np.int64) - 1
+        kept = self.lineage(wanted)
+        numbers = kept.cumsum(dtype=np.int64) - 1
         dropped = self.moment[: self.count][~kept].tolist()
         sizes = np.diff(self.gains_end[: self.count], prepend=0)
         self.gains.keep_rows(kept.repeat(sizes))
         self.keep_rows(kept)
         self.parent, self.gains_end = numbers[self.parent], sizes[kept].cumsum()
+        self.index()
         return numbers, dropped
 
-    def last_by(self, moment: int) -> int:
-        """The newest node whose moment is not after this one, or -1."""
-        return int(self.moment[: self.count].searchsorted(moment, "right")) - 1
-
-    def last_on_run(self, timeline: Timeline, moment: int, inputs: bytes) -> int:
-        """The last node on the run to a moment, before that run parts from these inputs."""
-        own = np.frombuffer(timeline.inputs(moment)[: len(inputs)], np.uint8)
-        differs = own != np.frombuffer(inputs, np.uint8, len(own))
-        shared = int(differs.argmax()) if differs.any() else len(own)
-        for stretch in timeline.stretches(moment):
-            node = self.last_by(stretch.stop - max(timeline.depth(stretch.stop) - shared, 0))
-            if node >= 0 and self.moment[node] > stretch.start:
-                return node
-        return ROOT
+    def index(self, first: int = 0) -> None:
+        """Makes `node_at` right, for the nodes from `first` on."""
+        if not first:
+            self.node_at.clear()
+        moments = self.moment[first : self.count].tolist()
+        self.node_at.update(zip(moments, range(first, self.count), strict=True))
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         super().recall(arrays)
+        self.index()
         check_rows(self.parent, self.count, "a parent")
         check_rows(self.gains_end, self.gains.count + 1, "a node")
-        if (self.parent[1:] >= np.arange(1, self.count)).any():
+        if len(self.node_at) < self.count or (self.parent[1:] >= np.arange(1, self.count)).any():
             raise ValueError("the archive is not a tree")

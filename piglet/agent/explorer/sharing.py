@@ -1,0 +1,135 @@
+"""Keeps the archives of several workers alike. Each tells the others what a round changed."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piglet.agent.explorer.climbing import Climb
+from piglet.agent.explorer.feedback import Feedback
+from piglet.agent.explorer.table import Floats, Ints
+from piglet.agent.explorer.tree import ROOT
+
+Rename = Callable[[list[int]], list[int]]  # Each worker numbers the moments in its own way.
+
+_COPIED = ("depth", "scene", "region", "x", "y", "reward", "has_player")
+_MOST_VISITS = 300  # A feature with more has next to no weight, so further ones go untold.
+
+
+class _Features(NamedTuple):
+    keys: Ints
+    visits: Ints
+    elites: Ints  # Among the round's nodes, or negative.
+
+
+class _Landmarks(NamedTuple):
+    keys: Ints
+    gains: Ints
+    worths: Floats
+    counters: Ints
+    scenes: Ints
+
+
+class Changes(NamedTuple):
+    """What one round added to a worker's search."""
+
+    moments: list[int]  # Of its nodes.
+    parents: list[int]  # As moments too.
+    columns: dict[str, NDArray[Any]]
+    gains_end: Ints
+    gains: Ints  # Among `landmarks`.
+    chosen: list[int]  # The moments that the scheduler chose.
+    regions: Ints
+    effort: Ints
+    features: _Features
+    landmarks: _Landmarks
+    records: list[tuple[Climb, int]]  # With their summits, among the round's nodes.
+
+
+class Baseline:
+    """A search as it stood between two rollouts."""
+
+    def __init__(self, feedback: Feedback) -> None:
+        self._feedback = feedback
+        tree, archive, landmarks = feedback.tree, feedback.archive, feedback.landmarks
+        self.nodes, self._chosen = tree.count, tree.chosen[: tree.count].copy()
+        self._visits, self._effort = archive.visits[: archive.count].copy(), archive.effort.copy()
+        self._gains = landmarks.gains[: landmarks.count].copy()
+
+    def changes(self, rename: Rename) -> Changes:
+        """Since then. No rollout may be under way, and nothing may have been pruned."""
+        feedback, first = self._feedback, self.nodes
+        tree, archive, marks = feedback.tree, feedback.archive, feedback.landmarks
+        nodes, gains_start = slice(first, tree.count), tree.gains_end[first - 1]
+        rows, visits = _growth(archive.visits[: archive.count], self._visits)
+        told = (archive.elite[rows] >= first) | (archive.visits[rows] < _MOST_VISITS)
+        rows, visits = rows[told], visits[told]
+        gained, gains = _growth(marks.gains[: marks.count], self._gains)
+        chosen, times = _growth(tree.chosen[: tree.count], self._chosen)
+        return Changes(
+            rename(tree.moment[nodes].tolist()),
+            rename(tree.moment[tree.parent[nodes]].tolist()),
+            {name: getattr(tree, name)[nodes] for name in _COPIED},
+            tree.gains_end[nodes] - gains_start,
+            gained.searchsorted(tree.gains.landmark[gains_start : tree.gains.count]),
+            rename(tree.moment[chosen].repeat(times).tolist()),
+            *_growth(archive.effort, self._effort),
+            _Features(archive.key[rows], visits, archive.elite[rows] - first),
+            _Landmarks(
+                marks.key[gained],
+                gains,
+                marks.full_worth[gained],
+                marks.byte[gained],
+                marks.scene[gained],
+            ),
+            [(climb, climb.summit - first) for climb in feedback.climber.records(first)],
+        )
+
+
+def merge(feedback: Feedback, changes: Changes, rename: Rename) -> None:
+    """Adds another worker's round, between two rollouts."""
+    tree, archive = feedback.tree, feedback.archive
+    features, _ = archive.find(changes.features.keys, ROOT)
+    landmarks = _merge_landmarks(feedback, changes.landmarks)
+    first = tree.extend(len(changes.moments))
+    nodes = slice(first, tree.count)
+    tree.moment[nodes], tree.chosen[nodes] = rename(changes.moments), 0
+    tree.index(first)
+    tree.parent[nodes] = [tree.node_at[moment] for moment in rename(changes.parents)]
+    for name, column in changes.columns.items():
+        getattr(tree, name)[nodes] = column
+    gains_start = tree.gains.extend(len(changes.gains))
+    tree.gains.landmark[gains_start : tree.gains.count] = landmarks[changes.gains]
+    tree.gains_end[nodes] = gains_start + changes.gains_end
+    tree.reprice(feedback.landmarks.worth, first)
+    for moment in rename(changes.chosen):
+        tree.chosen[tree.node_at[moment]] += 1
+    archive.effort[changes.regions] += changes.effort
+    elites = changes.features.elites
+    archive.merge(
+        features, changes.features.visits, np.where(elites < 0, ROOT, first + elites), tree
+    )
+    feedback.elect(np.arange(first, tree.count))
+    for climb, summit in changes.records:
+        feedback.climber.hear(climb, first + summit)
+
+
+def _merge_landmarks(feedback: Feedback, told: _Landmarks) -> Ints:
+    """Gives their rows here."""
+    archive, landmarks = feedback.archive, feedback.landmarks
+    features, _ = archive.find(told.keys, ROOT)
+    new, known = archive.landmark[features] == 0, landmarks.count
+    landmarks.add(archive, features[new], told.worths[new], told.counters[new], told.scenes[new])
+    rows: Ints = archive.landmark[features].astype(np.int64) - 1
+    landmarks.gains[rows] += told.gains
+    landmarks.reprice(feedback.variables.counts, known)
+    return rows
+
+
+def _growth(now: Ints, before: Ints) -> tuple[Ints, Ints]:
+    """The rows of a column that have grown, and by how much."""
+    growth = now.copy()
+    growth[: len(before)] -= before
+    (rows,) = growth.nonzero()
+    return rows, growth[rows]
