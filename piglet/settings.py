@@ -15,6 +15,8 @@ from piglet.errors import PigletError
 from piglet.files import MIB, explained, read_text
 from piglet.parameters import Parameters, checked, names_parameters
 
+LEAST_MEMORY = 8  # Megabytes.
+
 # A setting's name has few dots, and tomllib needs memory by the square of a key's parts.
 _MAX_KEY_PARTS = 16
 _KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
@@ -65,7 +67,7 @@ class Settings(SearchSettings):
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0  # The source of every random choice.
     goal: str | None = None  # A number to raise.
     avoid: str | None = None  # A condition to back away from.
-    memory: Annotated[int, Meta(ge=8, le=1 << 20)] = 1024  # Megabytes for snapshots and archive.
+    memory: Annotated[int, Meta(ge=LEAST_MEMORY, le=1 << 20)] = 1024  # Megabytes, for all workers.
     parameters: Parameters = ()  # The parts' own, such as {"brain.epsilon": 0.1}.
 
     literal_memory: bool = False  # Count changes in ROM banks and echo RAM too.

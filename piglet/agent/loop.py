@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from piglet.agent.agents import Agent
 from piglet.agent.backtracker import Verdict
@@ -55,13 +55,11 @@ class Play(Learner):
         self.agent = agent
         self.listeners = list(listeners)
         self.timeline = Timeline() if timeline is None else timeline
-        # A quarter of the memory is the backtracker's, and a quarter is for writing that down.
-        self.history = History(machine, self.timeline, agent.settings.memory // 2)
+        self.history = History(machine, self.timeline, 0)
+        self.limit_memory(agent.settings.memory)
         self.history.wanted = agent.backtracker.holds
         agent.backtracker.attach(machine)
         self.keeps_dead_ends = False
-        # Each names moments that a long play must keep, besides those that the agent needs.
-        self.keepers: list[Callable[[], ArrayLike]] = []
         self.backtracks = 0
         self.crashes = 0
         self.seconds = 0.0
@@ -74,6 +72,10 @@ class Play(Learner):
         self._steered_to = 0  # The last frame that one played without a crash.
         self._rested_at = 0
         self._started = 0.0  # By the clock, as if all its seconds were unbroken.
+
+    def limit_memory(self, megabytes: int) -> None:
+        """The history takes half. A quarter is the backtracker's, and the rest is to record it."""
+        self.history.limit(megabytes // 2)
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         # A session need not hold these.
@@ -168,11 +170,10 @@ class Play(Learner):
         play = self._play_steered if self._overriding(Pilot, "take_controls") else self._play
         while len(self.timeline) < last and not self._stopping:
             play(int(min(_REST_FRAMES, last - len(self.timeline))), deadline)
-            self.rest()
+            self._rest()
         return not self._stopping
 
-    def rest(self) -> None:
-        """The time for slow work. `advance` calls it, and so must one who only adds frames."""
+    def _rest(self) -> None:
         self.seconds = time.perf_counter() - self._started
         for listener in self.listeners:
             listener.on_rest(self)
@@ -187,9 +188,7 @@ class Play(Learner):
         if (held := backtracker.held_moments()) is None:
             return
         own = self.origin, backtracker.best(), self._inherited, self._before_trial, self._steered_to
-        lists = own, held, *(keeper() for keeper in self.keepers)
-        wanted = np.concatenate([np.asarray(moments, np.int64) for moments in lists])
-        self.timeline.drop_dead_ends(wanted, RECENT_FRAMES)
+        self.timeline.drop_dead_ends(np.append(own, np.asarray(held, np.int64)), RECENT_FRAMES)
 
     def _overriding(self, base: type[Listener], method: str) -> list[Callable[..., Any]]:
         """That method of each listener that has its own."""

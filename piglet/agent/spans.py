@@ -16,8 +16,8 @@ class DroppedError(PigletError, ValueError):
 
     def __init__(self, moment: int) -> None:
         super().__init__(
-            f"moment {moment} was dropped as a dead end; name it in `Backtracker.held_moments` "
-            "or `Play.keepers`, or play with --keep-dead-ends"
+            f"moment {moment} was dropped as a dead end; name it in `Backtracker.held_moments`, "
+            "or play with --keep-dead-ends"
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -78,7 +78,12 @@ Symbols = Annotated[
     Option("--symbols", metavar="FILE", help="A .sym, .noi or .map. Default: beside the ROM."),
 ]
 Memory = Annotated[
-    str | None, Option("--memory", metavar="SIZE", help="For the archive. Default: 1GB.")
+    str | None,
+    Option(
+        "--memory",
+        metavar="SIZE",
+        help="For all workers together. Default: 1GB, or 512MB for each worker of a play.",
+    ),
 ]
 Workers = Annotated[
     int | None,
@@ -120,8 +125,8 @@ class PlayOptions:
     settings_file: SettingsFile = None
     assignments: Assignments = None
 
-    def settings(self) -> Settings:
-        return gather_settings(self.settings_file, self.assignments, self._flags())
+    def settings(self, **defaults: object) -> Settings:
+        return gather_settings(self.settings_file, self.assignments, self._flags(), **defaults)
 
     def given(self) -> list[str]:
         """The flags that were used, of those that would change a recorded play."""
@@ -161,10 +166,13 @@ def new_seed() -> int:
 
 
 def gather_settings(
-    file: Path | None, assignments: Sequence[str] | None, flags: Mapping[str, object]
+    file: Path | None,
+    assignments: Sequence[str] | None,
+    flags: Mapping[str, object],
+    **defaults: object,
 ) -> Settings:
     """Flags win over `--set`, which wins over the file."""
-    settings = Settings(seed=new_seed())
+    settings = Settings(seed=new_seed()).updated(defaults)
     settings = settings.updated(read_settings(file) if file else {})
     settings = settings.updated(dict(map(assignment, assignments or ())))
     return settings.updated({key: value for key, value in flags.items() if value is not None})

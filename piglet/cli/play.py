@@ -27,6 +27,7 @@ from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE
 from piglet.processes import MAX_WORKERS
 from piglet.session.beginning import read_beginning
+from piglet.session.team import usual_memory
 
 
 @options.with_play_options
@@ -105,7 +106,7 @@ def command(
             backtracker=how.backtrack,
         )
     else:
-        settings = how.settings()
+        settings = how.settings(memory=usual_memory(workers if cluster is None else 1))
         game, model = (
             options.open_rom(rom, options.bred_on(settings)),
             options.parse_model(how.model),

@@ -10,6 +10,7 @@ from piglet.agent import Agent, Play
 from piglet.agent.explorer import sharing
 from piglet.agent.explorer.search import Search
 from piglet.agent.explorer.table import Ints
+from piglet.agent.spans import Spans
 from piglet.errors import PigletError
 from piglet.gameboy.snapshots import Parcel
 
@@ -39,6 +40,14 @@ class Numbering:
         self._rounds.append(number)
         self._starts.append(start)
         self._start_of[number] = start
+
+    def forget_dropped(self, kept: Spans) -> None:
+        """Lets go of the rounds that went with dead ends, or a night's would fill the memory."""
+        places = [kept.place(start) for start in self._starts]
+        rounds = [at for at in range(1, len(places) - 1) if places[at + 1] > places[at]]
+        self._rounds = [self._rounds[at] for at in (0, *rounds, -1)]
+        self._starts = [self._starts[at] for at in (0, *rounds, -1)]
+        self._start_of = dict(zip(self._rounds, self._starts, strict=True))
 
     def names(self, moments: list[int]) -> list[int]:
         rounds, starts = self._rounds, self._starts
@@ -75,16 +84,21 @@ class Member:
 
     def limit_memory(self, megabytes: int) -> None:
         """To less than its settings allow."""
-        self.play.history.limit(megabytes // 2)
+        self.play.limit_memory(megabytes)
         self.search.feedback.limit(megabytes)
+        self.search.prune(self.play.history, self.search.wanted())  # Before anyone copies it.
 
     def play_round(self, number: int, frames: int, deadline: float = math.inf) -> Report:
         play, timeline, names = self.play, self.play.timeline, self.numbering.names
-        first, earlier_jumps, began_at = len(timeline), timeline.jump_count, timeline.now
+        first, dropped = len(timeline), timeline.dropped
         self.numbering.add(number, first)
         baseline = sharing.Baseline(self.search.feedback)
         self._begin_rollout()
+        # Where it stood before is a dead end, which the others may have dropped.
+        earlier_jumps, began_at = timeline.jump_count, timeline.now
         play.advance(frames, deadline)
+        if timeline.dropped > dropped:
+            self.numbering.forget_dropped(timeline.spans)
         self._paid = self.search.end_rollout(play.history)
         jumps = [(first, began_at), *timeline.jumps(earlier_jumps)]
         tree = self.search.feedback.tree

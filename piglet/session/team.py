@@ -21,13 +21,15 @@ from piglet.gameboy import Start
 from piglet.session.log import Log
 from piglet.session.member import Member, Numbering, Report, search_of
 from piglet.session.partner import Partner, Round, copy_of
+from piglet.settings import LEAST_MEMORY, Settings
 
 _ROUND_FRAMES = 2048
 _CLUSTER_ROUND_FRAMES = 8192  # Long enough to hide a trip through the scheduler.
 _TURNS_AHEAD = 2  # Work is handed out early, so that a slow round holds no one up.
 _HIRING_TURNS = 8
 _MOST_BY_DEFAULT = 16
-_LEAST_MEGABYTES = 512  # With less, a worker would spend its time rebuilding snapshots.
+_USUAL_MEGABYTES = 512  # For each worker.
+_LEAST_MEGABYTES = 256  # With less, a worker would spend its time rebuilding snapshots.
 
 
 def check_workers(agent: Agent, workers: int | Cluster) -> None:
@@ -38,8 +40,18 @@ def check_workers(agent: Agent, workers: int | Cluster) -> None:
 
 
 def usable_cores(agent: Agent) -> int:
-    shares = isinstance(agent.backtracker, Search)
-    return min(processes.pool_size(), _MOST_BY_DEFAULT) if shares else 1
+    if not isinstance(agent.backtracker, Search):
+        return 1
+    return max(min(_default_size(), agent.settings.memory // _LEAST_MEGABYTES), 1)
+
+
+def usual_memory(workers: int | None) -> int:
+    """The megabytes for so many workers, or for every core, if the user names none."""
+    return max(Settings().memory, _USUAL_MEGABYTES * (workers or _default_size()))
+
+
+def _default_size() -> int:
+    return min(processes.pool_size(), _MOST_BY_DEFAULT)
 
 
 def run_together(
@@ -83,7 +95,7 @@ class _Team:
         if isinstance(workers, Cluster):
             self._hire, self._round_frames = workers.hire, _CLUSTER_ROUND_FRAMES
         else:
-            self._megabytes = max(megabytes // workers, min(megabytes, _LEAST_MEGABYTES))
+            self._megabytes = max(megabytes // workers, LEAST_MEMORY)
             first.limit_memory(self._megabytes)
             self._add([processes.pool(1) for _ in range(1, workers)])
 
@@ -148,7 +160,7 @@ class _Team:
             noted["moment"] -= played.start
         self.first.take_in(report)
         self._log.include(play, stretch)
-        play.backtracks += len(report.jumps) - 1
+        play.backtracks += len(report.jumps)
         play.crashes += len(stretch.crashes)
         if self._poll:
             self._poll.wanted.extend(played.wanted)

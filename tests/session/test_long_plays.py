@@ -1,8 +1,10 @@
 """Sessions that outgrow their dead ends. Here a long play is a few thousand frames."""
 
 import json
+import pickle
 import shutil
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +17,12 @@ import piglet
 from piglet import Backtracker, Brain, Listener, PigletError, Press, Settings, Verdict, open_session
 from piglet.agent import loop
 from piglet.agent.agents import BACKTRACKERS
+from piglet.agent.history import History
 from piglet.agent.spans import Spans
+from piglet.agent.timeline import Timeline
 from piglet.gameboy.buttons import START, UP, A
-from piglet.session import chunks, compaction, payloads, recorder
+from piglet.session import chunks, compaction, payloads, recorder, team
+from piglet.session.member import Numbering
 from piglet.session.playback import Playback
 
 FRAMES = 7000
@@ -35,6 +40,18 @@ def shorten(patch):
 @pytest.fixture(autouse=True)
 def short_nights(monkeypatch):
     shorten(monkeypatch)
+
+
+@pytest.fixture
+def partners(monkeypatch):
+    """Workers in threads, so that their nights are short too."""
+    pools = []
+    monkeypatch.setattr(team, "_ROUND_FRAMES", 256)
+    monkeypatch.setattr("piglet.agent.explorer.search._SMALLEST_PRUNED", 100)
+    monkeypatch.setattr(
+        "piglet.processes.pool", lambda size: pools.append(ThreadPoolExecutor(size)) or pools[-1]
+    )
+    return pools
 
 
 def record(out="a.piglet", frames=FRAMES, agent="wideeyes", **options):
@@ -63,6 +80,11 @@ def read_chunks(path):
 def best_run(session):
     best = session.best
     return best, session.timeline.inputs(best), session.interest_to(best).tolist()
+
+
+class Told(Listener):
+    def __init__(self, notices):
+        self.on_notice = notices.append
 
 
 class Retry(Backtracker):
@@ -102,6 +124,55 @@ def test_a_long_session_resumes_as_if_it_had_kept_everything_and_never_stopped(a
     assert best_run(parts) == best_run(whole)
     assert parts.timeline.inputs(FRAMES) == whole.timeline.inputs(FRAMES)
     piglet.verify(parts)
+
+
+def test_workers_that_drop_dead_ends_play_as_those_that_keep_them(partners, monkeypatch):
+    thin = record(frames=12_000, agent="explorer", workers=3)
+    piglet.resume("a.piglet", frames=3000, workers=2)
+    piglet.verify(open_session("a.piglet"))
+    monkeypatch.setattr(loop, "LONG_PLAY", 10**9)
+    whole = record("whole.piglet", frames=12_000, agent="explorer", workers=3)
+    assert whole.timeline.dropped == 0 < thin.timeline.dropped
+    assert best_run(thin) == best_run(whole)
+    assert thin.timeline.inputs(12_000) == whole.timeline.inputs(12_000)
+
+
+def test_a_team_remembers_only_the_rounds_that_are_kept():
+    numbering, kept = Numbering(), [1, 500_001, 500_100, 999_901, 1_000_000]
+    for number in range(1, 10_000):
+        numbering.add(number, 100 * number)
+    names = numbering.names(kept)
+    numbering.forget_dropped(Spans([0, 500_000, 999_900], [0, 1, 101]))
+    assert (numbering.names(kept), numbering.moments(names)) == (names, kept)
+    assert len(pickle.dumps(numbering)) < 1000
+
+
+@pytest.mark.parametrize(
+    ("flags", "workers", "megabytes"),
+    [
+        ([], 4, 2048),
+        (["--workers", 1], 1, 1024),
+        (["--memory", "600MB"], 2, 600),
+        (["--memory", "90MB", "--workers", 3], 3, 90),
+    ],
+)
+def test_workers_divide_the_memory(
+    flags, workers, megabytes, partners, piglet_command, monkeypatch
+):
+    limits, limit = {}, History.limit
+
+    def noting(history, megabytes):
+        limits[history] = megabytes
+        limit(history, megabytes)
+
+    monkeypatch.setattr(History, "limit", noting)
+    monkeypatch.setattr("piglet.processes.every_core", lambda: 4)
+    assert piglet_command("play", "--out", "a.piglet", "--time", 0.1, *flags)[0] == 0
+    assert (len(partners) + 1, open_session("a.piglet").header.settings["memory"]) == (
+        workers,
+        megabytes,
+    )
+    assert max(limits.values()) == megabytes // workers // 2
 
 
 def test_every_command_copes_and_says_what_was_dropped(pair, piglet_command):
@@ -146,12 +217,12 @@ def test_nothing_is_dropped_for_a_backtracker_that_does_not_say_what_it_holds():
     assert record(frames=4500, backtracker=Retry).timeline.dropped == 0
 
 
-def test_a_keeper_keeps_its_run():
-    class Keeping(Listener):
-        def on_start(self, play):
-            play.keepers.append(lambda: [450])
+def test_a_held_moment_keeps_its_run():
+    class Keeping(Restart):
+        def held_moments(self):
+            return [450]
 
-    timeline = record(frames=2500, backtracker=Restart, listeners=[Keeping()]).timeline
+    timeline = record(frames=2500, backtracker=Keeping).timeline
     assert timeline.has([400, 401, 450, 451]).tolist() == [False, True, True, False]
 
 
@@ -210,23 +281,41 @@ def test_a_version_1_session_grows_into_a_long_one():
     piglet.verify(resumed)
 
 
-def test_moments_go_past_32_bits(pair):
-    found = read_chunks(record(frames=300, backtracker=Restart).path)
-    whole = open_session("a.piglet")
-    far, rows = 10**11, whole.checksums.copy()
+def test_a_timeline_stays_small_over_a_billion_frames():
+    timeline, tip, block = Timeline(), 0, bytes(4_000_000)
+    for step in range(1, 256):  # Each adds a frame to the best run, and then a long dead end.
+        timeline.jump(tip)
+        timeline.extend(bytes([step]) + block, [])
+        tip = len(timeline) - len(block)
+        timeline.jump(0)
+        timeline.extend(b"more", [])
+        timeline.drop_dead_ends([tip], recent=4)
+        assert timeline.size < 20_000
+    assert len(timeline) > 10**9
+    assert timeline.inputs(tip) == bytes(range(1, 256))
+
+
+@pytest.mark.parametrize(("far", "workers"), [(2**32 - 2000, 1), (10**11, 2)])
+def test_a_session_of_billions_of_frames_resumes_verifies_and_exports(far, workers, partners):
+    whole = record(frames=300, agent="random")
+    header = read_chunks(record("b.piglet", frames=1, agent="explorer").path)[0]
+    rows, none = whole.checksums.copy(), np.zeros(0, payloads.CRASH)
     rows["moment"] += far
-    jumps = np.array([(far, 0), (far + 200, 0)], payloads.JUMP)
-    none = np.zeros(0, payloads.CRASH)
-    stretch = payloads.Stretch(whole.timeline.kept, whole.interest, jumps, rows, none, far + 9, 1)
+    jumps = np.array([(far, 0)], payloads.JUMP)
+    stretch = payloads.Stretch(whole.timeline.kept, whole.interest, jumps, rows, none, far + 300, 1)
     forge(
-        (payloads.HEADER, found[0].unpack()),
+        (payloads.HEADER, header.unpack()),
         (payloads.DROPPED, payloads.Dropped(Spans([0, far], [0, 0]), 0).encode()),
         (payloads.PLAY, stretch.encode()),
     )
-    assert piglet.resume("a.piglet", frames=2500, backtracker=Restart).total_frames == far + 2800
+    assert piglet.resume("a.piglet", frames=4500, workers=workers).total_frames == far + 4800
+    notices = []
+    piglet.resume("a.piglet", frames=100, listeners=[Told(notices)])
     resumed = open_session("a.piglet")
-    assert resumed.timeline.dropped > far
+    assert (notices, len(resumed.timeline)) == ([], far + 4900)
+    assert resumed.best > far < resumed.timeline.dropped
     piglet.verify(resumed)
+    piglet.export(resumed, "a.state")
 
 
 def forge(*contents):
@@ -301,13 +390,9 @@ def test_a_file_that_cannot_be_replaced_is_added_to(pair, monkeypatch):
             raise PermissionError(13, "Permission denied")
         return real(self, target)
 
-    class Told(Listener):
-        def on_notice(self, notice):
-            notices.append(notice)
-
     monkeypatch.setattr(Path, "replace", refusing)
     how = Settings(agent="wideeyes", stack_size=4)
-    piglet.play(settings=how, frames=FRAMES, out="a.piglet", listeners=[Told()])
+    piglet.play(settings=how, frames=FRAMES, out="a.piglet", listeners=[Told(notices)])
     session = open_session("a.piglet")
     assert (session.timeline, session.knowledge_frames) == (pair[0].timeline, FRAMES)
     assert len(notices) == 1

@@ -90,9 +90,7 @@ def test_a_cluster_that_loses_a_worker_loses_no_frames(dask_cluster):
             notices.append(notice)
 
     first = Saboteur()
-    piglet.play(
-        rom, frames=80_000, out="a.piglet", cluster=dask_cluster.address, listeners=[first]
-    )
+    piglet.play(rom, frames=80_000, out="a.piglet", cluster=dask_cluster.address, listeners=[first])
     Path("moved.gb").rename(rom)
     assert sum("a worker of the cluster is gone" in notice for notice in notices) == 1
     session = open_session("a.piglet")

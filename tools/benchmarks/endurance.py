@@ -106,7 +106,9 @@ def main() -> None:
         print(f"With the summary, this process peaked at {usage()[1]:.0f} MB")
         began = time.process_time()
         piglet.open_session(session)
-        print(f"{time.process_time() - began:5.1f} s to open {session.stat().st_size / 2**20:.1f} MB")
+        print(
+            f"{time.process_time() - began:5.1f} s to open {session.stat().st_size / 2**20:.1f} MB"
+        )
         timed("replay", session, "--verify", "--best-run")
         timed("export", session, folder / "night.gif", "--end", "0:01")
         began, gauge = time.process_time(), Gauge(session, 50_000)
