@@ -1,6 +1,7 @@
 """Each part's stored knowledge has a schema, which changes only with its version."""
 
 import json
+import sys
 from pathlib import Path
 from random import Random
 
@@ -14,6 +15,7 @@ from piglet.brains.playout import PlayoutBrain
 from piglet.brains.registry import BRAINS, make_brain
 from piglet.gameboy import power_on
 from piglet.learner import VERSION_KEY, Learner, stored
+from piglet.session.payloads import decode_knowledge, encode_knowledge
 
 SCHEMAS = Path(__file__).parents[1] / "data/knowledge-schemas.json"
 PARTS = [
@@ -52,8 +54,8 @@ def test_a_schema_changes_only_with_its_version(part):
     version, schema = schema_of(part)
     written = json.loads(SCHEMAS.read_text(encoding="utf-8"))
     assert written.get(f"{part} {version}") == schema, (
-        f"raise learned_version, and add this to {SCHEMAS.name} under the new number:\n"
-        + json.dumps(schema, indent=1)
+        "raise learned_version if this one has been released, and then run "
+        f"`PYTHONPATH=tests python tests/agent/test_knowledge.py {part}`"
     )
 
 
@@ -114,3 +116,16 @@ def test_a_subclass_may_store_an_attribute_that_has_the_name_of_a_field():
     taught.move, taught._move = 5, 3
     fresh.recall(taught.knowledge())
     assert (fresh.move, fresh._move) == (5, 3)
+
+
+@pytest.mark.parametrize("kind", [bool, np.int8, np.uint64, np.float16, np.float32, float])
+def test_knowledge_of_any_kind_of_number_is_stored(kind):
+    stored = decode_knowledge(encode_knowledge({"prices": np.ones(3, kind)}))["prices"]
+    assert (stored.dtype, stored.tolist()) == (kind, [1, 1, 1])
+
+
+if __name__ == "__main__":  # Writes down the schema of the part that is named.
+    part = " ".join(sys.argv[1:])
+    version, schema = schema_of(part)
+    written = json.loads(SCHEMAS.read_text(encoding="utf-8")) | {f"{part} {version}": schema}
+    SCHEMAS.write_text(json.dumps(written, indent=1) + "\n", encoding="utf-8")

@@ -4,7 +4,6 @@ from random import Random
 
 import numpy as np
 import pytest
-import warm_up
 from cartridges import BOOT_FRAMES, IDLE, KINDS, as_rom, cartridge, crasher
 
 from piglet import Brain, Listener, Play, Press, Settings
@@ -153,10 +152,9 @@ def test_dull_memories_give_random_buttons():
 @pytest.mark.parametrize("agent", ["wideeyes", "random", "explorer"])
 def test_agents_sometimes_release_everything_and_sometimes_press_start(agent):
     game = play(agent=agent)
-    game.run(6000 + warm_up.FRAMES * (agent == "explorer"))
-    latest = game.timeline.buttons[-6000:]
-    assert NONE in latest
-    assert any(buttons & START for buttons in latest)
+    game.run(6000)
+    assert NONE in game.timeline.buttons
+    assert any(buttons & START for buttons in game.timeline.buttons)
 
 
 def test_a_seed_fixes_the_play_on_both_implementations():
@@ -168,17 +166,15 @@ def test_a_seed_fixes_the_play_on_both_implementations():
 
 @pytest.mark.parametrize("fast", [True, False])
 @pytest.mark.parametrize("backtrack", ["none", "stack", "archive"])
-def test_after_a_crash_it_backs_up_and_goes_on(fast, backtrack, monkeypatch):
+def test_after_a_crash_it_backs_up_and_goes_on(fast, backtrack):
     class Reckless(Brain):
         def choose(self, machine):
             return Press(START | UP if self.rng.random() < 0.2 else A, 4)
 
-    warm_up.shorten(monkeypatch, 80)
     agent = Agent(Settings(agent="wideeyes", backtrack=backtrack), Reckless)
     game = Play(power_on(as_rom(crasher()), fast=fast), agent)
     game.run(300)
     assert game.frames == 300
     assert game.backtracks >= game.crashes > 0
-    assert backtrack != "archive" or warm_up.is_over(game)
     if backtrack == "none":
         assert {to for _, to in game.timeline.jumps()} == {0}

@@ -5,7 +5,6 @@ from pathlib import Path
 from random import Random
 
 import pytest
-import warm_up
 from cartridges import as_rom, cartridge, crasher, written
 
 import piglet
@@ -42,15 +41,14 @@ def test_it_passes_the_checker_with_no_advice(brain):
 
 
 @pytest.mark.parametrize("backtrack", BACKTRACKERS)
-def test_it_plays_with_any_backtracker_within_its_budget(brain, backtrack, monkeypatch):
-    warm_up.shorten(monkeypatch, 100)
-    frames = 15_000 if (brain, backtrack) == ("playout", "archive") else 800  # Most are trials.
+def test_it_plays_with_any_backtracker_within_its_budget(brain, backtrack):
+    frames = 4000 if brain == "playout" else 800  # Most of its frames are trials.
     with power_on(as_rom(cartridge())) as machine:
         play = Play(machine, Agent(Settings(brain=brain, backtrack=backtrack)))
         play.run(frames)
         reached = machine.checksum()
     assert play.frames == frames
-    assert backtrack != "archive" or warm_up.is_over(play)
+    assert backtrack != "archive" or play.agent.backtracker.status().saved > 1
     with power_on(as_rom(cartridge())) as machine:
         for buttons in play.timeline.inputs(play.timeline.now):
             machine.tick(buttons)

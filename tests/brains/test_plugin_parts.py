@@ -121,8 +121,8 @@ def test_classes_and_entry_points_play_alike(tmp_path, monkeypatch):
     piglet.resume("given", frames=200, **classes)
     assert piglet.open_session("named").timeline == piglet.open_session("given").timeline
     assert piglet.open_session("named").timeline.jump_count
-    with pytest.raises(PigletError, match="several workers"):
-        piglet.play(written(), interest=Moving, workers=2)
+    shared = piglet.play(written(), frames=600, interest=Moving, workers=2)
+    piglet.verify(piglet.open_session(shared.session))
 
 
 def test_a_parameter_is_set_before_init_and_on_that_part_alone():

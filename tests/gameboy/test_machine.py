@@ -5,7 +5,16 @@ from random import Random
 
 import numpy as np
 import pytest
-from cartridges import BOOT_FRAMES, BUTTONS, COUNTER, KINDS, as_rom, cartridge, crasher
+from cartridges import (
+    BOOT_FRAMES,
+    BUTTONS,
+    COUNTER,
+    KINDS,
+    MBC5_BATTERY,
+    as_rom,
+    cartridge,
+    crasher,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,6 +25,17 @@ from piglet.gameboy.watchdog import ILLEGAL_OPCODES
 both = pytest.mark.parametrize("fast", [True, False], ids=["compiled", "portable"])
 every_kind = pytest.mark.parametrize("kind", KINDS)
 seeds = st.integers(0, 2**32)
+
+FILL_BANKS = """
+    3E 0A EA 00 00 FA 00 C0 E0 80 E0 FE  ; enable RAM; COUNTER goes to both ends of high RAM
+    E6 07 20 01 3C E0 70 EA 00 D0 EA FF DF  ; each bank of work RAM gets its number,
+    E6 03 EA 00 40 EA 00 A0 EA FF BF     ; and each of cartridge RAM
+"""
+SPLIT_SCREEN = """
+    AF E0 42 E0 43           ; no scrolling at the top
+    F0 44 FE 40 20 FA        ; from line 64,
+    78 E0 43 3E 07 E0 42     ; across by the buttons, and down by 7
+"""
 
 
 def booted(data, fast, start=None):
@@ -145,6 +165,61 @@ def test_the_view_is_read_only_and_shows_the_cartridge_during_boot(fast):
         fixed = addresses.FIXED_ROM
         assert machine.memory[fixed].tobytes() == KINDS["cgb"][fixed]
         assert not machine.memory.flags.writeable
+
+
+def laid_out(machine):
+    """Each byte of `ram` by its bank and address."""
+    places = [(bank, address) for bank, part in machine.ram_layout for address in part]
+    return dict(zip(places, machine.ram().tolist(), strict=True))
+
+
+@both
+@pytest.mark.parametrize(
+    ("kind", "work_banks", "cartridge_banks"), [("dmg", 2, 0), ("cgb", 8, 0), ("mbc1", 2, 4)]
+)
+def test_ram_has_each_bank_once(fast, kind, work_banks, cartridge_banks):
+    with power_on(as_rom(KINDS[kind]), fast=fast) as machine:
+        assert len(laid_out(machine)) == 0x80 + 0x1000 * work_banks + 0x2000 * cartridge_banks
+
+
+@both
+def test_ram_shows_both_ends_of_banks_that_are_out_of_view(fast):
+    with booted(cartridge(FILL_BANKS, colour=True, mapper=MBC5_BATTERY, ram=3), fast) as machine:
+        before = machine.ram()
+        machine.run(bytes(8))
+        ram = laid_out(machine)
+    assert ram[0, 0xFF80] == ram[0, 0xFFFE] == ram[0, COUNTER] != before[0]
+    assert [(ram[bank, 0xD000], ram[bank, 0xDFFF]) for bank in range(1, 8)] == [
+        (bank, bank) for bank in range(1, 8)
+    ]
+    assert [(ram[bank, 0xA000], ram[bank, 0xBFFF]) for bank in range(4)] == [
+        (bank, bank) for bank in range(4)
+    ]
+
+
+@every_kind
+def test_the_implementations_agree_on_ram_and_reading_it_changes_nothing(kind):
+    compiled, portable, unread = (booted(KINDS[kind], fast) for fast in (True, False, False))
+    with compiled, portable, unread:
+        for held in presses(0, 10):
+            for machine in (compiled, portable, unread):
+                machine.tick(held)
+            assert np.array_equal(compiled.ram(), portable.ram())
+        assert everything(compiled, 0) == everything(portable, 0) == everything(unread, 0)
+
+
+@both
+@pytest.mark.parametrize("render", [False, True])
+def test_scroll_is_that_of_the_line_and_comes_back_with_a_snapshot(fast, render):
+    with booted(cartridge(SPLIT_SCREEN), fast) as machine:
+        for _ in range(2):
+            machine.tick(buttons.A, render)
+        snapshot = machine.snapshot()
+        assert (machine.scroll(10), machine.scroll(143)) == ((0, 0), (0x10, 7))
+        machine.run(bytes([buttons.B]) * 2)
+        assert machine.scroll(143) == (0x20, 7)
+        machine.restore(snapshot)
+        assert machine.scroll(143) == (0x10, 7)
 
 
 @both

@@ -11,7 +11,6 @@ import time
 from pathlib import Path
 
 import pytest
-import warm_up
 from cartridges import KINDS, as_rom, cartridge, crasher, written
 
 import piglet
@@ -105,7 +104,7 @@ def test_two_writers_on_one_file_are_refused(refusal):
 
 @pytest.mark.parametrize("agent", ["wideeyes", "random", "explorer", "go-explore"])
 def test_resuming_plays_as_if_it_had_never_stopped(agent):
-    first, rest = (warm_up.FRAMES + 1501, 3999) if agent == "explorer" else (1501, 499)
+    first, rest = (6501, 3999) if agent == "explorer" else (1501, 499)
     settings = Settings(agent=agent, seed=3)
     piglet.play(settings=settings, frames=first + rest, out="whole.piglet")
     piglet.play(settings=settings, frames=first, out="parts.piglet")
