@@ -184,18 +184,23 @@ def test_unusable_knowledge_costs_neither_frames_nor_the_best_run(spoil, cause):
     piglet.verify(open_session("a.piglet"))
 
 
-@pytest.mark.parametrize("agent", ["wideeyes", "explorer"])
-def test_a_best_run_found_after_the_last_knowledge_is_kept(agent):
+@pytest.mark.parametrize(
+    "settings",
+    # Only the second brain presses Start, which is the top bit there.
+    [{}, *({"agent": "explorer", "goal": "byte($C001)", "seed": seed} for seed in range(3))],
+    ids=str,
+)
+def test_a_best_run_found_after_the_last_knowledge_is_kept(settings):
     class Other(Counting):
         def choose(self, machine):
             return Press(self.rng.randrange(256), 3)
 
-    early = record(300, brain=Counting, agent=agent)
+    early = record(300, brain=Counting, **settings)
     resume(1500, brain=Other)
     written_down = iter([True, False])
     rewrite(lambda kind, data: data if kind != payloads.KNOWLEDGE or next(written_down) else None)
     before = open_session("a.piglet")
-    witness = resume(50, brain=Counting)
+    witness = resume(1000 if settings else 50, brain=Counting)
     assert "remembers the first 300 frames" in witness.notices[0]
     assert open_session("a.piglet").best == before.best > early.best
     piglet.verify(open_session("a.piglet"))

@@ -81,6 +81,7 @@ class Search(Backtracker):
         climb_credit="_climb_credit",
         walk_credit="_walk_credit",
         prune_at="_prune_at",
+        record="_record",
     )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
@@ -92,6 +93,7 @@ class Search(Backtracker):
         self._found_at = 0  # The step of the last large discovery.
         self._climb_credit = self._walk_credit = 0.0  # In steps.
         self._prune_at = _SMALLEST_PRUNED
+        self._relearned = ROOT  # The end of the run that `relearn` has just watched.
         self.prunes_itself = True  # Workers must agree on what to drop.
 
     def attach(self, machine: Machine) -> None:
@@ -110,6 +112,7 @@ class Search(Backtracker):
             self._step_began = len(history.timeline) - self._frames - 1  # It skips dead ends.
             self._take_frame(history, interest)
         self.feedback.update()
+        self._relearned = self._rollout.node
 
     def land(self, history: History) -> None:
         rollout, tree = self._rollout, self.feedback.tree
@@ -244,12 +247,14 @@ class Search(Backtracker):
         return int(tree.moment[self.feedback.best()]) if tree.count else 0
 
     def inherit(self, moment: int, interest: float) -> None:
-        if self._rollouts == 1:  # She has just learned from that run, and knows its worth.
-            self.feedback.inherit(self._rollout.node)
+        self._record = interest
+        self.feedback.inherit(self._relearned)  # Only of that run does she know the progress.
 
     def surpasses(self, history: History, inherited: int) -> bool:
         if self.feedback.has_inherited:
             return self.feedback.surpasses_inherited()
+        if self.feedback.guided:
+            return bool(self.feedback.tree.reward[self.feedback.best()] > self._record)
         return history.timeline.depth(self.best()) >= history.timeline.depth(inherited)
 
     def holds(self, moment: int) -> bool:
