@@ -20,6 +20,7 @@ _RUNAWAY_STEPS = range(_DEEP, 0x5000)  # As much as a frame of nothing but pushe
 _HARDWARE = range(0xFE01, 0xFF80)
 _FLOORS = (addresses.HIGH_RAM.start, addresses.WORK_RAM.start, addresses.CARTRIDGE_RAM.start)
 _CALL_LENGTH = 3
+_FF_LOOP_ASKEW = 0x3900  # An FF loop fills the stack with 0039, which is also read a byte off.
 _CODE = range(0x0150, addresses.BANKED_ROM.stop)
 
 StackState = tuple[int, int, int, int]
@@ -102,5 +103,6 @@ class StackWatch:
         low, high = stack[:-1], stack[1:]
         # A pair of equal bytes is far more likely a filled buffer.
         words, counts = np.unique((low | high << 8)[low != high], return_counts=True)
-        calls = (call_before(memory.data, word) for word in words[counts >= _REPEATS].tolist())
+        repeated = (counts >= _REPEATS) & (words != _FF_LOOP_ASKEW)
+        calls = (call_before(memory.data, word) for word in words[repeated].tolist())
         return set(filter(None, calls))

@@ -60,6 +60,11 @@ def test_a_crash_handler_is_a_fault_at_the_byte_that_led_there(handler):
     assert [place.symbol[:5] for place in finding.cause.call_stack] == ["Fault", "Frame"]
 
 
+def test_the_stack_that_an_ff_loop_fills_is_no_recursion():
+    finding = only_finding(patched(on_a("Fault: FF"), at_38FD="CD 00 02"))
+    assert (finding.kind, finding.symbol) == ("ff-loop", "Fault")
+
+
 def test_gbdks_handler_is_known_with_no_compiler(monkeypatch):
     monkeypatch.setenv("PIGLET_PORTABLE", "1")
     result = checked(patched(f"FF {PANIC}", at_38="F3 C3 @"), frames=70, shrink_frames=1)

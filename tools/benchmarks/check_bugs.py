@@ -6,6 +6,7 @@ All are compiled at once, and one byte of the ROM chooses among them.
 """
 
 import argparse
+import json
 import re
 import shutil
 import sys
@@ -112,6 +113,8 @@ def main() -> None:
                 f"  {'right' if right else 'other'}: {found.headline}, after {found.found_after:,}"
             )
     (options.out / "report.html").write_bytes(encode_page(results, 0))
+    lines = (json.dumps(result.describe(), default=str) + "\n" for result in results)
+    (options.out / "results.jsonl").write_text("".join(lines))
 
 
 if __name__ == "__main__":
