@@ -20,11 +20,13 @@ class Place:
     bank: int | None  # None outside the ROM.
     address: int
     symbol: str | None
+    line: str | None = None  # Of the source, such as `player.c:120`.
 
     def __str__(self) -> str:
         """For example `01:4A2C (DrawMap+$1C)`."""
         bank = "" if self.bank is None else f"{self.bank:02X}:"
-        return f"{bank}{self.address:04X}" + (f" ({self.symbol})" if self.symbol else "")
+        names = ", ".join(filter(None, (self.symbol, self.line)))
+        return f"{bank}{self.address:04X}" + (f" ({names})" if names else "")
 
 
 @dataclass(frozen=True)
@@ -138,7 +140,10 @@ class Finding:
 
     @property
     def place(self) -> str:
-        return "" if self.address is None else str(Place(self.bank, self.address, self.symbol))
+        if self.address is None:
+            return ""
+        line = self.cause.call_stack[0].line if self.cause.call_stack else None
+        return str(Place(self.bank, self.address, self.symbol, line))
 
     @property
     def headline(self) -> str:

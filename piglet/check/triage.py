@@ -25,6 +25,7 @@ from piglet.gameboy.trace import Location, Traps
 
 _LEAST_SHRINK_FRAMES = 200_000
 _SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
+_HANDLER_FRAMES = 30  # For a crash handler to draw its screen.
 _RAM_ADDRESS = re.compile(r"(?i)\$([89A-F][0-9A-F]{3})\b")
 
 
@@ -60,12 +61,8 @@ class Triage:
 
     def __init__(self, target: Target, folder: Path, result: Result) -> None:
         plan = target.plan
-        self._rom, self._start, self._folder, self._result = (
-            target.rom,
-            target.start,
-            folder,
-            result,
-        )
+        self._rom, self._start = target.rom, target.start
+        self._folder, self._result = folder, result
         self._names, self._never = target.names(), target.never()
         self._shrink_frames = plan.shrink_frames
         self._ignored = {*plan.ignore, *(name.removeprefix("_") for name in plan.ignore)}
@@ -90,7 +87,8 @@ class Triage:
         symbol = self._names.nearest(fault.bank, fault.address)
         if self._ignores(fault.kind, symbol):
             return
-        shot = film(self._rom, self._start, inputs)
+        after = bytes(_HANDLER_FRAMES if fault.kind == CRASH_HANDLER else 0)
+        shot = film(self._rom, self._start, inputs + after)
         if fault.kind == DEADLOCK and shot.shows_own_picture and not any(inputs):
             detail = f"{fault.detail}; a program that only shows a picture may end so on purpose"
             fault = replace(fault, certain=False, detail=detail)

@@ -15,6 +15,8 @@ MAX_SYMBOL_FILE = 32 * MIB
 _MAX_LINE = 1024
 _NAME = r"(?P<name>[A-Za-z_.][\w.@#$]{0,255})"
 _HEX = "[0-9A-Fa-f]"
+# SDCC's `--debug` lists what is `static` in a file, as in `Fplayer$hurt$0$0`.
+SDCC_STATIC = re.compile(r"(?a)F\w+\$(?P<name>\w+)\$[\d_]+\$\d+$")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,11 @@ def read_symbols(path: Path) -> dict[str, Symbol]:
     meanings: dict[str, dict[Symbol, None]] = {}
     for name, symbol in read(lines):
         meanings.setdefault(name, {})[symbol] = None
+    statics: dict[str, dict[Symbol, None]] = {}
+    for match in filter(None, map(SDCC_STATIC.match, meanings)):
+        if meanings.keys().isdisjoint([match["name"], f"_{match['name']}"]):
+            statics.setdefault(f"_{match['name']}", {}).update(meanings[match.string])
+    meanings |= statics
     if not meanings:
         raise PigletError(f"{path} holds no symbols in RGBDS or GBDK form")
     symbols = {

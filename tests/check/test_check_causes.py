@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from planted import (
     BACK_TO_THE_GAME,
     behind_short_code,
@@ -60,8 +61,16 @@ def test_a_crash_handler_is_a_fault_at_the_byte_that_led_there(handler):
     assert [place.symbol[:5] for place in finding.cause.call_stack] == ["Fault", "Frame"]
 
 
+def test_the_screenshot_is_what_the_crash_handler_drew():
+    black_after_a_while = f"Handler: 31 A0 9D AF E0 47 {waiting(9)} F3 3E FF E0 47 Stay: 18 ~Stay"
+    rom = patched(f"FF {black_after_a_while}", at_38="F3 C3 @")
+    with Image.open(only_finding(rom, frames=80).evidence.screenshot) as screenshot:
+        assert screenshot.convert("L").getextrema()[1] < 64
+
+
 def test_the_stack_that_an_ff_loop_fills_is_no_recursion():
-    finding = only_finding(patched(on_a("Fault: FF"), at_38FD="CD 00 02"))
+    early_in_a_frame = f"31 FE DF {waiting(9)} Line: F0 44 3D 20 ~Line"
+    finding = only_finding(patched(f"{early_in_a_frame} Fault: FF", at_38FD="CD 00 02"))
     assert (finding.kind, finding.symbol) == ("ff-loop", "Fault")
 
 

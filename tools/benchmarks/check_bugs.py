@@ -1,4 +1,4 @@
-"""Plants C bugs in Truffle Trot, behind its first truffles, and checks each build. It needs SDCC.
+"""Plants C bugs in Truffle Trot, behind 12 truffles, and checks each build. It needs SDCC.
 
     python tools/benchmarks/check_bugs.py OUT [--frames 100000]
 
@@ -20,7 +20,7 @@ from piglet.check.naming import function_of
 from piglet.check.page import encode_page
 
 CARTS = Path(__file__).parents[1] / "carts"
-TRUFFLES = 2
+TRUFFLES = 12
 # Each function, with the kind that it should be reported as, and its body.
 BUGS = {
     "sound_build": (None, ""),
@@ -63,7 +63,8 @@ def build() -> tuple[bytes, str]:
     functions = [f"void {name}(void) {{ {body}\n}}" for name, (_, body) in BUGS.items()]
     cases = [f"if (chosen == {number}) {name}();" for number, name in enumerate(BUGS)]
     source = "\n".join([_PREAMBLE, *functions, "void planted(void) {", *cases, "spare++; }\n"])
-    with tempfile.TemporaryDirectory() as folder, patch.object(toolchain, "_symbols", str):
+    debugging = patch.multiple(toolchain, _symbols=str, _COMPILE=(*toolchain._COMPILE, "--debug"))
+    with tempfile.TemporaryDirectory() as folder, debugging:
         sources = Path(shutil.copytree(CARTS / "truffle_trot" / "src", Path(folder, "src")))
         (sources / "bugs.c").write_text(source)
         things = sources / "things.c"

@@ -31,6 +31,7 @@ FLAGS = (
     '-DGB_COPYRIGHT_YEAR=""'
 )
 WATCHED_FRAMES, LATER_FRAMES = 3, 120
+LONG_LOOP = 500  # Turns. An FF loop may end by writing over its own interrupt handlers.
 ON_INSTRUCTION = CFUNCTYPE(None, c_void_p, c_uint16, c_uint8)
 ON_LOG = CFUNCTYPE(None, c_void_p, c_char_p, c_int)
 RGBA = CFUNCTYPE(c_uint32, c_void_p, c_uint8, c_uint8, c_uint8)(
@@ -88,7 +89,7 @@ def meets(core: ctypes.CDLL, rom: bytes, finding: dict[str, Any]) -> bool:
         return place in first
     last = finding["last_branches"][-1]
     took = (last["source"]["address"], last["target"]["address"]) in pairwise(first)
-    return took and (kind != "ff-loop" or set(later) == {0x38})
+    return took and (kind != "ff-loop" or first.count(0x38) > LONG_LOOP)
 
 
 def main() -> None:
