@@ -164,7 +164,8 @@ class Machine(ABC):
 
     def picture(self) -> Bytes:
         """The last rendered frame, as 144 rows of 160 RGB pixels."""
-        return self._screen[:, :, :3].copy()
+        # NumPy copies three planes several times quicker than it does rows of three.
+        return np.stack([self._screen[:, :, colour] for colour in range(3)], axis=2)
 
     def sound(self) -> NDArray[np.int8]:
         """The last frame's stereo samples at 48 kHz, if it was run with `sound`."""

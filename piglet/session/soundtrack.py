@@ -13,7 +13,7 @@ class Soundtrack:
     def __init__(self, speed: float = 1.0) -> None:
         self._per_frame = SAMPLE_RATE / FRAME_RATE / speed
         self._frames = self._samples = 0
-        self._centre = np.zeros(2)
+        self._centre = np.zeros((2, 1))
 
     def frame(self, samples: NDArray[np.int8] | None) -> NDArray[np.float32]:
         """One frame's worth, as rows of left and right from -1 to 1. None gives silence."""
@@ -22,9 +22,10 @@ class Soundtrack:
         self._samples += count
         if samples is None or not len(samples) or not count:
             return np.zeros((count, 2), np.float32)
-        before = self._centre
-        self._centre = before + _DRIFT * (samples.mean(axis=0) - before)
-        centre = np.linspace(before, self._centre, count)
-        stretched = samples[np.arange(count) * len(samples) // count]
-        track: NDArray[np.float32] = ((stretched - centre) / _FULL_SCALE).astype(np.float32)
-        return track.clip(-1, 1)
+        # NumPy is much quicker along a row for each side than across rows of two.
+        steps = np.arange(count)
+        track = samples.T.take(steps * len(samples) // count, axis=1).astype(np.float32)
+        drift = _DRIFT * (track.mean(axis=1, keepdims=True) - self._centre)
+        track -= self._centre + drift * steps / count
+        self._centre += drift
+        return (track / _FULL_SCALE).clip(-1, 1).T

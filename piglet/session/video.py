@@ -6,6 +6,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import Colorspace, VideoReformatter
 from PIL import Image
 
 from piglet.gameboy.machine import SAMPLE_RATE, Bytes
@@ -17,22 +18,9 @@ GIF_RATE = 25  # A GIF's delays are whole hundredths of a second.
 _GIF_SCALE = 2
 _GIF_GAME_COLOURS = 224  # The rest are for the lettering.
 _BT601 = 6  # Browsers guess when it is not stated.
-_TO_BT601 = (
-    0.2568,
-    0.5041,
-    0.0979,
-    16,
-    -0.1482,
-    -0.291,
-    0.4392,
-    128,
-    0.4392,
-    -0.3678,
-    -0.0714,
-    128,
-)
-# Flat colours lose little to the quickest preset, and these two options win back half of the size.
-_X264 = {"crf": "18", "preset": "ultrafast", "x264-params": "cabac=1:partitions=i4x4"}
+# Flat colours lose little to the quickest preset and a fixed quantizer. CABAC wins back some size.
+_X264 = {"qp": "19", "preset": "ultrafast", "x264-params": "cabac=1"}
+_AAC = {"aac_coder": "fast", "aac_pns": "0", "aac_tns": "0", "aac_is": "0"}
 
 _Planes = tuple[Bytes, ...]
 
@@ -52,7 +40,7 @@ def write_mp4(path: Path, shots: Iterable[Shot]) -> None:
         video.pix_fmt = "yuv420p"
         video.codec_context.colorspace = _BT601
         video.codec_context.thread_type = "FRAME"  # It then encodes while the game runs.
-        audio = file.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout="stereo")
+        audio = file.add_stream("aac", SAMPLE_RATE, _AAC, layout="stereo")
         samples = 0
         for number, (shot, frame) in enumerate(_in_yuv(shots)):
             if not number:
@@ -71,22 +59,29 @@ def write_mp4(path: Path, shots: Iterable[Shot]) -> None:
 def _in_yuv(shots: Iterable[Shot]) -> Iterator[tuple[Shot, av.VideoFrame]]:
     """The game's colours are converted before they are enlarged, and lettering when it changes."""
     lettering, lettered = None, list[_Planes]()
+    for_lettering, for_game = VideoReformatter(), VideoReformatter()  # Each keeps to one size.
     for shot in shots:
         if shot.lettering is not None and shot.lettering is not lettering:
             lettering = shot.lettering
-            luma, *chroma = lettering.convert("RGB", _TO_BT601).split()
-            lettered = [(np.asarray(luma), *(np.asarray(plane.reduce(2)) for plane in chroma))]
+            y, u, v = _planes(np.asarray(lettering), for_lettering)
+            lettered = [(y, u[::2, ::2].copy(), v[::2, ::2].copy())]
         parts = lettered
         if shot.picture is not None:
-            y, u, v = map(
-                np.asarray, Image.fromarray(shot.picture).convert("RGB", _TO_BT601).split()
-            )
+            y, u, v = _planes(shot.picture, for_game)
             parts = [(enlarge(y, SCALE), enlarge(u, SCALE // 2), enlarge(v, SCALE // 2)), *lettered]
         planes = np.concatenate([part[plane].ravel() for plane in range(3) for part in parts])
         yield (
             shot,
             av.VideoFrame.from_numpy_buffer(planes.reshape(-1, parts[0][0].shape[1]), "yuv420p"),
         )
+
+
+def _planes(picture: Bytes, reformatter: VideoReformatter) -> Bytes:
+    frame = av.VideoFrame.from_numpy_buffer(picture, "rgb24")
+    planes = reformatter.reformat(
+        frame, format="yuv444p", dst_colorspace=Colorspace.ITU601, threads=1
+    )
+    return planes.to_ndarray().view(np.uint8)
 
 
 def write_gif(path: Path, shots: Iterable[Shot]) -> None:
