@@ -19,7 +19,7 @@ from piglet.milestones import Chronicle, Milestone, Story
 from piglet.milestones.follower import Follower, StoryListener
 from piglet.milestones.sheet import story_sheet
 from piglet.pictures.style import encode_png
-from piglet.session.achievements import QUICK_FRAMES
+from piglet.session.achievements import QUICK_FRAMES, climbed_goal
 from piglet.session.beginning import read_beginning
 from piglet.session.member import search_of
 from piglet.session.recording import Recording
@@ -200,6 +200,6 @@ def _run(
         reached=story.headline,
         milestones=story.milestones,
         milestone_frames=story.frames,
-        score_goal=story.score_goal,
+        score_goal=story.score_goal or climbed_goal(game),
         dropped_frames=game.timeline.dropped,
     )

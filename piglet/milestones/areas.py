@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from math import dist
 
 from piglet.milestones.control import Control
 from piglet.milestones.glances import Glance
@@ -12,7 +13,9 @@ Visits = list[list[int]]  # The glances of play in each scene of an area.
 _SHORTEST_PLAY = 2  # Glances of a scene. One may be a menu that answered oddly.
 _SHORTEST_BLANK_PLAY = 9
 _BRIEF = 30
+_MENU_SHARE, _BRIEF_MENU_SHARE = 1 / 4, 2 / 3  # Of its glances, at most, seem to steer.
 _NEW_SHARE = 0.3
+_RUSH = 16  # Pixels scrolled between two glances.
 
 
 @dataclass
@@ -40,12 +43,14 @@ def find_areas(glances: Sequence[Glance]) -> Areas:
         # A blank screen is a fade, if it is brief. Otherwise the game is made of sprites.
         if len(sure) < (_SHORTEST_BLANK_PLAY if glances[scene].blank else _SHORTEST_PLAY):
             continue
-        if areas.control == Control.STEERING and 2 * len(sure) <= len(play) < _BRIEF:
+        doubt = _BRIEF_MENU_SHARE if len(play) < _BRIEF else _MENU_SHARE
+        if areas.control == Control.STEERING and len(sure) <= doubt * len(play):
             continue  # A menu whose keys repeat seems to steer now and then.
         entry = glances[sure[_SHORTEST_PLAY - 1]]
         # In a game of moves, a cut that never took control away is the board itself changing.
         unbroken = all(glance.control for glance in glances[last_play : play[0]])
-        is_move, last_play = unbroken and areas.control < Control.STEERING, play[-1]
+        is_move = unbroken and (areas.control < Control.STEERING or _rushes_through(glances, scene))
+        last_play = play[-1]
         origin = glances[entry.first_seen].scene if entry.unseen < _NEW_SHARE else scene
         if origin not in area_of:
             if not areas.visits or not (is_move or entry.blank):
@@ -57,11 +62,18 @@ def find_areas(glances: Sequence[Glance]) -> Areas:
     return areas
 
 
+def _rushes_through(glances: Sequence[Glance], scene: int) -> bool:
+    """Whether it scrolls fast on both sides of the cut, as a road that is drawn as it comes."""
+    shifts = [glance.shift for glance in glances[max(scene - 2, 0) : scene + 2]]
+    return len(shifts) == 4 and all(dist(*shifts[at : at + 2]) >= _RUSH for at in (0, 2))
+
+
 def _without_titles(glances: Sequence[Glance], areas: list[Visits]) -> list[Visits]:
     """Some title screens let the player move about, until Start is pressed."""
     staying = [[each for each in area if not glances[each[-1]].start_leaves] for area in areas]
     pairs = zip(staying, areas, strict=True)
-    kept = [visits for visits, area in pairs if 2 * _length(visits) > _length(area)]
+    # A title that is one picture can have the same tile numbers as a level that is another.
+    kept = [visits for visits, area in pairs if _length(visits) > min(_length(area) / 2, _BRIEF)]
     # A game has one title. If Start leaves several areas, it opens a menu that it does not close.
     return kept if kept and len(kept) >= len(areas) - 1 else areas
 

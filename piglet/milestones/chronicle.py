@@ -129,7 +129,7 @@ class Chronicle:
     def _glance(self, frame: int) -> None:
         machine, before = self._machine, frame - GLANCE_FRAMES
         machine.restore(self._latest)
-        machine.run(self._inputs[before:frame])
+        _run_and_draw(machine, self._inputs[before:frame])
         self._latest = machine.snapshot()
         if self._observer.glance(machine, self._inputs[before:frame]).control:
             if before % _SAMPLE_FRAMES:  # Between the regular samples, only the last one is kept.
@@ -143,6 +143,15 @@ class Chronicle:
         self._machine.restore(self._snapshots.get(kept))
         self._machine.run(self._inputs[kept:frame])
         return self._machine
+
+
+def _run_and_draw(machine: Machine, inputs: bytes) -> None:
+    machine.run(inputs[:-1])
+    try:
+        machine.tick(inputs[-1], render=True)
+    except Crash as crash:
+        crash.frames = len(inputs) - 1
+        raise
 
 
 def shared_frames(one: bytes, other: bytes) -> int:

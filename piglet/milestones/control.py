@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, START, UP, A
-from piglet.milestones.scenery import SCROLL, TILE_MAPS, read_scenery
+from piglet.milestones.scenery import TILE_MAPS, read_scenery, read_scroll
 
 # In frames. A hold is too short for most menus to repeat, and a tap is long enough to be noticed.
 _RELEASE, _TAP, _HOLD, _SETTLE = 2, 5, 14, 4
@@ -24,29 +24,36 @@ class Control(IntEnum):
 
 
 class _Outcome(NamedTuple):
-    places: tuple[list[tuple[int, int]], bytes]  # Of the sprites, and the scroll.
+    places: tuple[list[tuple[int, int]], tuple[int, int]]  # Of the sprites, and the scroll.
     sprite_tiles: list[int]
     background: bytes
 
 
 def probe(machine: Machine) -> Control:
     """Leaves the machine as it was."""
-    snapshot, scroll = machine.snapshot(), machine.memory[SCROLL].tobytes()
+    snapshot, scroll = machine.snapshot(), read_scroll(machine)
 
     @cache
-    def after(button: int, held: int = _HOLD) -> _Outcome:
+    def after(button: int, held: int = _HOLD, frames: int = _HOLD) -> _Outcome:
         machine.restore(snapshot)
-        machine.run(bytes(_RELEASE) + bytes([button] * held).ljust(_HOLD + _SETTLE, b"\0"))
+        machine.run(bytes(_RELEASE) + bytes([button] * held).ljust(frames + _SETTLE, b"\0"))
         return _outcome(machine)
+
+    def steers(button: int) -> bool:
+        tapped = after(button, _TAP)
+        if after(button).places == tapped.places:
+            return False
+        if tapped != after(NONE):
+            return True
+        # A menu that is sliding into place misses the tap, but a longer hold takes it no further.
+        return after(button, _HOLD, 2 * _HOLD).places != after(button, 2 * _HOLD, 2 * _HOLD).places
 
     try:
         axes = 0
         for axis in ((LEFT, RIGHT), (UP, DOWN)):
             one, other = map(after, axis)
             axes += one != other
-            if one.places != other.places and any(
-                after(button).places != after(button, _TAP).places for button in axis
-            ):
+            if one.places != other.places and any(map(steers, axis)):
                 return Control.STEERING
         if axes == 2:
             return Control.TWO_AXES
@@ -66,11 +73,11 @@ def start_leaves(machine: Machine) -> bool | None:
 
     None if the scene was about to end anyway. Leaves the machine as it was.
     """
-    snapshot, here = machine.snapshot(), read_scenery(machine.memory)
+    snapshot, here = machine.snapshot(), read_scenery(machine)
 
     def is_away(button: int) -> bool:
         machine.run(bytes(_RELEASE) + bytes([button] * _TAP) + bytes(_FADE))
-        return read_scenery(machine.memory).is_cut_from(here)
+        return read_scenery(machine).is_cut_from(here)
 
     try:
         if not (is_away(START) and is_away(START)):
@@ -88,5 +95,5 @@ def _outcome(machine: Machine) -> _Outcome:
     table = memory[addresses.SPRITES].reshape(-1, 4).tolist()
     # Sorted, since games shuffle their sprites to share out the flicker.
     sprites = sorted((y, x, tile) for y, x, tile, _ in table if 0 < y < 160 and 0 < x < 168)
-    places = [(y, x) for y, x, _ in sprites], memory[SCROLL].tobytes()
+    places = [(y, x) for y, x, _ in sprites], read_scroll(machine)
     return _Outcome(places, [tile for *_, tile in sprites], memory[TILE_MAPS].tobytes())

@@ -36,14 +36,14 @@ def last_screen(glances: Sequence[Glance], areas: Areas) -> int | None:
 def is_ending(screen: int, areas: Areas, visit: Callable[[int], Machine]) -> bool:
     """It is no cutscene, for no new play follows. Nor is it a game over, which anyone can reach."""
     entries = [frame_of(area[0][0]) for area in areas.visits]
-    first_area = read_scenery(visit(entries[0]).memory)
+    first_area = read_scenery(visit(entries[0]))
     machine = visit(frame_of(screen))
-    scenery = read_scenery(machine.memory)
+    scenery = read_scenery(machine)
     with suppress(Crash):
         for _ in range(_TRIAL_GLANCES * GLANCE_FRAMES // len(_CONFIRM)):
             machine.run(_CONFIRM)
             if probe(machine) >= areas.control:
-                if read_scenery(machine.memory).share_in(first_area) < _ALIKE:
+                if read_scenery(machine).share_in(first_area) < _ALIKE:
                     return False
                 break
     return not any(
@@ -59,4 +59,4 @@ def _random_play(machine: Machine) -> Iterator[Scenery]:
         for _ in range(_TRIAL_GLANCES):
             buttons = rng.choice((UP, DOWN, LEFT, RIGHT)) | rng.choice((NONE, A, B))
             machine.run(bytes([buttons]) * GLANCE_FRAMES)
-            yield read_scenery(machine.memory)
+            yield read_scenery(machine)

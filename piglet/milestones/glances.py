@@ -11,6 +11,7 @@ from piglet.milestones.scenery import Scenery, read_scenery
 
 GLANCE_FRAMES = 20
 
+_HALF_MAP = -128  # A game that scrolls just so far is flipping between two pictures.
 _LONGEST_TRUST = 6  # Glances for which a probe stands, while nothing hints at a change.
 
 
@@ -18,6 +19,7 @@ class Glance(NamedTuple):
     control: Control
     cut: bool
     blank: bool
+    contrast: int  # Of the picture, from 0 to 255. It is low in a fade.
     steady: int  # Glances since the last cut, or change in control.
     scene: int  # The first glance after the last cut.
     shift: tuple[int, int]  # Pixels scrolled in this scene, down and across.
@@ -27,7 +29,7 @@ class Glance(NamedTuple):
     start_leaves: bool | None  # What the Start button does in this scene, once that is known.
 
 
-_POWER_ON = Glance(Control.NONE, False, True, 0, 0, (0, 0), 0.0, 0, None)
+_POWER_ON = Glance(Control.NONE, False, True, 0, 0, 0, (0, 0), 0.0, 0, None)
 
 
 def frame_of(glance: int) -> int:
@@ -46,12 +48,13 @@ class Observer:
         self._before: Scenery | None = None
 
     def glance(self, machine: Machine, inputs: bytes) -> Glance:
-        """The machine has just played these inputs."""
-        number, scenery = len(self.glances), read_scenery(machine.memory)
+        """The machine has just played these inputs, and drawn the last frame."""
+        number, scenery = len(self.glances), read_scenery(machine)
         last, before = self.glances[-1] if number else _POWER_ON, self._before or scenery
         cut, (down, across) = scenery.is_cut_from(before), scenery.scrolled_from(before)
+        down, across = (0 if step == _HALF_MAP else step for step in (down, across))
         # Cut after cut, with control all the while, is a background that moves.
-        blank = not len(scenery.features)
+        blank, contrast = not len(scenery.features), int(np.ptp(machine.picture()[..., 1]))
         if cut and (blank or last.blank or not (last.cut and last.control)):
             scene, shift = number, (0, 0)
         else:
@@ -70,7 +73,7 @@ class Observer:
         unseen = float(scenery.weights[firsts >= scene].sum())
         first_seen = int(old[len(old) * 3 // 4]) if len(old) else scene
         self.glances.append(
-            Glance(control, cut, blank, steady, scene, shift, unseen, first_seen, leaves)
+            Glance(control, cut, blank, contrast, steady, scene, shift, unseen, first_seen, leaves)
         )
         self._before = scenery
         return self.glances[-1]
@@ -81,4 +84,4 @@ class Observer:
         for known in (self._shown, self._played):
             while known and next(reversed(known.values())) >= count:
                 known.popitem()
-        self._before = read_scenery(machine.memory) if count else None
+        self._before = read_scenery(machine) if count else None

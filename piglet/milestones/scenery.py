@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
+from piglet.gameboy.machine import HEIGHT, WIDTH, Machine
 
 TILE_MAPS = slice(0x9800, 0xA000)
-SCROLL = slice(0xFF42, 0xFF44)  # Down, then across.
 
 _WINDOW = slice(0xFF4A, 0xFF4C)
 _SCREEN_CONTROL, _SCREEN_ON, _SECOND_MAP = 0xFF40, 0x80, 0x08
@@ -41,9 +40,15 @@ class Scenery(NamedTuple):
         return max(self.share_in(other), other.share_in(self)) < _CUT * overlap
 
 
-def read_scenery(memory: Bytes) -> Scenery:
+def read_scroll(machine: Machine) -> tuple[int, int]:
+    """Down and across. It is read low on the screen, since a status bar or a sky has its own."""
+    across, down = machine.scroll(HEIGHT * 2 // 3)
+    return down, across
+
+
+def read_scenery(machine: Machine) -> Scenery:
+    memory, (down, across) = machine.memory, read_scroll(machine)
     control = memory[_SCREEN_CONTROL]
-    down, across = memory[SCROLL].tolist()
     tile_map = memory[TILE_MAPS].reshape(2, _MAP_SIDE, _MAP_SIDE)[1 if control & _SECOND_MAP else 0]
     rows = (_ROWS[:, None] + down // _TILE) % _MAP_SIDE
     columns = (_COLUMNS + across // _TILE) % _MAP_SIDE

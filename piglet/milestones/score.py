@@ -17,8 +17,8 @@ _ALL = np.arange(addresses.SIZE)
 _RAM = np.concatenate([_ALL[addresses.WORK_RAM], _ALL[addresses.HIGH_RAM]])
 _KEPT = np.concatenate([_RAM, _ALL[TILE_MAPS], _ALL[addresses.SPRITES][2::4]])  # Then tiles.
 _SAMPLES_SEARCHED = 96
-_FEWEST_RISES = 4
-_RISES_A_FALL = 4  # A new game starts the score again.
+_FEWEST_RISES = 5
+_RISES_A_FALL = 1.5  # A new game starts the score again.
 _AGREEMENT = 0.8  # Of the samples. The screen is sometimes busy with something else.
 _LAGGING_AGREEMENT = 0.5  # For the other digits of a long number: games count up to a score.
 _MOST_ZEROS = 4
@@ -29,13 +29,20 @@ class Encoding(NamedTuple):
     reader: str  # As the goal language calls it.
     base: int
     size: int
+    as_tiles: bool = False  # Each digit is kept as the number of the tile that draws it.
+
+    def zero(self, ram: Numbers, first: Numbers) -> Numbers:
+        """What stands for 0. A score begins with one."""
+        leading: Numbers = ram[0, first + (0 if self.reader.endswith("_be") else self.size - 1)]
+        return leading * self.as_tiles
 
     def read(self, ram: Numbers, first: Numbers) -> Numbers:
         """A column for each first byte, and a row for each sample. Malformed ones are -1."""
         value = np.zeros((len(ram), len(first)), np.int64)
         sound = np.ones(value.shape, np.bool_)
+        zero = self.zero(ram, first)
         for offset in range(self.size)[:: 1 if self.reader.endswith("_be") else -1]:
-            byte = ram[:, first + offset]
+            byte = (ram[:, first + offset] - zero) & 255
             if self.base == 100:
                 byte = np.where(byte & 15 < 10, (byte >> 4) * 10 + (byte & 15), 100)
             value, sound = value * self.base + byte, sound & (byte < self.base)
@@ -47,7 +54,9 @@ _ENCODINGS = [
     for reader, base, sizes in (("bcd", 100, (1, 2, 3)), ("digits", 10, (2, 3, 4, 5, 6)))
     for size in sizes
     for order in ("", "_be")
-] + [Encoding("byte", 256, 1), Encoding("word", 256, 2), Encoding("word_be", 256, 2)]
+]
+_ENCODINGS += [Encoding("digits_be", 10, size, True) for size in (3, 4, 5, 6)]
+_ENCODINGS += [Encoding("byte", 256, 1), Encoding("word", 256, 2), Encoding("word_be", 256, 2)]
 
 
 class Score(NamedTuple):
@@ -69,7 +78,8 @@ def find_score(samples: Mapping[int, bytes]) -> Score | None:
     for encoding, first, values in _rising(ram, np.array(frames)):
         if scale := _drawn_scale(values, tiles):
             # Of readings that agree, the longest has room to grow, and a high score comes later.
-            rank = values.max() * scale, encoding.size, not encoding.reader.endswith("_be"), -first
+            plainness = not encoding.as_tiles, encoding.size, not encoding.reader.endswith("_be")
+            rank = values.max() * scale, plainness, -first
             drawn.append((rank, encoding, first, scale))
     if not drawn:
         return None
@@ -78,6 +88,8 @@ def find_score(samples: Mapping[int, bytes]) -> Score | None:
     values = encoding.read(own.astype(np.int64), np.zeros(1, np.int64))[:, 0] * scale
     size = f", {encoding.size}" if encoding.base < 256 else ""
     goal = f"{encoding.reader}(${_RAM[first]:04X}{size})"
+    if zero := int(encoding.zero(ram, np.array([first]))[0]):
+        goal += f" - {zero} * {'1' * encoding.size}"
     return Score(goal, dict(zip(samples, values.tolist(), strict=True)))
 
 
@@ -97,9 +109,7 @@ def _rising(ram: Numbers, frames: Numbers) -> Iterator[tuple[Encoding, int, Numb
         steps = np.diff(values, axis=0)
         rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
         ticks = ((steps > 0) & (abs(steps - seconds) < 1)).sum(axis=0)
-        fit = (rises >= np.maximum(_FEWEST_RISES, _RISES_A_FALL * falls)) & (
-            values.min(axis=0) >= 0
-        )
+        fit = (rises >= _FEWEST_RISES + _RISES_A_FALL * falls) & (values.min(axis=0) >= 0)
         fit &= (ticks < _AGREEMENT * len(steps)) & (values.max(axis=0) >= 10)
         found += [
             (falls[at] - rises[at], encoding, int(first[at]), values[:, at])
@@ -111,7 +121,8 @@ def _rising(ram: Numbers, frames: Numbers) -> Iterator[tuple[Encoding, int, Numb
         series.add(values.tobytes())
         if len(series) > _CANDIDATES_TRIED:
             return
-        yield encoding, start, values
+        if len(set(values)) > _FEWEST_RISES:
+            yield encoding, start, values
 
 
 def _drawn_scale(values: Numbers, tiles: Numbers) -> int:

@@ -11,7 +11,7 @@ from piglet.milestones.score import Score
 
 Kind = Literal["play", "area", "distance", "score", "ending"]
 
-_FADE_GLANCES = 2  # Control often comes while the picture is still fading in.
+_FADE_GLANCES = 2, 9  # The least and the most. Control often comes before the picture does.
 _FEWEST_SCREENS = 2
 _ROUND_SCORES = [10**power for power in range(2, 10)]
 
@@ -62,7 +62,7 @@ class Story:
 
 def area_milestones(glances: Sequence[Glance], areas: Areas) -> Iterator[Milestone]:
     for number, visits in enumerate(areas.visits, 1):
-        frame = frame_of(visits[0][: _FADE_GLANCES + 1][-1])
+        frame = frame_of(_after_fade(glances, [at for visit in visits for at in visit]))
         if number == 1:
             yield Milestone(frame, "play", None, "play began")
         else:
@@ -95,6 +95,13 @@ def score_milestones(score: Score) -> Iterator[Milestone]:
 def ordinal(number: int) -> str:
     endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
     return f"{number:,}{endings.get(number % 10, 'th')}"
+
+
+def _after_fade(glances: Sequence[Glance], play: list[int]) -> int:
+    least, most = _FADE_GLANCES
+    clearest = max(glances[at].contrast for at in play[:most])
+    clear = [at for at in play[:most] if glances[at].contrast >= 0.8 * clearest]
+    return next((at for at in clear if at >= play[0] + least), clear[-1])
 
 
 def _screens(start: Glance, end: Glance) -> float:

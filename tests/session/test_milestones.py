@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from pathlib import Path
 
 import av
@@ -18,8 +19,12 @@ from piglet.cli.dashboard import Dashboard
 from piglet.gameboy import FRAME_RATE, load_rom, power_on
 from piglet.gameboy.buttons import LEFT, START
 from piglet.milestones import Chronicle, Milestone, Story
+from piglet.milestones.areas import find_areas
+from piglet.milestones.control import Control
+from piglet.milestones.glances import Glance, frame_of
 from piglet.milestones.highlights import highlights
-from piglet.milestones.story import ordinal
+from piglet.milestones.score import find_score, sample
+from piglet.milestones.story import area_milestones, ordinal
 from piglet.session.inputs import format_inputs, parse_inputs
 from piglet.session.playback import Playback
 from piglet.stream.viewer import Viewer
@@ -58,7 +63,9 @@ def test_each_level_is_an_area_and_the_ending_is_called_a_guess(won):
     assert [each.words for each in areas] == ["play began", "2nd area", "3rd area", "4th area"]
     assert [value("wLevel", each.frame) - value("wLevel", 500) for each in areas] == [0, 1, 2, 3]
     assert won.milestones[-1].words == "perhaps the ending"
-    assert won.headline.startswith("perhaps the ending; 4th area; score")
+    assert re.fullmatch(
+        r"perhaps the ending; \d+ screens into the 4th area; score .*", won.headline
+    )
 
 
 def test_the_score_is_the_games_own_and_its_goal_reads_it(won):
@@ -98,7 +105,7 @@ def test_ordinals():
 
 def test_the_summary_and_info_lead_with_them(piglet_command):
     summary = record(WIN[:2500])
-    assert summary.reached.startswith("2nd area; score")
+    assert "2nd area; score" in summary.reached
     facts = json.loads(piglet_command("info", "a.piglet", "--json")[1])
     assert tuple(Milestone(**each) for each in facts["milestones"]) == summary.milestones
     lines = piglet_command("info", "a.piglet")[1].splitlines()
@@ -208,3 +215,72 @@ def test_a_bad_choice_is_refused(arguments, cause, piglet_command):
     status, _, errors = piglet_command("export", "a.piglet", *arguments.split())
     assert (status, cause in errors.splitlines()[-1]) == (2, True)
     assert not list(Path().glob("b.*"))
+
+
+def test_distance_is_measured_below_a_status_bar(won):
+    (far,) = (each for each in won.milestones if each.kind == "distance")
+    assert far.value == pytest.approx(value("word(wPlayerX)", far.frame) / 160, abs=1.5)
+
+
+def shown_score(values, zero):
+    """Samples of a game that keeps four digits at $C100, and draws them with tiles from 200."""
+    memory, samples = np.zeros(0x10000, np.uint8), {}
+    for number, points in enumerate(values):
+        digits = np.array([int(digit) for digit in f"{points:04}"])
+        memory[0xC100:0xC104], memory[0x9810:0x9814] = digits + zero, digits + 200
+        memory[0xC0FF] = memory[0xC104] = 255
+        samples[120 * number] = sample(memory)
+    return find_score(samples)
+
+
+@pytest.mark.parametrize(
+    ("zero", "goal"), [(0, "digits_be($C100, 4)"), (48, "digits_be($C100, 4) - 48 * 1111")]
+)
+def test_a_score_may_be_kept_as_tiles_and_begin_again_often(zero, goal):
+    values = [step * (37 + 13 * life) for life in range(12) for step in range(4)]
+    score = shown_score(values, zero)
+    assert (score.goal, [*score.values.values()]) == (goal, values)
+    goals.parse(goal)
+
+
+def test_a_number_that_goes_up_and_down_is_no_score():
+    assert shown_score([37 * abs(number % 10 - 5) for number in range(60)], 0) is None
+
+
+def test_the_summary_has_a_goal_for_a_score_that_is_not_drawn():
+    # A lock: each right press scores, and then the other button is wanted. A wrong one jams it.
+    lock = cartridge("""
+        FA 12 C0 A7 20 25        ; unless it is jammed,
+        FA 00 C0 E6 0F 20 1E     ; on every 16th frame,
+        78 E6 03 28 19 4F        ; with Left or Right held:
+        FA 10 C0 E6 01 3C B9 28 07  ; on the wrong one,
+        3E 01 EA 12 C0 18 08     ;     jam
+        21 10 C0 34 20 02 23 34  ; score += 1
+    """)
+    summary = piglet.play(written(lock), Settings(seed=0), frames=80_000, out="a.piglet")
+    assert summary.score_goal in ("byte($C010)", "word($C010)")
+    assert not any(each.kind == "score" for each in summary.milestones)
+
+
+def glances(*scenes):
+    """Each scene is new, and is given as the control of its glances. A dot is control in a fade."""
+    found = []
+    for text in scenes:
+        scene = len(found)
+        for mark in text:
+            control, contrast = (Control.STEERING, 0) if mark == "." else (Control(int(mark)), 255)
+            cut = len(found) == scene
+            found.append(Glance(control, cut, False, contrast, 0, scene, (0, 0), 1.0, scene, False))
+    return found
+
+
+def test_a_milestone_waits_for_the_fade_and_a_menu_is_none():
+    run = glances("0", "11444", "0", "....." + "4" * 90, "0", "4" + "3" * 40 + "4")
+    assert [each.frame for each in area_milestones(run, find_areas(run))] == [frame_of(12)]
+
+
+@pytest.mark.parametrize(("speed", "areas"), [(0, 2), (50, 1)])
+def test_a_road_that_is_drawn_as_it_comes_is_one_area(speed, areas):
+    run = glances("4" * 20, "4" * 20)
+    run = [each._replace(shift=(speed * (at - each.scene), 0)) for at, each in enumerate(run)]
+    assert len(find_areas(run).visits) == areas
