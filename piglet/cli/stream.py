@@ -15,7 +15,9 @@ from piglet.api import with_addresses
 from piglet.cli import options
 from piglet.cli.terminal import game_time, show_json, stopping_on_signals, tell
 from piglet.errors import PigletError
+from piglet.processes import MAX_WORKERS, every_core
 from piglet.session.playback import Playback
+from piglet.session.team import check_workers, usable_cores, usual_memory
 from piglet.settings import Settings, megabytes
 from piglet.stream.address import KEY_VARIABLE, read_address
 from piglet.stream.campaign import SMALLEST_SHARE, Campaign
@@ -41,7 +43,8 @@ def command(
         Path | None, Option(metavar="FILE", help="More games: a text file with one ROM a line.")
     ] = None,
     replay: Annotated[
-        Path | None, Option(metavar="SESSION", help="Show a session in place of new play.")
+        Path | None,
+        Option(metavar="SESSION", help="Show a session's best run. Nothing new is played."),
     ] = None,
     as_played: options.AsPlayed = False,
     loop: Annotated[bool, Option("--loop", help="Start the replay again at its end.")] = False,
@@ -50,9 +53,19 @@ def command(
         bool | None,
         Option(
             "--ahead/--live",
-            help="One good run behind a fast search, or every attempt as it happens. "
-            "Default: ahead for the explorer and playouts, live for the rest.",
+            help="Ahead shows her best run and its milestones while she searches at full speed. "
+            "Live shows every attempt as she plays it. "
+            "Default: ahead for the explorer and the playout brain, live for the rest.",
             show_default=False,
+        ),
+    ] = None,
+    workers: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=MAX_WORKERS,
+            metavar="N",
+            help="For the explorer's search ahead. Default: every core but one.",
         ),
     ] = None,
     window: Annotated[bool, Option("--window", help="A window. Tab takes the controls.")] = False,
@@ -88,7 +101,7 @@ def command(
         str | None, Option(metavar="TIME", help="The longest turn for one game.")
     ] = None,
     patience: Annotated[
-        str, Option(metavar="TIME", help="Move on after this long with no discovery.")
+        str, Option(metavar="TIME", help="Move on after this long with no new screen.")
     ] = "10m",
     sessions: Annotated[Path, Option(metavar="FOLDER", help="For the sessions.")] = Shelf.folder,
     campaign: Annotated[
@@ -99,8 +112,9 @@ def command(
         str, Option(metavar="SIZE", help="For the sessions; the oldest are deleted.")
     ] = "2GB",
     session_frames: Annotated[
-        int, Option(min=60, max=10**8, metavar="N", help="Begin a new session after this many.")
-    ] = Shelf.session_frames,
+        int | None,
+        Option(min=60, max=10**8, metavar="N", help="Begin a new session after this many."),
+    ] = None,
     how: options.PlayOptions,
     as_json: options.Json = False,
 ) -> None:
@@ -129,7 +143,8 @@ def command(
     if replay is not None:
         for_new_play = {
             "a ROM": roms or None, "--playlist": playlist, "--ahead or --live": ahead,
-            "--each": each, "--campaign": campaign, **dict.fromkeys(how.given(), True),
+            "--each": each, "--campaign": campaign, "--workers": workers,
+            **dict.fromkeys(how.given(), True),
         }  # fmt: skip
         for name, value in for_new_play.items():
             if value is not None:
@@ -139,6 +154,11 @@ def command(
         raise PigletError("--as-played, --loop and --rom need --replay")
     else:
         settings = how.settings()
+        ahead = bool(campaign) or _searches(settings) if ahead is None else ahead
+        if ahead:
+            settings = how.settings(memory=usual_memory(workers or _spare_cores()))
+        elif workers is not None:
+            raise PigletError("--workers is for a search ahead, so it cannot go with live play")
         sources = [*(roms or ()), *(read_playlist(playlist) if playlist else ())]
         if campaign and ahead is False:
             raise PigletError("--campaign searches ahead, so it cannot go with --live")
@@ -146,7 +166,8 @@ def command(
         shelf = Shelf(sessions, _disk_megabytes(disk), session_frames)
         programme = Programme(
             games=games,
-            ahead=bool(campaign) or (_searches(settings) if ahead is None else ahead),
+            ahead=ahead,
+            workers=_team_size(games[0].settings, workers),
             shelf=shelf,
             campaign=_campaign(campaign, shelf, games) if campaign else None,
             model=options.parse_model(how.model),
@@ -163,6 +184,19 @@ def command(
 def _searches(settings: Settings) -> bool:
     """These undo nearly every frame that they play, which is no show."""
     return settings.agent == "explorer" or settings.brain == "playout"
+
+
+def _spare_cores() -> int:
+    """The show and its encoder keep one."""
+    return max(every_core() - 1, 1)
+
+
+def _team_size(settings: Settings, workers: int | None) -> int:
+    agent = Agent(settings)  # A wrong name is refused here, before anything is opened.
+    if workers is None:
+        return min(usable_cores(agent), _spare_cores())
+    check_workers(agent, workers)
+    return workers
 
 
 def _game(source: str | None, settings: Settings, symbols: Path | None) -> Game:
@@ -192,7 +226,6 @@ def _disk_megabytes(size: str) -> int:
 
 
 def _play(stage: Stage, outputs: Outputs, programme: Programme) -> None:
-    Agent(programme.games[0].settings)  # A wrong name is refused before anything is opened.
     options.warn_if_slow()
     keyboard = Keyboard() if outputs.window else None
     director = Director(stage, programme, keyboard, tell)

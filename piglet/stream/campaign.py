@@ -10,7 +10,7 @@ from piglet.gameboy import Rom, Start
 from piglet.session.reader import open_session
 from piglet.session.recording import Recording
 from piglet.settings import Settings
-from piglet.stream.shelf import file_title
+from piglet.stream.shelf import file_title, is_too_long
 
 SMALLEST_SHARE = 4  # Megabytes for a game.
 
@@ -23,7 +23,7 @@ class Campaign:
 
     folder: Path
     share: int  # Megabytes for each game.
-    session_frames: int
+    session_frames: int | None
 
     def path(self, rom: Rom, suffix: str = ".piglet") -> Path:
         return self.folder / f"{file_title(rom) or 'game'}-{rom.sha256[:8]}{suffix}"
@@ -50,7 +50,7 @@ class Campaign:
 
     def is_full(self, recording: Recording) -> bool:
         too_large = recording.size >= self.share * MIB // _PARTS
-        return too_large or recording.play.frames >= self.session_frames
+        return too_large or is_too_long(recording, self.session_frames)
 
 
 def _has_its_lead_in(path: Path) -> bool:

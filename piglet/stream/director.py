@@ -40,6 +40,7 @@ class Programme:
     shelf: Shelf
     campaign: Campaign | None = None  # Then the shelf takes only what follows a person's play.
     model: Model | None = None
+    workers: int = 1  # Of the search ahead.
     patience: float = 600  # Seconds with no discovery, after which a game is exhausted.
     each: float = math.inf  # The most seconds for one game.
 
@@ -138,8 +139,9 @@ class Director:
         """Shows one search. Returns where a person took over, if one did."""
         lead_in = _OPENING if start.state is None else b""
         _try_idling(rom, start, len(lead_in))
-        campaign = self._programme.campaign if start.state is None else None
-        task = Task(rom, settings, start, lead_in, campaign or self._programme.shelf)
+        programme = self._programme
+        campaign = programme.campaign if start.state is None else None
+        task = Task(rom, settings, start, lead_in, campaign or programme.shelf, programme.workers)
         search = None
         try:
             with power_on(rom, start) as machine:

@@ -1,4 +1,4 @@
-"""Runs the agent at full speed in a process of its own, and hears what it finds."""
+"""Runs the agent at full speed in processes of its own, and hears what it finds."""
 
 import multiprocessing
 import os
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from piglet.agent import Listener, Play
 from piglet.agent.backtracker import Status
+from piglet.agent.explorer.search import Search as SharedSearch
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE, Rom, Start
 from piglet.milestones import Chronicle
@@ -27,7 +28,7 @@ from piglet.stream.shelf import Shelf, next_seed
 _REPORT_SECONDS = 0.5
 _LONGEST_LEAD = round(30 * 60 * FRAME_RATE)  # So far ahead of the viewers, it rests.
 _STOP = -1  # In place of the viewers' position.
-_NICENESS = 5  # The show comes first.
+_NICENESS = 5  # The show comes first. Further workers inherit it.
 _CLOSING_SECONDS = 60
 _STORY_SHARE = 0.15  # Of the search's time, for finding milestones.
 _RECAP_FRAMES = 6000  # Read between looks at whether the search is still wanted.
@@ -39,6 +40,7 @@ class Task(NamedTuple):
     start: Start
     lead_in: bytes
     shelf: Shelf | Campaign
+    workers: int = 1
 
 
 class Report(NamedTuple):
@@ -113,7 +115,7 @@ class Search:
 def _work(task: Task, position: c_int64, pipe: Connection) -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    rom, settings, start, lead_in, shelf = task
+    rom, settings, start, lead_in, shelf, workers = task
     frames, first = 0, True
     with suppress(BrokenPipeError), Chronicle(rom, start) as chronicle:
         follower = Follower(chronicle, lambda *told: _send(pipe, Told(*told)), _STORY_SHARE)
@@ -127,7 +129,9 @@ def _work(task: Task, position: c_int64, pipe: Connection) -> None:
                     if first and len(play.timeline) > len(lead_in):  # A campaign goes on.
                         scout.on_finish(play)
                         _recap(chronicle, play.timeline.inputs(play.best), position, pipe)
-                    recording.run(shelf.session_frames, listeners=[follower, scout])
+                    # A campaign's session may have been begun by an agent that works alone.
+                    team = workers if isinstance(play.agent.backtracker, SharedSearch) else 1
+                    recording.run(shelf.session_frames, listeners=[follower, scout], workers=team)
                     # The next session begins with the best run, so viewers notice nothing.
                     settings, first = next_seed(settings), False
                     lead_in, frames = play.timeline.inputs(play.best), frames + play.frames

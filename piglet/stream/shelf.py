@@ -14,6 +14,7 @@ from piglet.session.recording import Recording
 from piglet.settings import Settings
 
 _OURS = re.compile(r"stream-\d{8}-\d{6}-\d{6}-[a-z0-9-]*\.piglet")
+_MOST_KEPT = 10_000_000  # Frames. This bounds the timeline, which is in memory.
 _SHARES = 8  # A session is full at one share. Two are kept free, as closing it adds what she knows.
 
 
@@ -23,7 +24,7 @@ class Shelf:
 
     folder: Path = Path("savestates/stream")
     megabytes: int = 2048
-    session_frames: int = 10_000_000  # This bounds the timeline, which is in memory.
+    session_frames: int | None = None
 
     def begin(self, rom: Rom, settings: Settings, start: Start, lead_in: bytes = b"") -> Recording:
         agent = Agent(settings)
@@ -33,7 +34,7 @@ class Shelf:
 
     def is_full(self, recording: Recording) -> bool:
         too_large = recording.size >= self.megabytes * MIB // _SHARES
-        return too_large or recording.play.frames >= self.session_frames
+        return too_large or is_too_long(recording, self.session_frames)
 
     def make_room(self) -> None:
         """Deletes the oldest sessions, except any that is read-only or being written."""
@@ -47,6 +48,12 @@ class Shelf:
                         room -= path.stat().st_size
                         if room < 0:
                             _delete(path)
+
+
+def is_too_long(recording: Recording, frames: int | None) -> bool:
+    """With no limit, dropped dead ends do not count, so a search can keep its archive for days."""
+    play = recording.play
+    return play.frames >= (_MOST_KEPT + play.timeline.dropped if frames is None else frames)
 
 
 def file_title(rom: Rom) -> str:

@@ -4,14 +4,16 @@ import multiprocessing
 from pathlib import Path
 
 import pytest
-from cartridges import as_rom, cartridge, written
+from cartridges import IDLE, as_rom, cartridge, written
 from hypothesis import given
 from hypothesis import strategies as st
 from screens import eventually, hurried_stage
 
 import piglet
+from piglet.agent import Agent
 from piglet.agent.backtracker import Status
 from piglet.gameboy import Start, power_on
+from piglet.session.recording import Recording
 from piglet.stream.ahead import Ahead
 from piglet.stream.director import Director, Game, Programme
 from piglet.stream.records import RecordBook
@@ -103,6 +105,33 @@ def test_the_search_rolls_over_and_keeps_its_best_run():
     first, second, *_ = map(piglet.open_session, sorted(Path("kept").iterdir()))
     assert second.timeline.inputs(second.origin) == first.timeline.inputs(first.best) != b""
     piglet.verify(second)
+
+
+def test_the_explorer_searches_with_several_workers():
+    rom, shelf = piglet.gameboy.load_rom(written()), Shelf(Path("kept"))
+    search = Search(Task(rom, piglet.Settings(), Start(), b"", shelf, 2), lambda notice: None)
+    try:
+        eventually(lambda: search.latest(0).frames >= 20_000)
+    finally:
+        search.close()
+    (session,) = map(piglet.open_session, Path("kept").iterdir())
+    with Recording.begin(rom, Agent(piglet.Settings()), Path("two.piglet")) as two:
+        two.run(30_000, workers=2)
+    assert session.timeline.buttons[:15_000] == two.play.timeline.buttons[:15_000]
+    piglet.verify(session)
+
+
+def test_dead_ends_that_were_dropped_do_not_fill_a_session(monkeypatch):
+    monkeypatch.setattr("piglet.stream.shelf._MOST_KEPT", 15_000)
+    monkeypatch.setattr("piglet.agent.loop.LONG_PLAY", 8000)
+    monkeypatch.setattr("piglet.agent.loop.RECENT_FRAMES", 1000)
+    monkeypatch.setattr("piglet.session.recorder._LONGEST_STRETCH", 256)
+    rom, shelf = as_rom(cartridge(IDLE)), Shelf(Path("kept"))
+    for settings, full in ((piglet.Settings(), False), (RANDOM, True)):
+        with shelf.begin(rom, settings, Start()) as recording:
+            recording.run(17_000)
+            assert shelf.is_full(recording) == full
+            assert Shelf(session_frames=17_000).is_full(recording)
 
 
 def test_viewers_see_the_run_that_the_search_recorded():
