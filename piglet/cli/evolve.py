@@ -56,6 +56,12 @@ def command(
     hold: Annotated[int | None, _count("hold", "Frames between decisions.")] = None,
     starts: Annotated[int | None, _count("starts", "Starts to train on.")] = None,
     unseen: Annotated[int | None, _count("unseen", "Other starts to test the champion on.")] = None,
+    search: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="Frames that the explorer searches first. Default: a generation's."
+        ),
+    ] = None,
     seeds: Annotated[
         list[str] | None,
         Option(
@@ -87,6 +93,7 @@ def command(
     flags: dict[str, Any] = {
         "kind": kind, "goal": goal, "seed": seed, "population": population, "selection": selection,
         "frames": frames, "patience": patience, "hold": hold, "starts": starts, "unseen": unseen,
+        "search": search,
     }  # fmt: skip
     flags = {name: value for name, value in flags.items() if value is not None}
     if resume:

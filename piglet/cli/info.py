@@ -99,6 +99,8 @@ def policy_facts(policy: Policy) -> dict[str, object]:
         facts["ROM"] = f"SHA-256 {policy.sha256}"
     if "goal" in about:
         facts["Goal"] = about.pop("goal")
+    if "numbers" in about:
+        facts["Raises"] = f"the numbers at {about.pop('numbers')}"
     scores = {
         "trained": "on the training starts",
         "unseen": "on unseen starts",

@@ -1,19 +1,26 @@
-"""Scores a genome on a cartridge, by playing it in the one loop with no backtracking."""
+"""Scores a genome on a cartridge, with no backtracking and a whole press at a time."""
 
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
+from random import Random
 from typing import NamedTuple
 
-from piglet.agent import Agent, Listener, Play
+from piglet.agent.explorer.progress import ProgressMeasure, ProgressMeter
+from piglet.brains.brain import Brain
 from piglet.brains.bred import PolicyBrain
+from piglet.brains.mashing import MashingBrain
 from piglet.brains.policy import Genome, Policy
-from piglet.evolution.starts import shared_head
+from piglet.errors import PigletError
 from piglet.evolution.tape import Tape
-from piglet.gameboy import Crash, Rom, Start, power_on
+from piglet.gameboy import Crash, Machine, Rom, Start, power_on
+from piglet.goals import parse
 from piglet.settings import Settings
 
 CRASHED = -1.0  # Below every other score.
+
+_SETTINGS = Settings()
+_SHARED_FRAMES = 512  # Starts share a snapshot at multiples of this.
 
 
 @dataclass(frozen=True)
@@ -23,7 +30,7 @@ class Course:
     rom: Rom
     beginning: Start
     starts: tuple[bytes, ...]
-    goal: str | None
+    objective: str | ProgressMeasure  # A goal, or else the explorer's own.
     frames: int
     patience: int
     hold: int
@@ -31,7 +38,7 @@ class Course:
 
     @cached_property
     def key(self) -> str:
-        rest = (self.beginning, self.starts, self.goal, self.frames, self.patience, self.hold)
+        rest = (self.beginning, self.starts, self.objective, self.frames, self.patience, self.hold)
         return hashlib.sha256(self.rom.data + repr((rest, self.pulse)).encode()).hexdigest()
 
 
@@ -44,68 +51,79 @@ class Episode(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    score: float  # The most interest that was gathered and held for two frames.
+    score: float  # The most progress, or the furthest that the goal rose and held.
     frames: int
     record_frame: int
 
 
 class Arena:
+    """A machine that plays the episodes of one course."""
+
     def __init__(self, course: Course) -> None:
         self.course = course
-        self._machine = power_on(course.rom, course.beginning)
-        self._head = shared_head(course.starts)
-        self._machine.run(self._head)
-        self._fork = self._machine.snapshot()
-        self._snapshots: dict[int, bytes] = {}
+        self._machine = machine = power_on(course.rom, course.beginning)
+        self._snapshots = {b"": machine.snapshot()}  # By the inputs that lead to them.
+        self._meter: ProgressMeter | _GoalMeter
+        if isinstance(course.objective, str):
+            self._meter = _GoalMeter(course.objective, machine)
+        elif course.objective.marks and not machine.fast_path:
+            raise PigletError(
+                "a worker has no compiled engine, so it cannot see this run's measure of progress; "
+                "reinstall Piglet there with a C compiler"
+            )
+        else:
+            self._meter = ProgressMeter(course.objective, machine)
 
     def play(self, episode: Episode, tape: Tape | None = None) -> Outcome:
         """The tape gets memory as the brain saw it at each decision."""
-        course = self.course
+        course, machine, start = self.course, self._machine, self.course.starts[episode.start]
+        choose, read = self._brain(episode, tape).choose, self._meter.read
+        patience = course.frames if episode.whole else course.patience
+        record, record_frame, frame = 0.0, 0, 0
         try:
-            self._go_to(episode.start)
+            self._go_to(start)
+            self._meter.begin(len(start))
+            while frame < course.frames and frame - record_frame < patience:
+                buttons, frames, _ = choose(machine)
+                frames = min(frames, course.frames - frame)
+                machine.run(bytes([buttons]) * frames)
+                frame += frames
+                if (score := read(buttons, frames)) > record:
+                    record, record_frame = score, frame
         except Crash:
-            return Outcome(CRASHED, 0, 0)
-        settings = Settings(brain="random", backtrack="none", goal=course.goal, seed=episode.start)
-        agent = Agent(settings)
-        if episode.genome is not None:
-            pulse = episode.pulse or course.pulse
-            policy = Policy(episode.genome, hold=course.hold, pulse=pulse, menu=episode.menu)
-            witness = None if tape is None else tape.append
-            agent.brain = PolicyBrain(settings, agent.rng, policy, witness)
-        referee = _Referee(course.frames if episode.whole else course.patience)
-        play = Play(self._machine, agent, [referee])
-        play.run(course.frames)
-        return Outcome(referee.record, play.frames, referee.record_frame)
+            record = CRASHED
+        return Outcome(record, frame, record_frame)
 
     def close(self) -> None:
         self._machine.close()
 
-    def _go_to(self, start: int) -> None:
+    def _brain(self, episode: Episode, tape: Tape | None) -> Brain:
+        course, rng = self.course, Random(episode.start)
+        if episode.genome is None:
+            return MashingBrain(_SETTINGS, rng)
+        pulse = episode.pulse or course.pulse
+        policy = Policy(episode.genome, hold=course.hold, pulse=pulse, menu=episode.menu)
+        return PolicyBrain(_SETTINGS, rng, policy, None if tape is None else tape.append)
+
+    def _go_to(self, start: bytes) -> None:
         if start not in self._snapshots:
-            self._machine.restore(self._fork)
-            self._machine.run(self.course.starts[start][len(self._head) :])
-            self._snapshots[start] = self._machine.snapshot()
+            for inputs in (start[: len(start) // _SHARED_FRAMES * _SHARED_FRAMES], start):
+                known = max(filter(inputs.startswith, self._snapshots), key=len)
+                self._machine.restore(self._snapshots[known])
+                self._machine.run(inputs[len(known) :])
+                self._snapshots[inputs] = self._machine.snapshot()
         self._machine.restore(self._snapshots[start])
 
 
-class _Referee(Listener):
-    def __init__(self, patience: int) -> None:
-        self.record = 0.0
-        self.record_frame = 0
-        self._patience = patience
-        self._gathered = 0.0
-        self._frame = 0
+class _GoalMeter:
+    def __init__(self, goal: str, machine: Machine) -> None:
+        self._goal, self._machine = parse(goal), machine
+        self._first = self._last = 0
 
-    def on_frame(self, play: Play, buttons: int, interest: float) -> None:
-        before = self._gathered
-        self._gathered += interest
-        self._frame += 1
-        # A number that the game has only half written can look like a record for a frame.
-        if before > self.record < self._gathered:
-            self.record, self.record_frame = min(before, self._gathered), self._frame
-        elif self._frame - self.record_frame >= self._patience:
-            play.stop()
+    def begin(self, frame: int) -> None:
+        self._first = self._last = self._goal(self._machine)
 
-    def on_crash(self, play: Play, crash: Crash) -> None:
-        self.record = CRASHED
-        play.stop()
+    def read(self, buttons: int, frames: int) -> float:
+        # A number that the game has only half written can look like a record for a moment.
+        before, self._last = self._last, self._goal(self._machine)
+        return float(min(before, self._last) - self._first)

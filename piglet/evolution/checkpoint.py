@@ -6,11 +6,12 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from piglet.brains.policy import Genome, decode_genome, encode_genome
 from piglet.errors import PigletError
 from piglet.evolution.plan import Plan
+from piglet.evolution.scouting import Route
 from piglet.evolution.selection import Scored
 from piglet.files import MIB
 from piglet.files.schema import convert, reading
@@ -41,6 +42,7 @@ class Checkpoint:
     history: list[Generation] = field(default_factory=list)
     parents: list[Scored[Genome]] = field(default_factory=list)  # The best first.
     path: Path | None = field(default=None, compare=False)  # Where it was last read or saved.
+    route: Route | None = None  # If the explorer has searched.
 
 
 class _StoredCheckpoint(Struct):
@@ -54,6 +56,7 @@ class _StoredCheckpoint(Struct):
     save: bytes | None = None
     state: bytes | None = None
     generations: Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] | None = None
+    route: Route | None = None
 
 
 class _StoredParent(Struct):
@@ -83,6 +86,7 @@ def encode_checkpoint(state: Checkpoint) -> bytes:
             {"scores": parent.scores, "size": parent.size, **encode_genome(parent.genome)}
             for parent in state.parents
         ],
+        "route": to_builtins(state.route),
     }
     return json.dumps(values).encode()
 
@@ -109,6 +113,7 @@ def _decode(stored: _StoredCheckpoint, path: Path) -> Checkpoint:
         stored.history,
         [_parent(values) for values in stored.parents],
         path.resolve(),
+        stored.route,
     )
     cases = {len(parent.scores) for parent in found.parents}
     genomes = [*found.seeds, *(parent.genome for parent in found.parents)]

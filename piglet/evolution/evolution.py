@@ -13,6 +13,7 @@ from piglet.brains.bred import decider
 from piglet.brains.network import WiredNetwork, Wiring
 from piglet.brains.policy import MAX_OPENING, Genome, Policy
 from piglet.brains.senses import LANGUAGE
+from piglet.errors import PigletError
 from piglet.evolution import menus, starts
 from piglet.evolution.arena import Arena, Course, Episode
 from piglet.evolution.breeding import Breeder, Species
@@ -20,6 +21,7 @@ from piglet.evolution.checkpoint import Checkpoint, Generation
 from piglet.evolution.networks import WiredNetworks
 from piglet.evolution.plan import SELECTIONS
 from piglet.evolution.rules import GameTrees
+from piglet.evolution.scouting import Route, scout
 from piglet.evolution.selection import Scored, ranked
 from piglet.evolution.survey import survey
 from piglet.evolution.tape import Tape
@@ -31,6 +33,7 @@ from piglet.trees.simplify import simplify
 
 _CASES = 4  # Starts in a generation. All play the first, and the best quarter play the rest.
 _ELITES, _FINALISTS = 3, 4
+_PULSE_CASES = 8
 _GLIMPSES = 60
 _FATAL_FRAMES = (-48, 8)  # Around an episode's last progress.
 _NETWORK_INPUTS = 24
@@ -65,17 +68,24 @@ class Evolution:
         self._executor, self._progress = executor, progress
         self._frames = state.history[-1].frames if state.history else 0
         with power_on(rom, state.beginning) as machine:
-            progress("finding where play begins", 0, 2)
-            if state.opening is None:
-                state.opening = starts.find_opening(machine, plan.seed, plan.goal)
+            progress("letting the explorer search", 0, 2)
+            if state.opening is None or (plan.goal is None and state.route is None):
+                state.opening, state.route = scout(machine, plan, state.opening)
+            route = state.route or Route()
+            if not route.measure.fits(machine):
+                raise PigletError("the saved evolution is damaged: it reads RAM that is not there")
             progress("finding the bytes that matter", 1, 2)
-            rng = self._rng("starts")
-            varied = starts.vary(machine, state.opening, plan.starts + plan.unseen, rng, plan.goal)
-            self.survey = survey(machine, state.opening, varied[: plan.starts], rng)
-        self.training, self.unseen = range(plan.starts), range(plan.starts, len(varied))
+            rng, later = self._rng("starts"), route.starts[: plan.starts // 2]
+            count = plan.starts - len(later)
+            early = starts.vary(machine, state.opening, count + plan.unseen, rng, plan.goal)
+            every = (*early[:count], *(route.inputs[:frame] for frame in later), *early[count:])
+            self.survey = survey(machine, state.opening, every[: plan.starts], rng)
+        self.training, self.unseen = range(plan.starts), range(plan.starts, len(every))
+        self._numbers = route.measure.addresses(machine)
+        measure = route.measure if machine.fast_path else route.measure.without_marks()
         self.arena = Arena(
             Course(
-                *(rom, state.beginning, tuple(varied), plan.goal),
+                *(rom, state.beginning, every, plan.goal or measure),
                 *(plan.frames, plan.patience, plan.hold, self.survey.pulse),
             )
         )
@@ -122,6 +132,8 @@ class Evolution:
     def policy(self, genome: Genome, figures: dict[str, float]) -> Policy:
         plan, rom = self.plan, self.arena.course.rom
         about: dict[str, str | int | float] = {"goal": plan.goal} if plan.goal else {}
+        if self._numbers:
+            about["numbers"] = " ".join(f"${address:04X}" for address in self._numbers)
         about |= {"seed": plan.seed, "population": plan.population, "frames": plan.frames}
         about |= {"generations": len(self.state.history)}
         about |= {name: round(value, 2) for name, value in figures.items()}
@@ -187,7 +199,8 @@ class Evolution:
         return tape.at(range(0, span, span // _GLIMPSES + 1)), tape.at(range(end + early, span))
 
     def _fitted_to_menus(self, genome: Genome, fitness: float) -> Policy:
-        stage, course, cases = "fitting it to the menus", self.arena.course, self.training[:_CASES]
+        stage, course = "fitting it to the menus", self.arena.course
+        cases = starts.spread(self.training, _PULSE_CASES)
         policy, opening = self.policy(genome, {}), self.state.opening or b""
         self._progress(stage, 0, 2)
         with power_on(course.rom, course.beginning) as machine:
@@ -198,7 +211,7 @@ class Evolution:
                     policy = fitted
                     break
             self._progress(stage, 1, 2)
-            endings = course.starts[: len(cases)]
+            endings = course.starts[: min(_CASES, len(self.training))]
             taps = menus.choose_taps(machine, policy, opening, endings, self.plan.frames)
         return replace(policy, menu=taps)
 

@@ -40,17 +40,23 @@ def pulses(
     power-on, and is left so.
     """
     window = max(STILL_FRAMES // policy.hold, 2 * _LEAST_CHANGES)
-    playing: list[Flags] = []
+    playing: list[NDArray[np.float64]] = []
     over: list[Flags] = []
+    changes = np.zeros(len(PLACES), np.int64)
     for start in starts:
         outcome = arena.play(Episode(policy.genome, start), tape := Tape())
         end, steps = outcome.record_frame // policy.hold, (memory[PLACES] for memory in tape)
+        own = []
         for first in range(0, len(tape) - window + 1, window):
-            beating = _beating(list(islice(steps, window)))
-            if first + window <= end:
-                playing.append(beating)
+            seen = list(islice(steps, window))
+            beating = _beating(seen)
+            if first + window <= end or not first:  # A start lies in play.
+                own.append(beating)
+                changes += _changes(seen)
             elif first >= end:
                 over.append(beating)
+        if own:  # Each start counts alike, since a high score moves only in some games.
+            playing.append(np.mean(own, 0))
     menus = _in_menus(machine, policy, opening, window)
     if not (playing and menus):
         return []
@@ -60,15 +66,20 @@ def pulses(
     merits = [plain - np.mean(over, 0) / 2, plain] if over else [plain]
     found = []
     for tolerance, merit in product(_TOLERANCES, merits):
-        best = np.argsort(-merit, kind="stable")[:PULSE_BYTES]
-        best = best[merit[best] > max(merit.max() - tolerance, 0)]
+        (good,) = (merit > max(merit.max() - tolerance, 0)).nonzero()
+        # The busiest are the game's own clocks, which outlast any one enemy.
+        best = good[np.argsort(-changes[good], kind="stable")[:PULSE_BYTES]]
         found.append(tuple(sorted(PLACES[best].tolist())))
     return [pulse for pulse in dict.fromkeys(found) if pulse]
 
 
-def _beating(window: Sequence[Bytes]) -> Flags:
+def _changes(window: Sequence[Bytes]) -> NDArray[np.int64]:
     changes: NDArray[np.int64] = np.count_nonzero(np.diff(window, axis=0), axis=0)
-    return changes >= _LEAST_CHANGES
+    return changes
+
+
+def _beating(window: Sequence[Bytes]) -> Flags:
+    return _changes(window) >= _LEAST_CHANGES
 
 
 def _in_menus(machine: Machine, policy: Policy, opening: bytes, window: int) -> list[Flags]:

@@ -21,7 +21,7 @@ _Starts = Annotated[int, Meta(ge=1, le=256)]
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     kind: str = "tree"
-    goal: str | None = None  # Without one, fitness is the explorer's interest.
+    goal: str | None = None  # Without one, fitness is the explorer's measure of progress.
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
     population: Annotated[int, Meta(ge=4, le=10_000)] = 60
     selection: str = "tournament"
@@ -30,6 +30,12 @@ class Plan:
     hold: Hold = 4  # Frames between decisions.
     starts: _Starts = 16  # To train on.
     unseen: _Starts = 12  # Starts kept for the report.
+    search: Annotated[int, Meta(ge=100, le=10**8)] | None = None  # The explorer's frames.
+
+    @property
+    def search_frames(self) -> int:
+        """Unless they are given, about as many as a generation takes."""
+        return self.search or min(max(self.population * self.frames, 20_000), 2_000_000)
 
     def __post_init__(self) -> None:
         check_fields(self)

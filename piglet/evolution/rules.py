@@ -9,11 +9,13 @@ from random import Random
 
 from piglet.brains.senses import World, game_language
 from piglet.evolution.survey import Survey
+from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP
 from piglet.gameboy.machine import Bytes
 from piglet.trees import Language, Node, Tree, number
 from piglet.trees.variation import MUTATIONS, Trees, random_node
 
 _RAMPED_SHARE = 0.15
+_STEERING_SHARE = 0.15
 _ATTEMPTS = 8
 _MOSTLY = 0.7  # A test that holds more often than this tells little.
 
@@ -69,6 +71,8 @@ class GameTrees:
         return language.replace(tree, index, rng.choice(choices))
 
     def _rule(self, rng: Random) -> Tree:
+        if rng.random() < _STEERING_SHARE:
+            return self._steering(rng)
         kind = rng.random()
         if kind < 0.12:
             period = rng.randint(2, 16)
@@ -81,6 +85,20 @@ class GameTrees:
         if rng.random() < 0.25:
             return call("if", test, self._press(rng), self._press(rng))
         return call("when", test, self._press(rng))
+
+    def _steering(self, rng: Random) -> Tree:
+        """Heads for something, or away from it, which takes four right choices at once."""
+        survey = self._survey
+        axis, ways = rng.choice((("sprite-x", (RIGHT, LEFT)), ("sprite-y", (DOWN, UP))))
+        steered = [sensor.address for sensor in survey.sensors if sensor.steered]
+        if steered and rng.random() < 0.4:
+            own, other = leaf("byte", rng.choice(steered)), leaf("byte", self._address(rng))
+        else:
+            own, other = leaf(axis, survey.hero), leaf(axis, rng.choice(survey.slots))
+        presses = [leaf("press", w) if w in survey.buttons else self._press(rng) for w in ways]
+        if rng.random() < 0.25:
+            presses.reverse()
+        return call("if", call("<", call("+", own, rng.randint(-8, 16)), other), *presses)
 
     def _press(self, rng: Random) -> Tree:
         return (random_node([self._language.primitives["press"]], rng),)

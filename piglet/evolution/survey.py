@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from piglet.brains.mashing import STRAIGHT, random_buttons
 from piglet.brains.senses import PLAYING_BUTTONS
-from piglet.evolution.starts import scene, shared_head
+from piglet.evolution.starts import scene, shared_head, spread
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import NONE, SELECT, START, A, B
 from piglet.gameboy.machine import Bytes
@@ -22,7 +22,8 @@ PLACES = np.r_[
     0xFF42:0xFF44,
     addresses.HIGH_RAM,
 ]
-_PLAYS, _STEPS, _STEP_FRAMES = 4, 120, 4
+_PLAYS, _STEPS, _STEP_FRAMES = 6, 120, 4
+_WINDOW = 30  # Steps.
 _FORK_EVERY, _FORK_FRAMES = 30, 16
 _KEPT, PULSE_BYTES = 48, 16
 _MENU_FRAMES = range(80, 400)  # After the boot ROM. A long opening may hold play later.
@@ -62,7 +63,7 @@ def survey(machine: Machine, opening: bytes, starts: Sequence[bytes], rng: Rando
     machine.restore(blank)
     machine.run(head)
     fork = machine.snapshot()
-    for start in starts[:_PLAYS]:
+    for start in spread(starts, _PLAYS):
         machine.restore(fork)
         with suppress(Crash):
             machine.run(start[len(head) :])
@@ -124,7 +125,10 @@ def _judge(plays: Bytes, menus: list[Bytes], answers: NDArray[np.float64]) -> Su
     steered = (answers * smooth)[sprites].reshape(-1, 4)[:, :2].sum(axis=1)
     beating = np.flatnonzero((in_play > 0.05) & (in_menus <= in_play / 3))
     beating = beating if len(beating) else np.flatnonzero(changes)
-    beating = beating[np.argsort(-(in_play - in_menus)[beating], kind="stable")][:PULSE_BYTES]
+    # An enemy's bytes are busy while it lives, but a pulse must not rest for long.
+    steady = np.logical_or.reduceat(steps > 0, range(0, len(steps), _WINDOW)).mean(axis=0)
+    merits = (steady + (in_play - in_menus) / 10)[beating]
+    beating = beating[np.argsort(-merits, kind="stable")][:PULSE_BYTES]
     return Survey(
         list(sensors.values()),
         np.flatnonzero(moving).tolist() or [0],

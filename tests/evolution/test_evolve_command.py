@@ -6,7 +6,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
-from random import Random
 
 import pytest
 from cartridges import as_rom, cartridge, crasher, written
@@ -14,11 +13,11 @@ from PIL import Image
 
 from piglet.brains.policy import Policy, read_policy, write_policy
 from piglet.brains.senses import LANGUAGE
-from piglet.evolution import run, starts
+from piglet.evolution import run
 from piglet.evolution.arena import CRASHED
 from piglet.evolution.evolution import Evolution
 from piglet.evolution.plan import Plan
-from piglet.gameboy import load_rom, power_on
+from piglet.gameboy import load_rom
 from piglet.trees import read_tree
 
 # A marker sweeps past at $C010. A point a frame for Right in one half, and Left in the other.
@@ -78,25 +77,10 @@ def test_the_survey_finds_the_bytes_that_matter():
     assert not sensors[0xC010].steered
 
 
-@pytest.mark.parametrize("goal", [None, "word($C0AB)", "word($C0AD) * ([$C0A7] == 3)"])
-def test_starts_lie_past_the_title_and_differ(goal, monkeypatch):
-    monkeypatch.setattr(starts, "_EXPLORED_FRAMES", 2000)
-    with power_on(load_rom()) as machine:
-        blank, seen = machine.snapshot(), set()
-        for start in starts.vary(
-            machine, starts.find_opening(machine, 0, goal), 3, Random(0), goal
-        ):
-            machine.restore(blank)
-            machine.run(start + bytes(24))
-            assert (machine.memory[0xC0A7], machine.memory[0xC0A8]) == (3, 1)
-            seen.add(machine.checksum())
-    assert len(seen) == 3
-
-
 def test_a_program_that_crashes_the_game_is_just_unfit():
     with evolution(crasher(), goal="[$C000]") as breeding:
         scores = breeding.score("", [tree("(press up+start)"), tree("(press up)")], [0])
-    assert scores == [[CRASHED], [99]]
+    assert scores == [[CRASHED], [96]]  # Of 100 frames, the last press has yet to hold.
 
 
 def test_training_never_touches_the_unseen_starts():
@@ -116,12 +100,6 @@ def test_the_command_reports_and_plots(arguments, piglet_command):
     assert (status, len(report["history"])) == (0, 2)
     assert read_policy("policy.json").about["unseen"] == report["unseen"] > report["random"]
     assert Image.open(report["plot"]).size == (720, 400)
-
-
-def test_without_a_goal_fitness_is_interest():
-    with evolution(goal=None) as breeding:
-        (idle,), (busy,) = breeding.score("", [tree("0"), None], [0])
-    assert busy > idle
 
 
 def test_any_workers_give_the_same_bytes(bred):
@@ -181,6 +159,7 @@ def test_a_champion_of_any_game_seeds_a_population(bred):
         (["--resume"], "nothing to resume"),
         (["--kind", "forest"], "unknown kind"),
         (["--population", 1], "population must be a whole number >= 4"),
+        (["--search", 1], "search must be a whole number >= 100"),
         (["--workers", 2, "--cluster", "tcp://127.0.0.1:1"], "cannot go with"),
         (["--cluster", " "], "needs a scheduler's address"),
         (["--from", "truffle-trot-champion", "--kind", "network"], "give --kind tree"),

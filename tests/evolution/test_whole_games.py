@@ -55,7 +55,8 @@ def played(policy, delay=0, frames=2500):
 
 @pytest.mark.parametrize("goal", ["[$C020]", None])
 def test_a_champion_gets_past_a_menu_that_looks_like_play_again_and_again(goal):
-    rom, plan = as_rom(GAME), Plan(goal=goal, population=8, frames=500, starts=2, unseen=1)
+    rom = as_rom(GAME)
+    plan = Plan(goal=goal, population=8, frames=500, starts=2, unseen=1, search=5000)
     run.evolve(rom, run.begin(rom, plan, opening=OPENING), Path("bred.json"), generations=1)
     policy = read_policy("bred.json")
     games, buttons = played(policy)

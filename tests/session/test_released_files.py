@@ -76,7 +76,7 @@ def test_a_session_resumes_into_another_version_of_its_backtracker(
     assert open_session(name).describe()["best_run_frames"] >= SESSIONS[name][1]
 
 
-def test_a_policy_plays_and_its_checkpoint_opens(piglet_command):
+def test_a_policy_plays_and_its_checkpoint_resumes(piglet_command):
     for name in ("tree.json", "tree.evolution"):
         copied(name)
     facts = json.loads(piglet_command("info", "tree.json", "--json")[1])
@@ -85,3 +85,8 @@ def test_a_policy_plays_and_its_checkpoint_opens(piglet_command):
     state = run.saved(load_rom(bundled.name_of(facts["rom"]["sha256"])), Path("tree.json"))
     assert [generation.best for generation in state.history] == [5925.5, 6577.25]
     assert (state.plan.seed, len(state.parents), len(state.opening)) == (5, 5, 200)
+    status, output, _ = piglet_command(
+        "evolve", "--out", "tree.json", "--resume", "--generations", 3, "--workers", 1, "--json"
+    )
+    history = json.loads(output)["history"]
+    assert (status, len(history), history[1]["best"]) == (0, 3, 6577.25)

@@ -1,44 +1,70 @@
-"""Does evolution learn? Champions against random play and button patterns, on unseen starts.
+"""Does evolution learn to play? Champions against random play and button patterns, from power-on.
 
     python tools/benchmarks/evolution.py DATABASE --time 10m
 
-DATABASE is a clone of gbdev/database. Each trial prints a line of JSON, and medians follow.
+DATABASE is a clone of gbdev/database. Champions are bred with no goal, and examined on the game's
+own measure. Each trial prints a line of JSON, and a table of medians follows.
 """
 
 import argparse
 import json
 import tempfile
 import time
+from collections.abc import Sequence
 from concurrent.futures import Executor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from random import Random
 from statistics import fmean, median
 from typing import Any
 
-from piglet.bench.games import read_games
-from piglet.brains.policy import read_policy
+from piglet.bench.games import Game, find_games
+from piglet.bench.measure import Scorer
+from piglet.brains.bred import PolicyBrain
+from piglet.brains.mashing import MashingBrain
+from piglet.brains.policy import Policy
 from piglet.brains.senses import LANGUAGE
 from piglet.cli.options import parse_time
 from piglet.evolution import run, workers
 from piglet.evolution.evolution import Evolution
 from piglet.evolution.plan import Plan
 from piglet.evolution.rules import call, leaf
-from piglet.gameboy import Rom, load_rom
+from piglet.gameboy import Crash, Rom, power_on
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, UP, A, B
+from piglet.settings import Settings
 from piglet.trees import Tree, write_tree
 
-# Pixels travelled, while wState says that the game is being played.
-DISTANCE = "([$C0A8] * 2600 + word($C0AD)) * ([$C0A7] == 3)"
+GAMES = (
+    *("rex-runner-gb", "shock-lobster", "tobutobugirl", "renegade-rush", "brickster", "retroid"),
+    *("wrecking-balloon", "genesis", "alien-invasion", "wyrmhole", "super-ninja"),
+    *("gbamatron-v1-0", "mateusdigital_el-jamon-volador", "snake-gb", "sworld"),
+)
+DELAYS = (131, 257, 389)  # Frames at power-on. After one, a policy cannot play its opening.
 RHYTHMS = ((2, 1), (4, 2), (6, 3), (6, 5), (8, 6), (10, 5), (12, 8), (16, 4), (16, 12), (24, 12))
+SIZES = ("population", "frames", "patience", "starts", "unseen", "search")
+TIMES_RANDOM = 3  # To pass.
 
 
-def game(slug: str, database: Path | None) -> tuple[Rom, str]:
-    if slug == "truffle-trot":
-        return load_rom(slug), DISTANCE
-    (found,) = [entry for entry in read_games() if entry.slug == slug]
-    return found.load_rom(database), found.as_goal()
+def examine(
+    game: Game, rom: Rom, policy: Policy | None, leads: Sequence[bytes], frames: int
+) -> float:
+    """The mean score of plays from power-on that begin with these inputs. None plays at random."""
+    scores = []
+    for seed, lead in enumerate(leads):
+        parts = Settings(), Random(seed)
+        brain = PolicyBrain(*parts, policy) if policy else MashingBrain(*parts)
+        with power_on(rom) as machine, suppress(Crash):
+            scorer, inputs = Scorer(game, machine), list(reversed(lead))
+            for _ in range(frames):
+                if not inputs:
+                    press = brain.choose(machine)
+                    inputs = [press.buttons] * press.frames
+                machine.tick(inputs.pop())
+                scorer.frame()
+        scores.append(scorer.score)
+    return round(fmean(scores), 1)
 
 
 def patterns() -> list[Tree]:
@@ -54,87 +80,92 @@ def patterns() -> list[Tree]:
     ]
 
 
-def best_patterns(exam: Evolution) -> list[Tree]:
-    """Knock-out rounds on the training starts leave three."""
-    left = patterns()
-    for starts, kept in ((1, 32), (5, 3)):
-        means = map(fmean, exam.score("patterns", left, exam.training[:starts]))
-        left = [tree for _, tree in sorted(zip(means, left, strict=True), reverse=True)[:kept]]
-    return left
+def rivals(
+    game: Game, rom: Rom, plan: Plan, frames: int, executor: Executor | None
+) -> dict[str, Any]:
+    """The patterns are favoured: the game's measure picks them, and they are led into play."""
+    with closing(
+        Evolution(rom, run.begin(rom, replace(plan, goal=game.as_goal())), executor)
+    ) as heats:
+        left = patterns()
+        for starts, kept in ((1, 16), (4, 2)):
+            means = map(fmean, heats.score("patterns", left, heats.training[:starts]))
+            left = [tree for _, tree in sorted(zip(means, left, strict=True), reverse=True)[:kept]]
+        leads = [heats.arena.course.starts[start] for start in heats.unseen[: len(DELAYS)]]
+        score, best = max(
+            (examine(game, rom, heats.policy(tree, {}), leads, frames), tree) for tree in left
+        )
+    random = examine(game, rom, None, [bytes(delay) for delay in DELAYS * 2], frames)
+    return {"random": random, "pattern": score, "best pattern": write_tree(LANGUAGE, best, 200)}
 
 
 def trial(
-    slug: str,
-    seed: int,
-    options: argparse.Namespace,
-    executor: Executor | None,
-    rivals: list[Tree],
+    game: Game, rom: Rom, plan: Plan, options: argparse.Namespace, executor: Executor | None
 ) -> dict[str, Any]:
-    rom, goal = game(slug, options.database)
-    sizes = {name: getattr(options, name) for name in SIZES}
-    plan = Plan(kind=options.kind, goal=goal, seed=seed, **sizes)
-    seeds = [read_policy(name) for name in options.seed_from]
-    state = run.begin(rom, replace(plan, goal=None) if options.no_goal else plan, seeds)
-    started = time.monotonic()
+    state, began = run.begin(rom, plan), time.process_time()
     report = run.evolve(
-        *(rom, state, options.out / f"{slug}-{seed}.json"),
-        overwrite=True,
+        *(rom, state, options.out / f"{game.slug}-{plan.seed}.json"),
         generations=options.generations,
         seconds=None if options.generations else parse_time(options.time),
         executor=executor,
     )
-    result: dict[str, Any] = {"game": slug, "seed": seed, "generations": len(state.history)}
-    result |= {"frames": state.history[-1].frames, "seconds": round(time.monotonic() - started)}
-
-    # Whatever it was bred for, the champion is examined on the game's own measure.
-    with closing(Evolution(rom, run.begin(rom, plan), executor)) as exam:
-        if options.no_goal:
-            scores = exam.score("", [report.policy.genome, None], exam.unseen, whole=True)
-            result["champion"], result["random"] = map(fmean, scores)
-        else:
-            result["champion"], result["random"] = report.unseen, report.random
-        if not options.no_patterns:
-            rivals[:] = rivals or best_patterns(exam)
-            # Taking the best of three after seeing the unseen starts favours the patterns.
-            means = map(fmean, exam.score("", rivals, exam.unseen, whole=True))
-            result["pattern"], best = max(zip(means, rivals, strict=True))
-            result["best pattern"] = write_tree(LANGUAGE, best, 200)
-    return result
+    return {
+        "seed": plan.seed,
+        "generations": len(state.history),
+        "frames": state.history[-1].frames,
+        "own seconds": round(time.process_time() - began),  # Without the workers'.
+        "champion": examine(game, rom, report.policy, [*map(bytes, DELAYS)], options.exam),
+        "undelayed": examine(game, rom, report.policy, [b""], options.exam),
+    }
 
 
-SIZES = ("population", "frames", "patience", "starts", "unseen")
+def row(name: str, trials: Sequence[dict[str, Any]], random: float, pattern: float) -> str:
+    scores = [trial["champion"] for trial in trials]
+    champion, each = median(scores), "; ".join(f"{score:,g}" for score in scores)
+    passes = champion >= TIMES_RANDOM * random and champion > pattern
+    cells = (
+        *(name, f"{champion:,g} ({each})", f"{median(t['undelayed'] for t in trials):,g}"),
+        *(f"{random:,g}", f"{champion / random:.1f}" if random else "", f"{pattern:,g}"),
+        "Yes" if passes else "No",
+    )
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("database", type=Path, nargs="?")
-    parser.add_argument("--games", default="truffle-trot,rex-runner-gb,tobutobugirl")
+    parser.add_argument("database", type=Path)
+    parser.add_argument("--games", default=",".join(GAMES))
     parser.add_argument("--seeds", default="0,1,2")
     parser.add_argument("--time", default="10m", help="for each trial")
     parser.add_argument("--generations", type=int, help="in place of --time, and repeatable")
+    parser.add_argument("--exam", type=int, default=5400, help="frames from power-on")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--kind", default="tree")
-    parser.add_argument("--no-goal", action="store_true", help="breed for interest alone")
-    parser.add_argument("--no-patterns", action="store_true")
-    parser.add_argument("--from", dest="seed_from", action="append", default=[], metavar="POLICY")
+    parser.add_argument("--goal", action="store_true", help="breed for the game's measure")
     parser.add_argument("--out", type=Path, help="a folder in which to keep the policies")
     for name in SIZES:
         parser.add_argument(f"--{name}", type=int, default=getattr(Plan, name))
     options = parser.parse_args()
 
-    medians = []
+    validation = find_games("validation")
+    games = {game.slug: game for game in (*find_games("tuning"), *validation)}
+    table = [
+        "| Game | Champion | With no delay | Random | Times random | Best pattern | Passes |",
+        "|---" * 7 + "|",
+    ]
     with tempfile.TemporaryDirectory() as scratch, workers.processes(options.workers) as executor:
         options.out = options.out or Path(scratch)
-        for slug in options.games.split(","):
-            rivals: list[Tree] = []
-            results = []
-            for seed in options.seeds.split(","):
-                results.append(trial(slug, int(seed), options, executor, rivals))
-                print(json.dumps(results[-1]), flush=True)
-            keys = [key for key in ("champion", "random", "pattern", "frames") if key in results[0]]
-            cells = [f"{key} {median(result[key] for result in results):,.1f}" for key in keys]
-            medians.append(f"{slug}: {', '.join(cells)}")
-    print("\n".join(medians))
+        for game in [games[slug] for slug in options.games.split(",")]:
+            rom, sizes = game.load_rom(options.database), {n: getattr(options, n) for n in SIZES}
+            plan = Plan(kind=options.kind, goal=game.as_goal() if options.goal else None, **sizes)
+            found, trials = rivals(game, rom, plan, options.exam, executor), []
+            print(json.dumps({"game": game.slug} | found), flush=True)
+            for seed in map(int, options.seeds.split(",")):
+                trials.append(trial(game, rom, replace(plan, seed=seed), options, executor))
+                print(json.dumps({"game": game.slug} | trials[-1]), flush=True)
+            name = game.slug + " (validation)" * (game in validation)
+            table.append(row(name, trials, found["random"], found["pattern"]))
+    print("\n".join(table))
 
 
 if __name__ == "__main__":

@@ -12,16 +12,25 @@ from pathlib import Path
 from random import Random
 from statistics import median
 
-from evolution import game
-
 from piglet.agent import Agent, Listener, Play
+from piglet.bench.games import find_games
 from piglet.brains.bred import PolicyBrain
 from piglet.brains.policy import read_policy
 from piglet.evolution import run, workers
 from piglet.evolution.plan import Plan
-from piglet.gameboy import Rom, power_on
+from piglet.gameboy import Rom, load_rom, power_on
 from piglet.goals import parse
 from piglet.settings import Settings
+
+# Pixels travelled, while wState says that the game is being played.
+DISTANCE = "([$C0A8] * 2600 + word($C0AD)) * ([$C0A7] == 3)"
+
+
+def game(slug: str, database: Path | None) -> tuple[Rom, str]:
+    if slug == "truffle-trot":
+        return load_rom(slug), DISTANCE
+    (found,) = [entry for entry in find_games("tuning") if entry.slug == slug]
+    return found.load_rom(database), found.as_goal()
 
 
 def program(rom: Rom, goal: str, options: argparse.Namespace) -> None:
