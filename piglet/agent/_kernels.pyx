@@ -8,6 +8,7 @@ import numpy as np
 
 cdef enum:
     BLOCK = 128  # Most blocks are unchanged, and memcmp passes over them at once.
+    WORD = 8
 
 
 cdef class Watcher:
@@ -35,7 +36,6 @@ cdef class Watcher:
         cdef const uint8_t *now = &self.now[0]
         cdef uint8_t *before = &self.before[0]
         cdef Py_ssize_t region, start, stop, index, length
-        cdef uint8_t bit
         cdef int count = 0
         for region in range(self.regions.shape[0]):
             start, stop = self.regions[region, 0], self.regions[region, 1]
@@ -43,14 +43,27 @@ cdef class Watcher:
                 length = min(<Py_ssize_t>BLOCK, stop - start)
                 if memcmp(now + start, before + start, length):
                     if only_new:
-                        for index in range(start, start + length):
-                            if now[index] != before[index]:
-                                bit = 1 << (now[index] & 7)
-                                count += not self.seen[index, now[index] >> 3] & bit
-                                self.seen[index, now[index] >> 3] |= bit
+                        count += self.new_values(start, start + length)
                     else:
                         for index in range(start, start + length):
                             count += now[index] != before[index]
                     memcpy(before + start, now + start, length)
                 start += BLOCK
+        return count
+
+    cdef int new_values(self, Py_ssize_t start, Py_ssize_t stop) noexcept:
+        cdef const uint8_t *now = &self.now[0]
+        cdef const uint8_t *before = &self.before[0]
+        cdef uint8_t *seen = &self.seen[0, 0]
+        cdef Py_ssize_t index, place
+        cdef uint8_t bit
+        cdef int count = 0
+        while start < stop:
+            if start + WORD > stop or memcmp(now + start, before + start, WORD):
+                for index in range(start, min(start + WORD, stop)):
+                    if now[index] != before[index]:
+                        place, bit = 32 * index + (now[index] >> 3), 1 << (now[index] & 7)
+                        count += not seen[place] & bit
+                        seen[place] |= bit
+            start += WORD
         return count

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from piglet.gameboy.power import has_fast_path
+
 _WORD = np.dtype(np.uint64)
 _NEW_PARENT_BYTES = 2048  # A snapshot that differs by more is the parent of those that follow.
 _LONGEST_CHAIN = 8  # Of differences to apply for one restore.
@@ -15,11 +17,17 @@ _BOOKKEEPING_BYTES = 400  # What Python spends on each entry, here and in its ow
 Words = NDArray[np.uint64]
 
 
-def difference(snapshot: bytes, parent: bytes) -> bytes:
+def _plain_difference(snapshot: bytes, parent: bytes) -> bytes:
     """The words in which a snapshot differs from another of its length, and then their places."""
     words = _words(snapshot)
     (places,) = (words != _words(parent)).nonzero()
     return b"".join([words[places].tobytes(), places.astype(_place_type(words)).tobytes()])
+
+
+if has_fast_path():
+    from piglet.gameboy.engine._core import difference
+else:
+    difference = _plain_difference
 
 
 def patch(parent: bytes, *changes: bytes) -> bytes:

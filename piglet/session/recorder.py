@@ -47,7 +47,7 @@ class Recorder(Log):
             self._flush(play)
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
-        super().on_frame(play, buttons, interest)
+        Log.on_frame(self, play, buttons, interest)  # `super` is slow for every frame.
         if time.monotonic() - self._flushed_at > _FLUSH_SECONDS:
             self._check(play)
             self._flush(play)

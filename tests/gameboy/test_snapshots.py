@@ -65,7 +65,7 @@ def test_a_difference_gives_the_snapshot_back(seed, length):
     rng = Random(seed)
     parent = rng.randbytes(length)
     child = bytearray(parent)
-    for place in rng.sample(range(length), min(length, 4)):
+    for place in {*rng.sample(range(length), min(length, 3)), *range(length)[-1:]}:
         child[place] ^= 1
     change = difference(bytes(child), parent)
     assert patch(parent, change) == child

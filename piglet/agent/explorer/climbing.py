@@ -64,10 +64,9 @@ class Climb:
     def read(self, ram: memoryview, reward: float) -> float:
         if self.byte == GOAL:
             return reward
-        value = 0
-        for byte in reversed(self.digits):
-            value = value << 8 | ram[byte]
-        return value
+        if self.width == 1:
+            return ram[self.byte]
+        return int.from_bytes(ram[self.byte :: self.side][: self.width], "little")
 
 
 class Climber(Learner):

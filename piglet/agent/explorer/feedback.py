@@ -19,7 +19,7 @@ from piglet.files import MIB
 from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
-_LEAST_TRUST, _MOST_COUNTS = 0.3, 2  # For the counts of one step.
+_MOST_COUNTS = 2  # In one step.
 _INHERITED_MARGIN = 1.0
 _NODE_BYTES = 200  # With its entry in `node_at`.
 _LEAST_ROOM = 16 * MIB
@@ -93,10 +93,10 @@ class Feedback(Learner):
     def _counts(self, step: Step, parent: int, reward: float) -> dict[int, int]:
         """The keys of this step's counts, each with its byte."""
         counted, trust, counts = self.variables.watch(step), self.variables.counts, {}
-        if len(counted) and self._settings.count_worth:
-            trusted = sorted(counted[trust[counted] > _LEAST_TRUST], key=lambda byte: -trust[byte])
+        if counted and self._settings.count_worth:
+            counted.sort(key=lambda byte: -trust[byte])
             scene = int(self.tree.scene[parent]) % SCENE_KEYS  # In each, a first coin is news.
-            for byte in map(int, trusted[:_MOST_COUNTS]):
+            for byte in counted[:_MOST_COUNTS]:
                 counts[COUNTS + hash((byte, int(step.after[byte]), scene)) % HASHES] = byte
         if self._settings.goal and reward > self.tree.reward[parent]:
             counts[COUNTS + hash((GOAL, reward)) % HASHES] = NO_BYTE

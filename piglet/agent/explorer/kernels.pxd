@@ -11,6 +11,10 @@ cpdef int64_t list_values(
 )
 
 
+@cython.locals(count=int, word=Py_ssize_t, byte=int, differing=uint64_t)
+cpdef int copy_changes(const uint64_t[::1] source, uint64_t[::1] copy)
+
+
 @cython.locals(mask=int64_t, index=Py_ssize_t, key=int64_t, slot=int64_t)
 cpdef int64_t look_up(
     const int64_t[::1] keys, int32_t[::1] slots, int64_t[::1] known, int64_t count,
@@ -76,12 +80,13 @@ cpdef uint64_t hash_patch(const uint8_t[::1] tiles, int column, int row, int siz
 
 cdef int RISES, QUICK_RISES, COUNTS, CARRIES_UP, CARRIES_DOWN, FALLS, RESETS, QUICK_RESETS
 cdef int ROSE_AT, FLOOR, HIGHEST_COUNT, MOST_COUNTED
+cdef double LEAST_TRUST
 
 
-@cython.locals(count=int, index=Py_ssize_t, byte=int64_t, old=int, new=int, recent=bint)
-cpdef int classify_changes(
+@cython.locals(index=Py_ssize_t, byte=int64_t, old=int, new=int, recent=bint)
+cpdef list classify_changes(
     const int64_t[::1] values, int64_t first_key, const uint8_t[::1] before,
-    const uint8_t[::1] after, int64_t step, int32_t[:, ::1] tallies, int64_t[::1] counted,
+    const uint8_t[::1] after, int64_t step, int32_t[:, ::1] tallies, const double[::1] trust,
 )
 
 

@@ -10,7 +10,7 @@ View = Any
 # The columns of `classify_changes`. A reset is a fall to where the byte last fell.
 RISES, QUICK_RISES, COUNTS, CARRIES_UP, CARRIES_DOWN, FALLS, RESETS, QUICK_RESETS = range(8)
 ROSE_AT, FLOOR, HIGHEST_COUNT = range(8, 11)
-MOST_COUNTED = 48
+MOST_COUNTED, LEAST_TRUST = 48, 0.3
 
 
 def list_values(before: View, after: View, first_key: int, keys: View, count: int) -> int:
@@ -22,6 +22,17 @@ def list_values(before: View, after: View, first_key: int, keys: View, count: in
                 if differing >> 8 * byte & 255:
                     keys[count] = first_key + 256 * (8 * word + byte) + (now >> 8 * byte & 255)
                     count += 1
+    return count
+
+
+def copy_changes(source: View, copy: View) -> int:
+    """Brings a copy up to date, and counts the bytes that changed. The views are of words."""
+    count = 0
+    for word in range(len(source)):
+        if differing := source[word] ^ copy[word]:
+            copy[word] = source[word]
+            for byte in range(8):
+                count += differing >> 8 * byte & 255 != 0
     return count
 
 
@@ -167,10 +178,10 @@ def hash_patch(tiles: View, column: int, row: int, size: int) -> int:
 
 
 def classify_changes(
-    values: View, first_key: int, before: View, after: View, step: int, tallies: View, counted: View
-) -> int:
-    """Tallies how each of these bytes changed. Lists and counts those that rose by one."""
-    count = 0
+    values: View, first_key: int, before: View, after: View, step: int, tallies: View, trust: View
+) -> list[int]:
+    """Tallies how each of these bytes changed. Gives the trusted counters that rose by one."""
+    counted = []
     for index in range(len(values)):
         byte = values[index] - first_key >> 8
         old, new = before[byte], after[byte]
@@ -182,8 +193,8 @@ def classify_changes(
             if new == old + 1 and new <= MOST_COUNTED:
                 tallies[byte, COUNTS] += 1
                 tallies[byte, HIGHEST_COUNT] = max(tallies[byte, HIGHEST_COUNT], new)
-                counted[count] = byte
-                count += 1
+                if trust[byte] > LEAST_TRUST:
+                    counted.append(byte)
         elif _takes_carry(before, after, byte, 1):
             tallies[byte, CARRIES_UP] += 1
         elif _takes_carry(before, after, byte, -1):
@@ -193,7 +204,7 @@ def classify_changes(
         else:
             tallies[byte, FALLS] += 1
             tallies[byte, FLOOR] = new
-    return count
+    return counted
 
 
 def _takes_carry(before: View, after: View, byte: int, side: int) -> bool:

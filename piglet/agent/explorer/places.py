@@ -51,22 +51,21 @@ class PlaceObserver(Learner):
 
     def observe(self, machine: Machine, buttons: int) -> Place | None:
         """None while the player is not in sight."""
-        memory = machine.memory
-        maps, self._maps = self._maps, memory[_MAPS].copy()
-        if np.count_nonzero(maps != self._maps) > _CUT_TILES:
+        memory, maps = machine.memory.data, self._maps.data
+        if kernels.copy_changes(memory[_MAPS].cast("Q"), maps.cast("Q")) > _CUT_TILES:
             self._x, self._y = NOWHERE
         # Low on the screen, below any band of sky that scrolls at its own pace.
         scroll, self._scroll = self._scroll, [*machine.scroll(HEIGHT * 2 // 3)]
         pad_x = bool(buttons & RIGHT) - bool(buttons & LEFT)
         pad_y = bool(buttons & DOWN) - bool(buttons & UP)
-        sprites, (scroll_x, scroll_y) = memory.data[addresses.SPRITES], self._scroll
+        sprites, (scroll_x, scroll_y) = memory[addresses.SPRITES], self._scroll
         slot = kernels.find_player(sprites, self._tracks.data, scroll_x, scroll_y, pad_x, pad_y)
         if slot < 0:
             return None
         x, y = sprites[4 * slot + 1], sprites[4 * slot] - 8  # About its middle.
         scroll_x, scroll_y = machine.scroll(min(max(y, 0), HEIGHT - 1))
         self._move_to(x + scroll_x & 255, y + scroll_y & 255)
-        tiles = self._maps.data[_MAP_BYTES * bool(memory[_LCDC] & _SECOND_MAP) :]
+        tiles = maps[_MAP_BYTES * bool(memory[_LCDC] & _SECOND_MAP) :]
         cell = self._hash(tiles, _CELL_TILES, _CELL_MARGIN)
         return Place(cell, self._hash(tiles, _REGION_TILES, 0), scroll != self._scroll)
 

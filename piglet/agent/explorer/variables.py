@@ -4,7 +4,6 @@ import numpy as np
 
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.observers import VALUES, Step
-from piglet.agent.explorer.table import Ints
 from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner, stored
 
@@ -64,15 +63,13 @@ class Variables(Learner):
     def restored(self) -> None:
         self._clock += _LONG_AGO
 
-    def watch(self, step: Step) -> Ints:
-        """Gives the bytes that counted up by one."""
+    def watch(self, step: Step) -> list[int]:
+        """Gives the likely counters that rose by one."""
         self._steps, self._clock = self._steps + 1, (self._clock + 1) % 2**30
-        counted = np.empty(len(step.values), np.int64)
         ram = step.before.data, step.after.data
-        count = kernels.classify_changes(
-            step.values.data, VALUES, *ram, self._clock, self._tallies.data, counted.data
+        return kernels.classify_changes(
+            step.values.data, VALUES, *ram, self._clock, self._tallies.data, self.counts.data
         )
-        return counted[:count]
 
     def update(self) -> None:
         self.obeys = self.controllability.shares()

@@ -117,3 +117,53 @@ cdef inline void clear_leftovers(Board b) noexcept nogil:
     b.sound.wavechannel.wave_access = False
     if b.lcd._STAT._mode != DRAWING:
         b.lcd.mode3_adjustment = 0
+
+
+cdef enum:
+    WORD = 8
+    BLOCK = 256  # Most blocks are unchanged, and memcmp passes over them at once.
+
+
+def difference(bytes snapshot not None, bytes parent not None):
+    """The compiled twin of the function in `snapshots.py`."""
+    cdef const char *ours = snapshot
+    cdef const char *theirs = parent
+    cdef Py_ssize_t length = len(snapshot), words = (length + WORD - 1) // WORD
+    cdef Py_ssize_t count = 0, block = 0, end, at, index
+    cdef Py_ssize_t width = 2 if words <= 1 << 16 else 4
+    cdef char *out
+    if len(parent) != length:
+        raise ValueError("the snapshots differ in length")
+    cdef uint32_t *places = <uint32_t *>malloc((words + 1) * sizeof(uint32_t))
+    if not places:
+        raise MemoryError
+    try:
+        while block < length:
+            at, end = block, min(block + BLOCK, length)
+            if memcmp(ours + at, theirs + at, end - at):
+                while at < end:
+                    places[count] = at // WORD
+                    count += word_at(ours, at, length) != word_at(theirs, at, length)
+                    at += WORD
+            block = end
+        change = PyBytes_FromStringAndSize(NULL, count * (WORD + width))
+        out = PyBytes_AS_STRING(change)
+        for index in range(count):
+            (<uint64_t *>out)[index] = word_at(ours, places[index] * WORD, length)
+            if width == 2:
+                (<uint16_t *>(out + count * WORD))[index] = places[index]
+            else:
+                (<uint32_t *>(out + count * WORD))[index] = places[index]
+        return change
+    finally:
+        free(places)
+
+
+cdef inline uint64_t word_at(const char *data, Py_ssize_t at, Py_ssize_t length) noexcept:
+    """The last one is padded with zeros."""
+    cdef uint64_t word = 0
+    if at + WORD <= length:
+        memcpy(&word, data + at, WORD)
+    else:
+        memcpy(&word, data + at, length - at)
+    return word
