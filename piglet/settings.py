@@ -38,9 +38,6 @@ class SearchSettings:
     mark_share: _Share = 0.15  # for rare coverage,
     value_share: _Share = 0.35  # and for a rare value of RAM.
     leading_share: _Share = 0.4  # Of the starts, that are chosen among the runs that lead.
-    effort_power: _Worth = 0.0
-    progress_power: _Worth = 0.0
-    walk_share: _Share = 0.0
     newest_places: _Count = 30  # About so many of the newest places are preferred.
     back_up_probability: _Share = 0.5  # Of starting a few steps before the chosen moment.
     repeat_probability: _Share = 0.18  # Of using one start twice, to learn which bytes obey.

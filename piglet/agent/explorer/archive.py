@@ -9,12 +9,9 @@ from piglet.agent.explorer import kernels
 from piglet.agent.explorer.observers import CELLS, VALUES
 from piglet.agent.explorer.table import Ints, Table
 from piglet.agent.explorer.tree import ROOT, Tree
-from piglet.learner import stored
 from piglet.settings import Settings
 
 NO_BETTER, BETTER, CLEARLY_BETTER = range(3)
-
-_REGIONS = 65_521
 
 
 class Archive(Table):
@@ -25,8 +22,6 @@ class Archive(Table):
         "is_value": np.uint8,
         "landmark": np.int32,
     }
-
-    learned = stored(effort="effort")
 
     key: Ints
     elite: Ints
@@ -40,12 +35,6 @@ class Archive(Table):
         super().__init__()
         self._settings = settings
         self._slots = np.zeros(0, np.int32)  # A hash table of the rows, by key.
-        self.effort = np.zeros(_REGIONS, np.int64)  # The steps played in each region.
-
-    def spend(self, region: int) -> int:
-        """Counts a step in the region with this hash, and gives its place in `effort`."""
-        self.effort[region % _REGIONS] += 1
-        return region % _REGIONS
 
     def find(self, keys: Ints, node: int) -> tuple[Ints, Ints]:
         """The features with these keys, and the new keys, whose elite the node becomes."""

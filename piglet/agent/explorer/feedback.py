@@ -14,7 +14,6 @@ from piglet.agent.explorer.observers import CELLS, COUNTS, HASHES, VALUES, Step
 from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.agent.explorer.variables import Variables
-from piglet.agent.explorer.walking import Walker
 from piglet.files import MIB
 from piglet.learner import Learner, stored
 from piglet.settings import Settings
@@ -46,7 +45,6 @@ class Feedback(Learner):
         landmarks="landmarks",
         variables="variables",
         climber="climber",
-        walker="walker",
         leader="_leader",
         inherited="_inherited",
     )
@@ -57,7 +55,6 @@ class Feedback(Learner):
         self.guided = (settings.interest or ("goal" if settings.goal else "novelty")) != "novelty"
         self.tree, self.archive, self.landmarks = Tree(), Archive(settings), Landmarks(settings)
         self.variables, self.climber = Variables(), Climber(rng, self.guided)
-        self.walker = Walker()
         self.limit(settings.memory)
         self._leader = ROOT
         self._inherited = ROOT  # The end of a best run that an earlier agent chose.
@@ -80,9 +77,7 @@ class Feedback(Learner):
             discovered = self.landmarks.discover(archive, new, counts, self.variables.counts)
             new_code, new_place = bool(new[0] < CELLS), bool(CELLS <= new[-1] < VALUES)
         gain = self.landmarks.gain(archive, features)
-        has_player = step.region is not None
-        region = archive.spend(int(tree.scene[parent]) if step.region is None else step.region)
-        node = tree.add(parent, moment, reward, gain, step.position, has_player, region)
+        node = tree.add(parent, moment, reward, gain, step.position, step.has_player)
         standing = archive.add(features, node, rollout, tree)
         needed = self.climber.watch(step.after.data, reward, node)
         if (gain or self.guided) and self._merit(node) > self._merit(self._leader):
@@ -146,7 +141,7 @@ class Feedback(Learner):
         return bool(longer and ahead > (tree.reward[rival], tree.progress[rival]))
 
     def _own_nodes(self) -> list[int]:
-        return [self._leader, self._inherited, self.walker.tip, *self.climber.nodes()]
+        return [self._leader, self._inherited, *self.climber.nodes()]
 
     def wanted(self) -> Ints:
         """The nodes that it may go back to, besides their ancestors.
@@ -165,7 +160,6 @@ class Feedback(Learner):
         numbers, lost = self.tree.prune(wanted)
         self.archive.renumber(numbers)
         self.climber.renumber(numbers)
-        self.walker.tip = int(numbers[self.walker.tip])
         self._leader, self._inherited = numbers[[self._leader, self._inherited]].tolist()
         return lost
 
@@ -174,5 +168,4 @@ class Feedback(Learner):
         nodes = np.append(self.archive.elite, self._own_nodes())
         check_rows(nodes, max(self.tree.count, 1), "the archive")
         check_rows(self.archive.landmark, self.landmarks.count + 1, "a feature")
-        check_rows(self.tree.region, len(self.archive.effort), "a node")
         check_rows(self.tree.gains.landmark, self.landmarks.count, "a node")

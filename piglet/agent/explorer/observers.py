@@ -31,7 +31,7 @@ class Step(NamedTuple):
     values: Ints  # The keys of the values alone.
     before: Bytes  # All RAM.
     after: Bytes
-    region: int | None  # If the player is in sight.
+    has_player: bool  # In sight.
     position: Position
 
 
@@ -80,8 +80,7 @@ class Observer(Learner):
             if place.is_scrolling:
                 keys[end], end = REGIONS + place.region % HASHES, end + 1
         values = keys[len(marks) : values_end]
-        region = place.region if place else None
-        return Step(keys[:end], values, before, self.ram, region, self._places.position)
+        return Step(keys[:end], values, before, self.ram, bool(place), self._places.position)
 
     def _all_marks(self) -> NDArray[np.uint32]:
         marks = self._take_marks()

@@ -67,10 +67,8 @@ class Scheduler(Learner):
         kernels.weigh_elites(elites.data, visits.data, prior.data, tried.data, weights.data)
         (nodes,) = weights.nonzero()
         weights = weights[nodes]
-        weights /= (1 + archive.effort[tree.region[nodes]] / 30) ** settings.effort_power
-        progress = tree.progress[nodes]
-        weights *= (1 + progress) ** settings.progress_power
         if leading:
+            progress = tree.progress[nodes]
             weights /= (1 + (progress.max() - progress) / _LAG) ** 3
         totals, size = weights.cumsum(), max(2, (archive.count + tree.count) // _ROWS_A_CHOICE)
         return [int(nodes[totals.searchsorted(rng.random() * totals[-1])]) for _ in range(size)]

@@ -25,7 +25,6 @@ from piglet.settings import Settings
 STEP = 8  # Frames.
 
 _FIRST_PATIENCE, _LONGEST_ROLLOUT = 30.0, 100  # Steps.
-_WALK_STEPS = 16
 _UPDATE_ROLLOUTS, _UPDATE_NODES = 25, 30_000  # An update takes time by the node.
 _EARLY_ROLLOUTS, _EARLY_REPEATS = 60, 0.8  # Clocks must be known soon.
 _SMALLEST_PRUNED = 20_000  # Nodes.
@@ -79,7 +78,6 @@ class Search(Backtracker):
         gathered="_gathered",
         found_at="_found_at",
         climb_credit="_climb_credit",
-        walk_credit="_walk_credit",
         prune_at="_prune_at",
         record="_record",
     )
@@ -91,7 +89,7 @@ class Search(Backtracker):
         self._rollouts = self._steps = 0
         self._frames = self._step_began = 0  # Of the present step.
         self._found_at = 0  # The step of the last large discovery.
-        self._climb_credit = self._walk_credit = 0.0  # In steps.
+        self._climb_credit = 0.0  # In steps.
         self._prune_at = _SMALLEST_PRUNED
         self._relearned = ROOT  # The end of the run that `relearn` has just watched.
         self.prunes_itself = True  # Workers must agree on what to drop.
@@ -176,10 +174,6 @@ class Search(Backtracker):
         unseen = not feedback.tree.has_player[start]
         tail = settings.patience_tail * (2 if unseen else 1)
         self._rollout = Rollout(start, settings.patience / max(rng.random(), 0.005) ** tail)
-        if feedback.walker.is_walking:
-            self._rollout.patience = _WALK_STEPS
-            waiting = feedback.walker.is_stuck and rng.random() < 0.5
-            return Verdict(int(feedback.tree.moment[start]), paid, waiting, patient=True)
         odds = _EARLY_REPEATS if self._rollouts < _EARLY_ROLLOUTS else settings.repeat_probability
         if twin:
             self._rollout.pairing, self._rollout.script = _SECOND_OF_TWO, min(twin.steps, 10)
@@ -193,17 +187,12 @@ class Search(Backtracker):
         feedback, rollout = self.feedback, self._rollout
         if not rollout.needed:  # It has not begun.
             return 0.0
-        walked = feedback.walker.is_walking
-        if walked:
-            feedback.walker.end_rollout(feedback.tree, rollout.node)
-            rollout.needed = feedback.tree.count
         for moment in feedback.tree.truncate(rollout.needed):
             history.drop(moment)
         # Climbing gets more of the effort, the longer it is since exploring found anything.
         drought = min((self._steps - self._found_at) / (0.4 * self._steps + 1), 1)
         share = self.settings.climb_share * (0.1 + 0.9 * drought) * feedback.climber.promise
         self._climb_credit += rollout.steps * (share - feedback.climber.is_climbing)
-        self._walk_credit += rollout.steps * (self.settings.walk_share * drought - walked)
         paid = rollout.paid + 0.5 * (feedback.climber.is_climbing and feedback.climber.end())
         every = _UPDATE_ROLLOUTS * (1 + feedback.tree.count // _UPDATE_NODES)
         if self._rollouts < _UPDATE_ROLLOUTS or self._rollouts % every == 0:
@@ -234,13 +223,7 @@ class Search(Backtracker):
             self.prune(history, self.wanted())
         if self._climb_credit > 0 and feedback.climber.promise > _LEAST_PROMISE:
             return feedback.climber.begin(feedback.tree)
-        walker, choose = feedback.walker, self._scheduler.choose
-        walker.is_walking = self._walk_credit > 0
-        if not walker.is_walking:
-            return choose(feedback.archive, feedback.tree, feedback.variables.obeys)
-        if not walker.rollouts_left:
-            walker.begin_walk(choose(feedback.archive, feedback.tree, feedback.variables.obeys))
-        return walker.tip
+        return self._scheduler.choose(feedback.archive, feedback.tree, feedback.variables.obeys)
 
     def best(self) -> int:
         tree = self.feedback.tree

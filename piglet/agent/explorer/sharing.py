@@ -13,7 +13,7 @@ from piglet.agent.explorer.tree import ROOT
 
 Rename = Callable[[list[int]], list[int]]  # Each worker numbers the moments in its own way.
 
-_COPIED = ("depth", "scene", "region", "x", "y", "reward", "has_player")
+_COPIED = ("depth", "scene", "x", "y", "reward", "has_player")
 _MOST_VISITS = 300  # A feature with more has next to no weight, so further ones go untold.
 
 
@@ -40,8 +40,6 @@ class Changes(NamedTuple):
     gains_end: Ints
     gains: Ints  # Among `landmarks`.
     chosen: list[int]  # The moments that the scheduler chose.
-    regions: Ints
-    effort: Ints
     features: _Features
     landmarks: _Landmarks
     records: list[tuple[Climb, int]]  # With their summits, among the round's nodes.
@@ -54,7 +52,7 @@ class Baseline:
         self._feedback = feedback
         tree, archive, landmarks = feedback.tree, feedback.archive, feedback.landmarks
         self.nodes, self._chosen = tree.count, tree.chosen[: tree.count].copy()
-        self._visits, self._effort = archive.visits[: archive.count].copy(), archive.effort.copy()
+        self._visits = archive.visits[: archive.count].copy()
         self._gains = landmarks.gains[: landmarks.count].copy()
 
     def changes(self, rename: Rename) -> Changes:
@@ -74,7 +72,6 @@ class Baseline:
             tree.gains_end[nodes] - gains_start,
             gained.searchsorted(tree.gains.landmark[gains_start : tree.gains.count]),
             rename(tree.moment[chosen].repeat(times).tolist()),
-            *_growth(archive.effort, self._effort),
             _Features(archive.key[rows], visits, archive.elite[rows] - first),
             _Landmarks(
                 marks.key[gained],
@@ -105,7 +102,6 @@ def merge(feedback: Feedback, changes: Changes, rename: Rename) -> None:
     tree.reprice(feedback.landmarks.worth, first)
     for moment in rename(changes.chosen):
         tree.chosen[tree.node_at[moment]] += 1
-    archive.effort[changes.regions] += changes.effort
     elites = changes.features.elites
     archive.merge(
         features, changes.features.visits, np.where(elites < 0, ROOT, first + elites), tree

@@ -32,7 +32,7 @@ class _Landmarks(Table):
 class Tree(Table):
     columns: ClassVar = {
         **dict.fromkeys(("moment", "parent", "depth", "chosen", "gains_end"), np.int64),
-        **dict.fromkeys(("scene", "region", "x", "y"), np.int64),
+        **dict.fromkeys(("scene", "x", "y"), np.int64),
         **dict.fromkeys(("progress", "reward"), np.float64),
         "has_player": np.bool_,
     }
@@ -44,7 +44,6 @@ class Tree(Table):
     chosen: Ints  # How often the scheduler has chosen it.
     gains_end: Ints
     scene: Ints  # The newest large discovery on its run.
-    region: Ints  # Where its step is counted in the archive's `effort`.
     x: Ints  # The player's position, when last seen.
     y: Ints
     progress: Floats  # The worth of the landmarks on its run.
@@ -64,12 +63,11 @@ class Tree(Table):
         gain: Gain | None = None,
         position: Position = NOWHERE,
         has_player: bool = False,
-        region: int = 0,
     ) -> int:
         node = self.node_at[moment] = self.extend(1)
         self.moment[node], self.parent[node], self.chosen[node] = moment, parent, 0
         self.depth[node] = self.depth[parent] + (node != ROOT)
-        (self.x[node], self.y[node]), self.region[node] = position, region
+        self.x[node], self.y[node] = position
         self.reward[node], self.has_player[node] = reward, has_player
         self.progress[node], self.scene[node] = self.progress[parent], self.scene[parent]
         if gain:
