@@ -16,6 +16,8 @@ Flags = NDArray[np.bool_]
 _FEWEST_CHANGES, _MOST_DIGITS = 5, 6
 _LEAST_RISES_A_FALL = 3.0
 _CANDIDATES, _KEPT, _LEAST_CLAIM = 40, 5, 0.2  # The last is a share of the best one's.
+_CONVINCING_RISES = 20  # A few can be chance.
+_BLANK_GAP = 32  # Above the other values of its digit.
 _CLOCKLIKE, _CLOCK_STEPS = 0.85, 5
 _SHOWN_CLAIM = 30  # Times that of a number which the screen does not show.
 
@@ -24,6 +26,7 @@ class Score(NamedTuple):
     """A number, and how it behaved on the run."""
 
     digits: tuple[int, ...]
+    blank: int
     share: float  # Of the belief. All the shares make 1.
     rises: Floats  # On each step, or 0.
 
@@ -31,7 +34,7 @@ class Score(NamedTuple):
         """With its share of what the scores earn on the run."""
         usual = int(median(self.rises[self.rises > 0].tolist()))
         earned = np.minimum(self.rises / usual, LARGEST_RISE).sum()
-        return Number(self.digits, usual, round(float(self.share * worth / earned), 6))
+        return Number(self.digits, usual, round(float(self.share * worth / earned), 6), self.blank)
 
 
 def find_scores(
@@ -42,7 +45,8 @@ def find_scores(
 
     `odds` are the search's for each byte, and `helpless` flags the steps where no button matters.
     """
-    found = _climbing(run)
+    blanks = _blanks(run)
+    found = _climbing(run, np.where(run == blanks, 0, run))
     shown = _shown(run[:, [digits[0] for digits in found]], tiles)
     claims = {
         digits: quality**0.5 * float(odds[digits[0]]) * (1 + _SHOWN_CLAIM * seen**4)
@@ -51,12 +55,15 @@ def find_scores(
     scores = []
     for digits in sorted(claims, key=claims.__getitem__, reverse=True)[:_CANDIDATES]:
         if not (trials and all(_is_clock(trial[:, digits[0]]) for trial in trials)):
-            values = np.array([value_of(row.data, digits) for row in run], np.float64)
+            blank = int(blanks[[*digits[1:]]].max(initial=0))
+            values = np.array([value_of(row.data, digits, blank) for row in run], np.float64)
             rises = np.maximum(np.diff(values, prepend=values[0]), 0)
             # Music goes on through menus and cut-scenes.
             idle = np.count_nonzero(rises[helpless]) / (np.count_nonzero(helpless) + 1)
-            own = max(1 - idle * len(rises) / np.count_nonzero(rises), 0)
-            scores.append(Score(digits, claims[digits] * own**2, rises))
+            if count := np.count_nonzero(rises):
+                own, sure = max(1 - idle * len(rises) / count, 0), min(count / _CONVINCING_RISES, 1)
+                # Squared, since the likeliest is usually right, and the rest are noise.
+                scores.append(Score(digits, blank, (claims[digits] * own**2 * sure) ** 2, rises))
     scores.sort(key=lambda score: -score.share)
     kept: list[Score] = []
     for score in scores:
@@ -73,9 +80,23 @@ def counts_up(run: Bytes, counter: Number) -> bool:
     return bool((steps > 0).sum() > _LEAST_RISES_A_FALL * (steps < 0).sum())
 
 
-def _climbing(run: Bytes) -> dict[tuple[int, ...], float]:
+def _blanks(run: Bytes) -> Bytes:
+    """For each byte, a value far above its ten or fewer others, as a blank tile is. Or else 0."""
+    top = run.max(axis=0)
+    below = np.where(run < top, run, 0).max(axis=0)
+    least = np.where(run > 0, run, top).min(axis=0)  # RAM is cleared before it holds digits.
+    is_blank = (top - below >= _BLANK_GAP) & (below.astype(int) - least < 10)
+    return np.where(is_blank, top, 0).astype(np.uint8)
+
+
+def _signs(run: Bytes) -> NDArray[np.int8]:
+    signs: NDArray[np.int8] = (run[1:] > run[:-1]).astype(np.int8) - (run[1:] < run[:-1])
+    return signs
+
+
+def _climbing(run: Bytes, unblanked: Bytes) -> dict[tuple[int, ...], float]:
     """Numbers of any width and either order of digits, with how often they rise for each fall."""
-    signs = (run[1:] > run[:-1]).astype(np.int8) - (run[1:] < run[:-1])
+    signs, high_signs = _signs(run), _signs(unblanked)
     changes = np.append(np.count_nonzero(signs, axis=0), 0)  # Index -1 is beyond both ends.
     best: dict[int, tuple[float, tuple[int, ...]]] = {}
     for side in (1, -1):
@@ -88,7 +109,7 @@ def _climbing(run: Bytes) -> dict[tuple[int, ...], float]:
                     best[byte] = quality, tuple(range(byte, byte + side * width, side))
             higher = lowest + side * width
             fits = (changes[higher] > 0) & (changes[higher] < changes[higher - side])
-            lowest, carries = lowest[fits], signs[:, higher[fits]]
+            lowest, carries = lowest[fits], high_signs[:, higher[fits]]
             moves = np.where(carries != 0, carries, moves[:, fits])
     return {digits: quality for quality, digits in best.values()}
 

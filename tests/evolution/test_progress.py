@@ -9,6 +9,7 @@ import pytest
 from cartridges import IDLE, as_rom, cartridge, crasher, written
 
 import piglet
+from piglet.agent.explorer.progress import value_of
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
 from piglet.evolution.evolution import Evolution
@@ -101,3 +102,15 @@ def test_a_shown_decimal_score_outranks_a_hidden_count_and_a_clock_is_none():
     assert [score.digits for score in found] == [(1, 0)]
     unshown = find_scores(ram, 0 * ram, np.ones(6), np.zeros(400, bool), [trial])
     assert {score.digits for score in unshown} == {(1, 0), (3,)}
+
+
+@pytest.mark.parametrize(("zero", "blank"), [(0, 0x80), (0x30, 0x20), (0x30, 0xFF)])
+def test_a_score_with_blanks_for_leading_zeros_climbs_all_the_way(zero, blank):
+    points = np.arange(400) // 3
+    ram = np.stack([points // 100, points // 10 % 10, points % 10, 0 * points], 1) + zero
+    ram[points < 100, 0] = ram[points < 10, 1] = blank
+    ram = ram.astype(np.uint8)
+    (score,) = find_scores(ram, ram, np.ones(4), np.zeros(400, bool), [])
+    number = score.priced(1)
+    values = [value_of(row.data, number.digits, number.blank) for row in ram[::3]]
+    assert values == sorted(set(values))

@@ -28,6 +28,7 @@ class Number(Struct, frozen=True):
     digits: Annotated[tuple[_Index, ...], Meta(min_length=1, max_length=8)]  # In `Machine.ram`.
     usual_rise: Annotated[int, Meta(ge=1)]
     worth: _Worth  # Of a usual rise.
+    blank: Annotated[int, Meta(ge=0, le=255)] = 0  # What stands for a leading zero.
 
 
 class ProgressMeasure(Struct, frozen=True):
@@ -110,15 +111,15 @@ class ProgressMeter:
 
     def _read(self) -> list[int]:
         ram = self._machine.ram().data
-        return [value_of(ram, number.digits) for number in self._measure.numbers]
+        return [value_of(ram, number.digits, number.blank) for number in self._measure.numbers]
 
 
-def value_of(ram: memoryview, digits: Sequence[int]) -> int:
+def value_of(ram: memoryview, digits: Sequence[int], blank: int = 0) -> int:
     """The lowest digit comes first."""
     value = 0
-    for byte in reversed(digits):
-        value = value << 8 | ram[byte]
-    return value
+    for byte in digits[:0:-1]:
+        value = (value | (0 if ram[byte] == blank else ram[byte])) << 8
+    return value | ram[digits[0]]
 
 
 def freeze(search: Search) -> ProgressMeasure:
