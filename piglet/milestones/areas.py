@@ -36,12 +36,16 @@ def find_areas(glances: Sequence[Glance]) -> Areas:
     degrees = sorted(glance.control for glance in glances if glance.control >= Control.ACTION)
     areas = Areas(degrees[len(degrees) // 3] if degrees else Control.STEERING)
     area_of: dict[int, int] = {}  # By scene.
+    titles: set[int] = set()  # Scenes.
     last_play = 0
+    shortest = _SHORTEST_PLAY + (areas.control < Control.STEERING)  # Menus are more like such play.
     for scene, numbers in groupby(range(len(glances)), lambda number: glances[number].scene):
         play = [number for number in numbers if glances[number].control]
         sure = [number for number in play if glances[number].control >= areas.control]
+        if walked := bool(areas.visits) and _walks_in(glances, last_play, scene):
+            sure = play  # She may fall or swim through a room, and not steer.
         # A blank screen is a fade, if it is brief. Otherwise the game is made of sprites.
-        if len(sure) < (_SHORTEST_BLANK_PLAY if glances[scene].blank else _SHORTEST_PLAY):
+        if len(sure) < (_SHORTEST_BLANK_PLAY if glances[scene].blank else shortest):
             continue
         doubt = _BRIEF_MENU_SHARE if len(play) < _BRIEF else _MENU_SHARE
         if areas.control == Control.STEERING and len(sure) <= doubt * len(play):
@@ -57,9 +61,16 @@ def find_areas(glances: Sequence[Glance]) -> Areas:
                 areas.visits.append([])
             area_of[origin] = len(areas.visits) - 1
         area_of[scene] = area_of[origin]
+        if glances[play[-1]].start_leaves and not (walked and origin == scene):
+            titles.add(scene)
         areas.visits[area_of[scene]].append([number for number in play if number >= sure[0]])
-    areas.visits = _without_titles(glances, areas.visits)
+    areas.visits = _without_titles(glances, areas.visits, titles)
     return areas
+
+
+def _walks_in(glances: Sequence[Glance], last_play: int, scene: int) -> bool:
+    """Whether play runs straight on into the scene, with nothing that would open a menu."""
+    return scene - last_play <= 1 and bool(glances[scene].control) and not glances[scene].may_pause
 
 
 def _rushes_through(glances: Sequence[Glance], scene: int) -> bool:
@@ -68,9 +79,11 @@ def _rushes_through(glances: Sequence[Glance], scene: int) -> bool:
     return len(shifts) == 4 and all(dist(*shifts[at : at + 2]) >= _RUSH for at in (0, 2))
 
 
-def _without_titles(glances: Sequence[Glance], areas: list[Visits]) -> list[Visits]:
+def _without_titles(
+    glances: Sequence[Glance], areas: list[Visits], titles: set[int]
+) -> list[Visits]:
     """Some title screens let the player move about, until Start is pressed."""
-    staying = [[each for each in area if not glances[each[-1]].start_leaves] for area in areas]
+    staying = [[each for each in area if glances[each[0]].scene not in titles] for area in areas]
     pairs = zip(staying, areas, strict=True)
     # A title that is one picture can have the same tile numbers as a level that is another.
     kept = [visits for visits, area in pairs if _length(visits) > min(_length(area) / 2, _BRIEF)]

@@ -69,7 +69,10 @@ class Chronicle:
         play = [frame for frame in map(frame_of, areas.play) if frame <= frames]
         if not play:
             return Story(frames=frames)
-        score = find_score({at: self._samples[at] for at in play if at in self._samples})
+        samples = {at: self._samples[at] for at in play if at in self._samples}
+        if frames - play[-1] < GLANCE_FRAMES:  # A best run often ends on the frame that scored.
+            samples[frames] = sample(self._visit(frames).memory)
+        score = find_score(samples)
         found = [*area_milestones(glances, areas), *(score_milestones(score) if score else ())]
         if (frame := self._ending(areas)) is not None:
             found.append(Milestone(frame, "ending", None, "perhaps the ending"))

@@ -7,7 +7,7 @@ from random import Random
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, START, UP, A, B
 from piglet.milestones.areas import Areas
-from piglet.milestones.control import probe
+from piglet.milestones.control import Control, probe
 from piglet.milestones.glances import GLANCE_FRAMES, Glance, frame_of
 from piglet.milestones.scenery import Scenery, read_scenery
 
@@ -22,10 +22,11 @@ def last_screen(glances: Sequence[Glance], areas: Areas) -> int | None:
     """The glance at a screen that the run had never shown, straight after its newest area."""
     if len(areas.visits) < _FEWEST_AREAS:
         return None
-    play = set(areas.play)
+    play, in_menus = set(areas.play), 0
     for number in range(areas.visits[-1][-1][-1] + 1, len(glances)):
         glance = glances[number]
-        if number in play:
+        in_menus += glance.control > Control.NONE
+        if number in play or in_menus >= _SHORTEST_SCREEN:
             break
         settled = number - glance.scene == _SHORTEST_SCREEN
         if settled and glance.scene not in play and not glance.control and glance.unseen >= _ALIKE:

@@ -27,6 +27,8 @@ class Glance(NamedTuple):
     unseen: float  # The share of the scenery that is new, since before this scene.
     first_seen: int  # The glance by which most of the rest had been seen.
     start_leaves: bool | None  # What the Start button does in this scene, once that is known.
+    fresh: bool = True  # Whether any of the scenery is shown for the first time.
+    may_pause: bool = False  # Start or Select was pressed, or the window moved.
 
 
 _POWER_ON = Glance(Control.NONE, False, True, 0, 0, 0, (0, 0), 0.0, 0, None)
@@ -66,15 +68,14 @@ class Observer:
         leaves = last.start_leaves if scene == last.scene else None
         if leaves is None and due and not blank and control >= Control.ACTION:
             leaves = start_leaves(machine)
-        features = scenery.features.tolist()
+        features, shown = scenery.features.tolist(), len(self._shown)
         for known in (self._shown, self._played) if control else (self._shown,):
             firsts = np.array([known.setdefault(feature, number) for feature in features])
         old = np.sort(firsts[firsts < scene])
         unseen = float(scenery.weights[firsts >= scene].sum())
         first_seen = int(old[len(old) * 3 // 4]) if len(old) else scene
-        self.glances.append(
-            Glance(control, cut, blank, contrast, steady, scene, shift, unseen, first_seen, leaves)
-        )
+        facts = control, cut, blank, contrast, steady, scene, shift, unseen, first_seen, leaves
+        self.glances.append(Glance(*facts, len(self._shown) > shown, may_pause))
         self._before = scenery
         return self.glances[-1]
 

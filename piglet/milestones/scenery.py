@@ -59,5 +59,7 @@ def read_scenery(machine: Machine) -> Scenery:
     places = (rows * _MAP_SIDE + columns)[:-1, :-1]
     _, kinds, counts = np.unique(blocks[shown], return_inverse=True, return_counts=True)
     weights = counts[kinds] ** -0.5
-    features, window = (places << 32 | blocks)[shown], (int(control), *memory[_WINDOW].tolist())
+    features = (places << 32 | blocks)[shown]
+    # Some games swap their two maps at every door, which opens no menu.
+    window = int(control) & ~_SECOND_MAP, *memory[_WINDOW].tolist()
     return Scenery(features, weights / (weights.sum() or 1), (down, across), window)

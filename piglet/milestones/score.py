@@ -19,6 +19,7 @@ _KEPT = np.concatenate([_RAM, _ALL[TILE_MAPS], _ALL[addresses.SPRITES][2::4]])  
 _SAMPLES_SEARCHED = 96
 _FEWEST_RISES = 5
 _RISES_A_FALL = 1.5  # A new game starts the score again.
+_RISES_A_DIP = 3  # More, for a fall that leaves over half.
 _AGREEMENT = 0.8  # Of the samples. The screen is sometimes busy with something else.
 _LAGGING_AGREEMENT = 0.5  # For the other digits of a long number: games count up to a score.
 _MOST_ZEROS = 4
@@ -109,7 +110,9 @@ def _rising(ram: Numbers, frames: Numbers) -> Iterator[tuple[Encoding, int, Numb
         steps = np.diff(values, axis=0)
         rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
         ticks = ((steps > 0) & (abs(steps - seconds) < 1)).sum(axis=0)
-        fit = (rises >= _FEWEST_RISES + _RISES_A_FALL * falls) & (values.min(axis=0) >= 0)
+        dips = ((steps < 0) & (2 * values[1:] > values[:-1])).sum(axis=0)
+        fit = rises >= _FEWEST_RISES + _RISES_A_FALL * falls + _RISES_A_DIP * dips
+        fit &= values.min(axis=0) >= 0
         fit &= (ticks < _AGREEMENT * len(steps)) & (values.max(axis=0) >= 10)
         found += [
             (falls[at] - rises[at], encoding, int(first[at]), values[:, at])

@@ -74,8 +74,10 @@ def area_milestones(glances: Sequence[Glance], areas: Areas) -> Iterator[Milesto
             (_screens(glances[visit[0]], glances[at]), at)
             for visit in areas.visits[-1]
             for at in visit
+            if glances[at].fresh  # A background that only goes round leads nowhere.
         ),
         key=lambda pair: pair[0],
+        default=(0.0, 0),
     )
     if screens >= _FEWEST_SCREENS:
         words = f"{int(screens):,} screens into the {ordinal(len(areas.visits))} area"

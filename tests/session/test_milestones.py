@@ -21,6 +21,7 @@ from piglet.gameboy.buttons import LEFT, START
 from piglet.milestones import Chronicle, Milestone, Story
 from piglet.milestones.areas import find_areas
 from piglet.milestones.control import Control
+from piglet.milestones.ending import last_screen
 from piglet.milestones.glances import Glance, frame_of
 from piglet.milestones.highlights import highlights
 from piglet.milestones.score import find_score, sample
@@ -284,3 +285,39 @@ def test_a_road_that_is_drawn_as_it_comes_is_one_area(speed, areas):
     run = glances("4" * 20, "4" * 20)
     run = [each._replace(shift=(speed * (at - each.scene), 0)) for at, each in enumerate(run)]
     assert len(find_areas(run).visits) == areas
+
+
+@pytest.mark.parametrize(("by_start", "areas"), [(False, 2), (True, 1)])
+def test_a_room_that_she_falls_through_is_an_area_and_a_pause_menu_is_not(by_start, areas):
+    run = glances("4" * 40, "1" * 6)
+    run[40] = run[40]._replace(may_pause=by_start)
+    assert len(find_areas(run).visits) == areas
+
+
+def test_a_background_that_goes_round_is_no_distance():
+    run = [each._replace(shift=(0, 40 * at)) for at, each in enumerate(glances("4" * 40))]
+    assert [each.value for each in area_milestones(run, find_areas(run))] == [None, 9]
+    run[7:] = [each._replace(fresh=False) for each in run[7:]]
+    assert [each.kind for each in area_milestones(run, find_areas(run))] == ["play"]
+
+
+@pytest.mark.parametrize(("between", "is_candidate"), [("0", True), ("01111", False)])
+def test_a_screen_behind_a_menu_is_no_ending(between, is_candidate):
+    run = glances(*["0", "4" * 20] * 3, between, "0" * 9)
+    assert (last_screen(run, find_areas(run)) is not None) == is_candidate
+
+
+def test_the_score_counts_up_to_the_runs_last_frame(won):
+    last = next(each for each in reversed(won.milestones) if each.words.startswith("2nd")).frame
+    with power_on(ROM) as machine:
+        machine.run(WIN[:last])
+        score = goals.parse("word(wScore)", SYMBOLS)
+        before = score(machine)
+        while score(machine) == before:
+            machine.tick(WIN[last])
+            last += 1
+        assert story_of(WIN[:last]).reached("score") == score(machine)
+
+
+def test_a_number_that_keeps_slipping_a_little_is_no_score():
+    assert shown_score([1000 + 37 * n - 50 * (n % 4 == 3) for n in range(60)], 0) is None
