@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -9,7 +10,7 @@ import numpy as np
 from av.video.reformatter import Colorspace, VideoReformatter
 from PIL import Image
 
-from piglet.gameboy.machine import SAMPLE_RATE, Bytes
+from piglet.gameboy.machine import HEIGHT, SAMPLE_RATE, WIDTH, Bytes
 from piglet.pictures.captions import SCALE
 from piglet.session.film import Shot
 
@@ -21,8 +22,7 @@ _BT601 = 6  # Browsers guess when it is not stated.
 # Flat colours lose little to the quickest preset and a fixed quantizer. CABAC wins back some size.
 _X264 = {"qp": "19", "preset": "ultrafast", "x264-params": "cabac=1"}
 _AAC = {"aac_coder": "fast", "aac_pns": "0", "aac_tns": "0", "aac_is": "0"}
-
-_Planes = tuple[Bytes, ...]
+_BATCH = 16  # Shots that are converted together, since a call costs more than a picture does.
 
 
 def enlarge(plane: Bytes, scale: int) -> Bytes:
@@ -40,40 +40,48 @@ def write_mp4(path: Path, shots: Iterable[Shot]) -> None:
         video.pix_fmt = "yuv420p"
         video.codec_context.colorspace = _BT601
         video.codec_context.thread_type = "FRAME"  # It then encodes while the game runs.
+        video.codec_context.thread_count = 2  # More would only wait for the game.
         audio = file.add_stream("aac", SAMPLE_RATE, _AAC, layout="stereo")
-        samples = 0
-        for number, (shot, frame) in enumerate(_in_yuv(shots)):
-            if not number:
-                video.width, video.height = frame.width, frame.height
-            frame.pts = number
-            file.mux(video.encode(frame))
-            if len(shot.sound):
-                sound = av.AudioFrame.from_ndarray(shot.sound.T.copy(), "fltp", "stereo")
+        converter, remaining, pictures, samples = _Converter(), iter(shots), 0, 0
+        while batch := list(islice(remaining, _BATCH)):
+            for frame in converter.frames(batch):
+                if not pictures:
+                    video.width, video.height = frame.width, frame.height
+                frame.pts, pictures = pictures, pictures + 1
+                file.mux(video.encode(frame))
+            track = np.concatenate([shot.sound.T for shot in batch], axis=1)
+            if track.size:
+                sound = av.AudioFrame.from_ndarray(np.ascontiguousarray(track), "fltp", "stereo")
                 sound.sample_rate, sound.pts = SAMPLE_RATE, samples
-                samples += len(shot.sound)
+                samples += sound.samples
                 file.mux(audio.encode(sound))
         file.mux(video.encode(None))
         file.mux(audio.encode(None))
 
 
-def _in_yuv(shots: Iterable[Shot]) -> Iterator[tuple[Shot, av.VideoFrame]]:
-    """The game's colours are converted before they are enlarged, and lettering when it changes."""
-    lettering, lettered = None, list[_Planes]()
-    for_lettering, for_game = VideoReformatter(), VideoReformatter()  # Each keeps to one size.
-    for shot in shots:
-        if shot.lettering is not None and shot.lettering is not lettering:
-            lettering = shot.lettering
-            y, u, v = _planes(np.asarray(lettering), for_lettering)
-            lettered = [(y, u[::2, ::2].copy(), v[::2, ::2].copy())]
-        parts = lettered
-        if shot.picture is not None:
-            y, u, v = _planes(shot.picture, for_game)
-            parts = [(enlarge(y, SCALE), enlarge(u, SCALE // 2), enlarge(v, SCALE // 2)), *lettered]
-        planes = np.concatenate([part[plane].ravel() for plane in range(3) for part in parts])
-        yield (
-            shot,
-            av.VideoFrame.from_numpy_buffer(planes.reshape(-1, parts[0][0].shape[1]), "yuv420p"),
-        )
+class _Converter:
+    """Makes YUV frames: of the game before it is enlarged, and of lettering when it changes."""
+
+    def __init__(self) -> None:
+        self._for_lettering, self._for_game = VideoReformatter(), VideoReformatter()
+        self._lettering: Image.Image | None = None
+        self._lettered = [np.zeros(0, np.uint8)] * 3
+
+    def frames(self, shots: list[Shot]) -> Iterator[av.VideoFrame]:
+        pictures = [shot.picture for shot in shots if shot.picture is not None]
+        games = _planes(np.vstack(pictures), self._for_game) if pictures else np.zeros(0, np.uint8)
+        converted = iter(games.reshape(3, -1, HEIGHT, WIDTH).swapaxes(0, 1))
+        for shot in shots:
+            if shot.lettering is not None and shot.lettering is not self._lettering:
+                self._lettering = shot.lettering
+                y, u, v = _planes(np.asarray(shot.lettering), self._for_lettering)
+                self._lettered = [y.ravel(), u[::2, ::2].ravel(), v[::2, ::2].ravel()]
+            parts = self._lettered
+            if shot.picture is not None:
+                large = map(enlarge, next(converted), (SCALE, SCALE // 2, SCALE // 2))
+                parts = [part.ravel() for pair in zip(large, parts, strict=True) for part in pair]
+            planes = np.concatenate(parts).reshape(-1, WIDTH * SCALE)
+            yield av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
 
 
 def _planes(picture: Bytes, reformatter: VideoReformatter) -> Bytes:

@@ -40,12 +40,12 @@ def truth(game: Game, session: piglet.Session) -> tuple[str, int] | None:
 
 
 def export_speed(session: piglet.Session, out: Path) -> str:
-    began = time.process_time()
+    began, worked = time.perf_counter(), time.process_time()
     piglet.export(session, out, highlights=True)
-    spent = time.process_time() - began
+    waited, worked = time.perf_counter() - began, time.process_time() - worked
     with av.open(str(out)) as file:
         seconds = (file.duration or 0) / av.time_base
-    return f"{seconds:.0f} s of highlights in {spent:.1f} s of processor time"
+    return f"{seconds:.0f} s of highlights in {waited:.1f} s, and {worked:.1f} s of processor time"
 
 
 def main() -> None:
