@@ -1,9 +1,13 @@
 """WideEyes' brain."""
 
+from bisect import bisect_left, insort
+from collections.abc import Mapping
+from math import inf, isnan
 from random import Random
 from struct import Struct
+from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
 from piglet.brains.brain import Brain, Press
 from piglet.brains.mashing import random_buttons
@@ -55,18 +59,30 @@ class VoteBrain(Brain):
         super().__init__(settings, rng)
         self._size = settings.remember
         self._buttons = [0] * self._size  # Two rings, indexed by frame.
-        self._interest = np.zeros(self._size)
+        self._interest = [0.0] * self._size
+        # Each frame's interest and slot, kept in order. NaN has no order, so it counts as highest.
+        self._ranking: list[tuple[float, int]] = []
         self._frames = 0
         self._window = 0.0
         self._threshold = Threshold(settings)
         self._unchanged = 0
         self._ballots: list[int] = []
 
+    def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        super().recall(arrays)
+        if len(self._interest) != self._size:
+            raise ValueError("interest has the wrong shape")
+        self._interest = [inf if isnan(interest) else interest for interest in self._interest]
+        self._ranking = sorted(zip(self._interest, range(self._frames), strict=False))
+
     def learn(self, buttons: int, interest: float) -> None:
         slot = self._frames % self._size
         self._unchanged = self._unchanged + 1 if buttons == self._buttons[slot - 1] else 0
         self._buttons[slot] = buttons
-        self._interest[slot] = interest
+        if self._frames >= self._size:
+            del self._ranking[bisect_left(self._ranking, (self._interest[slot], slot))]
+        self._interest[slot] = ranked = inf if isnan(interest) else float(interest)
+        insort(self._ranking, (ranked, slot))
         self._frames += 1
         self._window += interest
         if self._frames % self.settings.boredom_every == 0:
@@ -75,24 +91,22 @@ class VoteBrain(Brain):
 
     def choose(self, machine: Machine) -> Press:
         voters = self._select()
-        interest = self._interest.data
         # A memory of one combination would vote for it for ever.
         stuck = self._unchanged >= self._size
-        if stuck or sum(map(interest.__getitem__, voters)) <= self._threshold.value:
+        if stuck or sum([interest for interest, _ in voters]) <= self._threshold.value:
             self._ballots = []
             return Press(random_buttons(self.rng), self.settings.hold)
-        self._ballots = [self._buttons[slot] for slot in voters]
+        self._ballots = [self._buttons[slot] for _, slot in voters]
         return Press(vote(self._ballots), self.settings.hold)
 
-    def _select(self) -> list[int]:
+    def _select(self) -> list[tuple[float, int]]:
         """The top frames, by a faulty selection: each may be overlooked for a worse one."""
-        ranking = self._interest[: self._frames].argsort(kind="stable").data
-        random, entropy = self.rng.random, self.settings.entropy
-        top = ranking[: -self.settings.voters - 1 : -1].tolist()
+        ranking, random, entropy = self._ranking, self.rng.random, self.settings.entropy
+        top = ranking[: -self.settings.voters - 1 : -1]
         worse = len(ranking) - len(top)
         if not worse:
             return top
-        return [ranking[int(random() * worse)] if random() < entropy else slot for slot in top]
+        return [ranking[int(random() * worse)] if random() < entropy else voter for voter in top]
 
     def button_values(self) -> list[float] | None:
         if not self._ballots:

@@ -178,3 +178,17 @@ def test_after_a_crash_it_backs_up_and_goes_on(fast, backtrack):
     assert game.backtracks >= game.crashes > 0
     if backtrack == "none":
         assert {to for _, to in game.timeline.jumps()} == {0}
+
+
+@pytest.mark.parametrize("highest", [50, float("nan")])
+def test_only_remembered_frames_vote_also_after_a_resume(highest):
+    settings = Settings(entropy=0, threshold=1, remember=20, voters=3)
+    first, resumed = VoteBrain(settings, Random(0)), VoteBrain(settings, Random(0))
+    for frame in range(30):
+        first.learn(*((RIGHT, highest) if frame % 5 == 0 else (UP, 1)))
+    resumed.recall(first.knowledge())
+    for brain in (first, resumed):
+        assert brain.choose(None).buttons == RIGHT
+        for frame in range(20):
+            brain.learn(*((LEFT, 5) if frame % 5 == 0 else (UP, 1)))
+        assert brain.choose(None).buttons == LEFT
