@@ -160,6 +160,13 @@ def test_a_full_disk_leaves_a_session_that_resumes(monkeypatch):
     verify(open_session("a.piglet"))
 
 
+def frames_on_disk(path):
+    try:
+        return len(open_session(path).timeline)
+    except PigletError:  # It has no header yet.
+        return 0
+
+
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_play_ended_by_a_signal_verifies_and_resumes(ending, piglet_command):
     command = ["play", written(), "--agent", "wideeyes", "--forever", "--out", "a.piglet", "--json"]
@@ -167,7 +174,7 @@ def test_a_play_ended_by_a_signal_verifies_and_resumes(ending, piglet_command):
         [sys.executable, "-m", "piglet", *command], stdout=subprocess.PIPE
     ) as run:
         try:
-            while not Path("a.piglet").exists() or Path("a.piglet").stat().st_size < 900:
+            while not frames_on_disk("a.piglet"):
                 assert run.poll() is None
                 time.sleep(0.05)
         finally:
