@@ -35,6 +35,7 @@ class Chronicle:
         self._observer = Observer()
         self._inputs = b""  # As far as they were read, and then perhaps the coda.
         self._latest = self._machine.snapshot()  # At the last glance.
+        self._pictured = 0  # The frame of the last picture, while the machine still stands there.
         # These are by frame, in order.
         self._snapshots = SnapshotCache()
         self._snapshots.put(0, self._latest)
@@ -43,7 +44,7 @@ class Chronicle:
 
     def read(self, inputs: bytes, limit: int | None = None) -> bool:
         """Reads a run from power-on, or `limit` more frames of it. True once it is all read."""
-        whole = inputs + _CODA
+        whole, self._pictured = inputs + _CODA, 0
         shared = shared_frames(whole, self._inputs)
         if shared < self._glanced:
             self._go_back(shared - shared % SNAPSHOT_FRAMES)
@@ -96,7 +97,12 @@ class Chronicle:
 
     def picture(self, frame: int) -> Bytes:
         """The screen after so many frames of what was read."""
-        self._visit(frame - 1).tick(self._inputs[frame - 1], render=True)
+        if self._kept_before(frame) < self._pictured < frame:
+            self._machine.run(self._inputs[self._pictured : frame - 1])
+        else:
+            self._visit(frame - 1)
+        self._machine.tick(self._inputs[frame - 1], render=True)
+        self._pictured = frame
         return self._machine.picture()
 
     def close(self) -> None:
@@ -141,8 +147,11 @@ class Chronicle:
         if frame % SNAPSHOT_FRAMES == 0:
             self._snapshots.put(frame, self._latest)
 
+    def _kept_before(self, frame: int) -> int:
+        return min(frame, self._glanced) // SNAPSHOT_FRAMES * SNAPSHOT_FRAMES
+
     def _visit(self, frame: int) -> Machine:
-        kept = min(frame, self._glanced) // SNAPSHOT_FRAMES * SNAPSHOT_FRAMES
+        kept, self._pictured = self._kept_before(frame), 0
         self._machine.restore(self._snapshots.get(kept))
         self._machine.run(self._inputs[kept:frame])
         return self._machine

@@ -99,6 +99,19 @@ def test_reading_in_parts_and_after_other_runs_changes_nothing():
         assert chronicle.story().reached("area") == 2
 
 
+def test_a_picture_is_the_same_whatever_was_asked_before():
+    frames, detour = (500, 501, 700, 600, 600, 650), WIN[:640] + bytes([LEFT]) * 60
+    with Chronicle(ROM) as chronicle, power_on(ROM) as machine:
+        power = machine.snapshot()
+        for inputs, asked in ((WIN[:700], frames), (detour, (690,))):
+            chronicle.read(inputs)
+            for frame in asked:
+                machine.restore(power)
+                machine.run(inputs[: frame - 1])
+                machine.tick(inputs[frame - 1], render=True)
+                assert np.array_equal(chronicle.picture(frame), machine.picture()), frame
+
+
 def test_ordinals():
     words = "1st 2nd 3rd 4th 11th 12th 21st 113th 1,002nd"
     assert " ".join(map(ordinal, (1, 2, 3, 4, 11, 12, 21, 113, 1002))) == words
