@@ -10,7 +10,9 @@ COMPILED := pyproject.toml setup.py $(shell find piglet -name '*.px[id]' -o -nam
 play: $(VENV)/.for-play
 	$(BIN)/piglet play $(ARGS)
 
+# Tests start many processes, and with PYTHONDONTWRITEBYTECODE each would compile Piglet again.
 test: $(VENV)/.for-test
+	$(BIN)/python -m compileall -q piglet
 	$(BIN)/pytest -n auto $(ARGS)
 
 lint: $(VENV)/.for-test
