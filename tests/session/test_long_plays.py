@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from cartridges import as_rom, crasher
+from cartridges import IDLE, as_rom, cartridge, crasher, written
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -127,11 +127,12 @@ def test_a_long_session_resumes_as_if_it_had_kept_everything_and_never_stopped(a
 
 
 def test_workers_that_drop_dead_ends_play_as_those_that_keep_them(partners, monkeypatch):
-    thin = record(frames=12_000, agent="explorer", workers=3)
+    how = {"rom": written(cartridge(IDLE)), "frames": 12_000, "agent": "explorer", "workers": 5}
+    thin = record(**how)
     piglet.resume("a.piglet", frames=3000, workers=2)
     piglet.verify(open_session("a.piglet"))
     monkeypatch.setattr(loop, "LONG_PLAY", 10**9)
-    whole = record("whole.piglet", frames=12_000, agent="explorer", workers=3)
+    whole = record("whole.piglet", **how)
     assert whole.timeline.dropped == 0 < thin.timeline.dropped
     assert best_run(thin) == best_run(whole)
     assert thin.timeline.inputs(12_000) == whole.timeline.inputs(12_000)
