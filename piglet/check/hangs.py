@@ -60,6 +60,7 @@ def as_hang(machine: Machine, trace: Trace, lock: Fault, pressed: bool, rounds: 
 
     It must have been traced from the start. `pressed` is whether it took a press to get here.
     """
+    machine.trace(writers=True)
     traps = Traps(trace)
     try:
         traps.watch_loop()

@@ -37,7 +37,7 @@ class Rules:
         self._never = never
         self.stack = StackWatch(machine)
         self._machine = machine
-        trace = machine.trace(calls=True, branches=True, writers=True)
+        trace = machine.trace(calls=True, branches=True)
         self._traps = trace and TrapWatch(machine, trace)
 
     def restored(self, stack: StackState) -> None:

@@ -36,6 +36,7 @@ class Suspects:
         self._machine = machine
         self._before = machine.memory[_RAM].copy()
         self._waiting: dict[Hashable, _Suspect] = {}
+        self._last: _Suspect | None = None  # In the queue, if it is known.
         self._probed: Counter[Hashable] = Counter()
         self.spent = 0  # Frames of the probes that found nothing.
 
@@ -58,11 +59,11 @@ class Suspects:
 
     def add(self, here: Callable[[], Spot], habit: Hashable, activity: int = 0) -> None:
         if habit not in self._waiting and len(self._waiting) >= _WAITING:
-            last = max(self._waiting.values(), key=self._rank)
+            last = self._last = self._last or max(self._waiting.values(), key=self._rank)
             if self._rank(last) < (self._probed[habit], activity):
                 return
             del self._waiting[last.habit]
-        self._waiting[habit] = _Suspect(here(), habit, activity)
+        self._waiting[habit], self._last = _Suspect(here(), habit, activity), None
 
     def take(self) -> Spot | None:
         if not self._waiting:
@@ -70,6 +71,7 @@ class Suspects:
         spot, habit, _ = min(self._waiting.values(), key=self._rank)
         del self._waiting[habit]
         self._probed[habit] += 1
+        self._last = None
         return spot
 
     def _rank(self, suspect: _Suspect) -> tuple[int, ...]:

@@ -38,6 +38,7 @@ def minimise(
         short = shrink(seen.inputs, replayer.attempt, lambda: replayer.driver.spent >= budget)
     for inputs in dict.fromkeys((short, seen.inputs)):
         with power_on(target.rom, target.start) as machine:
+            machine.trace(writers=True)  # For the fault's cause. They are too slow for a search.
             replayer = Replayer(machine, seen.fault, target.never())
             if verified := replayer.attempt(inputs, quick=False):
                 fault = _as_hang(target, replayer.fault, verified)
@@ -49,7 +50,7 @@ def _as_hang(target: Target, lock: Fault, inputs: bytes) -> Fault:
     if lock.kind != SOFT_LOCK:
         return lock
     with power_on(target.rom, target.start) as machine:
-        if (trace := machine.trace(writers=True)) is None:
+        if (trace := machine.trace()) is None:
             return lock
         Traps(trace).clear()  # So that it counts polls from the start.
         machine.run(inputs)

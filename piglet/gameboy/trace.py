@@ -171,7 +171,7 @@ class Traps:
         self._tracer.clear_trap()
 
     def last_reads(self) -> list[Read]:
-        """The last 64, oldest first."""
+        """The last 64, oldest first. They are kept only with the writers."""
         return _reads(self._tracer.last_reads())
 
     def watch_writes(self, address: int) -> None:

@@ -141,3 +141,19 @@ def test_the_trace_is_the_same_whoever_runs_the_instructions(seed):
             )
             assert one == other
         assert traces[0].last_writer(0xC000) == traces[1].last_writer(0xC000)
+
+
+@pytest.mark.parametrize("writers", [False, True])
+@pytest.mark.parametrize("wait", ["FA 00 D1 B7 28 FA", "CD 00 03 FA 00 D1 B7 28 F7"])
+def test_a_wait_that_is_skipped_leaves_the_trace_of_one_that_is_run(wait, writers):
+    """The interrupt ends the wait, and leaves the flag as it was on every other frame."""
+    body = f"3E 01 E0 FF FB {wait} AF EA 00 D1"
+    rom = planted(body, {0x40: "F5 FA 01 D1 2F EA 01 D1 EA 00 D1 F1 D9", 0x300: "C9"})
+    with power_on(rom) as drawn, power_on(rom) as unseen:
+        traces = [m.trace(**EVERYTHING | {"writers": writers}) for m in (drawn, unseen)]
+        for _ in range(BOOT_FRAMES + 6):
+            drawn.tick(0, render=True)
+            unseen.tick(0)
+            one, other = ((t.call_stack(), t.last_branches(), t.take_violations()) for t in traces)
+            assert one == other
+        assert unseen.memory[0xD101] == drawn.memory[0xD101]

@@ -39,7 +39,7 @@ include "tracer.pxi"
 
 cdef struct Header:  # Of a snapshot. The machine follows, and then the trace's history.
     char tag[TAG_SIZE]
-    uint64_t history_sizes[3]
+    uint64_t history_sizes[HISTORY_PARTS]
 
 
 @cython.final
@@ -154,7 +154,7 @@ cdef class Core:
         cdef size_t size = sizeof(Header) + self.layout.size
         cdef int index
         memcpy(header.tag, <char *>self.tag, TAG_SIZE)
-        for index in range(3):
+        for index in range(HISTORY_PARTS):
             header.history_sizes[index] = self.tracer.history[index].size
             size += header.history_sizes[index]
         cdef bytes snapshot = PyBytes_FromStringAndSize(NULL, size)
@@ -179,13 +179,13 @@ cdef class Core:
         if <size_t>len(snapshot) < size or memcmp(cursor, <char *>self.tag, TAG_SIZE):
             return False
         memcpy(&header, cursor, sizeof(Header))
-        for index in range(3):
+        for index in range(HISTORY_PARTS):
             size += min(header.history_sizes[index], <uint64_t>len(snapshot))
         if <size_t>len(snapshot) != size:
             return False
         self.layout.copy_in(cursor + sizeof(Header))
         cursor += sizeof(Header) + self.layout.size
-        for index in range(3):
+        for index in range(HISTORY_PARTS):
             part = self.tracer.history[index]
             if part.size and part.size == header.history_sizes[index]:
                 memcpy(part.start, cursor, part.size)

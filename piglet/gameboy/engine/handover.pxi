@@ -141,7 +141,7 @@ cdef inline void skip_countdown(Board b, const Instruction *last, int64_t target
     cdef unsigned opcode = peek(b, b.cpu.PC)
     cdef int16_t *counter = &b.cpu.A if opcode == 0x3D else &b.cpu.B
     cdef int64_t turns = min(counter[0] - 1, (target - b.cpu.cycles - 1) // COUNTDOWN_TURN)
-    if last.opcode != 0x20 or last.before.pc != <unsigned>b.cpu.PC + 1 or b.native.watching:
+    if last.opcode != 0x20 or last.before.pc != <unsigned>b.cpu.PC + 1:
         return
     if (opcode == 0x3D or opcode == 0x05) and turns > 0:
         counter[0] -= turns

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     uint64_t values, pointers;
     int64_t cycle;
+    uint64_t branches; /* That the trace had listed. */
 } Turn;
 
 INLINE unsigned program_counter(const State *s)
@@ -147,14 +148,19 @@ INLINE void skip_wait(State *s, Turn *last, unsigned pc)
     const Registers *r = &s->r;
     uint64_t values = r->bc | r->de << 16 | (uint64_t)(r->hl | r->a << 16 | r->f << 24) << 32;
     uint64_t pointers = pc | r->sp << 16 | (uint64_t)*cpu->joypad << 32;
+    const Branches *listed = cpu->trace->branches;
+    uint64_t branches = listed ? listed->count : 0;
     if (RARELY(values == last->values && pointers == last->pointers && !s->changed)) {
         int64_t until = cpu->steady_until < cpu->limit ? cpu->steady_until : cpu->limit;
-        if (until > s->now && !cpu->watching) {
+        if (until > s->now) {
             uint32_t turn = (uint32_t)(s->now - last->cycle);
-            s->now += (uint32_t)(until - s->now - 1) / turn * turn;
+            uint32_t turns = (uint32_t)(until - s->now - 1) / turn;
+            /* Enough are run to leave the last branches and reads as all of them would. */
+            uint32_t kept = branches != last->branches || cpu->trace->writers ? LAST_BRANCHES : 0;
+            s->now += turns > kept ? (turns - kept) * turn : 0;
         }
     }
-    *last = (Turn){values, pointers, s->now};
+    *last = (Turn){values, pointers, s->now, branches};
     s->changed = 0;
     cpu->steady_until = INT64_MAX;
 }
@@ -357,7 +363,7 @@ int interpret(Cpu *cpu)
     static const void *const cases[256] = {EACH_OPCODE(ADDRESS)};
 #endif
     State s = {cpu, cpu->registers, cpu->now, NULL, NULL, cpu->registers.pc, 1};
-    Turn turn = {0, 0, 0};
+    Turn turn = {0, 0, 0, 0};
 
 find_window:
     go_to(&s, program_counter(&s));

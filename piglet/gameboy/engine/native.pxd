@@ -78,6 +78,7 @@ cdef extern from "trace.h" nogil:
         uint32_t mark_count, first_data_mark
         CallStack *stack
         Branches *branches
+        uint8_t *written
         uint32_t *writers
         Violation *violations
         Sentry *sentry

@@ -27,10 +27,14 @@ static int is_interrupted(const CallStack *stack, uint64_t base)
     return 0;
 }
 
-static Location writer_of(const Cpu *cpu, unsigned address)
+static unsigned slot_of(const Cpu *cpu, unsigned address)
 {
-    const Location *writers = cpu->trace->writers;
-    return writers ? writers[ram_slot(cpu->banks[address >> PAGE_BITS], address)] : 0;
+    return ram_slot(cpu->banks[address >> PAGE_BITS], address);
+}
+
+static int is_written(const Trace *trace, unsigned slot)
+{
+    return trace->written[slot / 8] >> slot % 8 & 1;
 }
 
 void watch_read(Cpu *cpu, unsigned pc, unsigned address)
@@ -40,14 +44,14 @@ void watch_read(Cpu *cpu, unsigned pc, unsigned address)
                              address - HIGH_RAM < HIGH_RAM_BYTES;
     if (!random_at_power_on)
         return;
-    Location writer = writer_of(cpu, address);
-    if (trace->violations && !writer)
-        note_violation(cpu, UNINITIALISED_READ, pc, address);
-    const uint8_t *byte = readable_byte(cpu, address);
-    if (trace->sentry && byte) {
+    unsigned slot = slot_of(cpu, address);
+    const uint8_t *byte = trace->writers && trace->sentry ? readable_byte(cpu, address) : NULL;
+    if (byte) {
         Reads *reads = &trace->sentry->reads;
-        reads->ring[reads->count++ % LAST_READS] = (Read){address, *byte, writer};
+        reads->ring[reads->count++ % LAST_READS] = (Read){address, *byte, trace->writers[slot]};
     }
+    if (!is_written(trace, slot) && trace->violations)
+        note_violation(cpu, UNINITIALISED_READ, pc, address);
 }
 
 /* An ending draws itself after the game's last look at the joypad, and a hang does not. */
@@ -69,8 +73,10 @@ void watch_write(Cpu *cpu, unsigned pc, unsigned address)
     Sentry *sentry = trace->sentry;
     if (address < 0x8000)
         return;
+    unsigned slot = slot_of(cpu, address);
+    trace->written[slot / 8] |= 1 << slot % 8;
     if (trace->writers)
-        trace->writers[ram_slot(cpu->banks[address >> PAGE_BITS], address)] = locate(cpu, pc) + 1;
+        trace->writers[slot] = locate(cpu, pc) + 1;
     if (sentry) {
         watch_devices(trace, address);
         if (address == sentry->watched && !sentry->trap)
@@ -135,7 +141,7 @@ static uint32_t trap_at(const Cpu *cpu, const Branch *branch)
     if (is_empty(cpu, target))
         return NO_CODE;
     /* A few programs copy code to such places, and call it by its address. */
-    int meant = branch->kind == CALL && (!trace->writers || writer_of(cpu, target));
+    int meant = branch->kind == CALL && is_written(trace, slot_of(cpu, target));
     return is_not_for_code(target) && !is_not_for_code(source) && !meant ? NO_CODE : 0;
 }
 

@@ -83,7 +83,7 @@ typedef struct {
     CallStack trap_stack;
     Branches trap_branches;
     Reads trap_reads;
-    Reads reads;
+    Reads reads; /* Kept only with the writers. */
 
     uint32_t watched; /* An address, and the calls at its last write before any trap. */
     CallStack write_stack;
@@ -103,6 +103,7 @@ struct Trace {
     uint32_t *marks, mark_count, first_data_mark;
     CallStack *stack;
     Branches *branches;
+    uint8_t *written;      /* A bit for each slot. It is on with any part but the marks. */
     Location *writers;     /* Each plus one, so that 0 means never written. */
     Violation *violations; /* A hash table. */
     Sentry *sentry;        /* It needs the stack and the branches. */

@@ -1,5 +1,8 @@
 # Owns the trace's memory, and gives it to Python. `trace.py` says what the parts mean.
 
+cdef enum:
+    HISTORY_PARTS = 4  # That snapshots hold: calls, branches, writers, and what was written at all.
+
 
 @cython.final
 cdef class Tracer:
@@ -10,7 +13,7 @@ cdef class Tracer:
     cdef uint32_t all_count, gathered  # The second counts marks that are not yet taken.
     cdef Violation *violations
     cdef Sentry *sentry
-    cdef Region history[3]  # The call stack, the branches and the writers, which snapshots hold.
+    cdef Region history[HISTORY_PARTS]
 
     def __init__(self, Board b not None):
         self.board = b
@@ -36,11 +39,13 @@ cdef class Tracer:
             trace.stack = <CallStack *>self.keep(0, sizeof(CallStack))
         if branches:
             trace.branches = <Branches *>self.keep(1, sizeof(Branches))
-        if writers or violations:
+        if writers:
             trace.writers = <uint32_t *>self.keep(2, RAM_SLOTS * sizeof(uint32_t))
         if violations and not self.violations:
             self.violations = <Violation *>zeroed(VIOLATION_SLOTS * sizeof(Violation))
-        self.board.native.watching |= calls or branches or writers or violations
+        if calls or branches or writers or violations:
+            trace.written = <uint8_t *>self.keep(3, RAM_SLOTS // 8)
+            self.board.native.watching = True
 
     cdef void *keep(self, int part, size_t size) except NULL:
         if not self.history[part].start:
