@@ -24,7 +24,6 @@ from piglet.check.rerun import GRACE_FRAMES, follow
 from piglet.check.target import Target
 from piglet.errors import PigletError
 from piglet.gameboy import Machine, power_on
-from piglet.gameboy.machine import BOOT_FRAMES
 
 _OLD_RUNS = 2
 _IDLE_FRAMES, _IDLE_SHARE = 3600, 1 / 16  # At most, with no button pressed.
@@ -119,8 +118,7 @@ class _Campaign:
         )
         interest = self._discoveries[-1][1] if self._discoveries else 0.0
         self._discoveries += [(played + at, interest + more) for at, more in hunt.discoveries]
-        screens = ((played + at, picture) for at, picture in hunt.gallery.screens)
-        self._screens += [(at, png(picture)) for at, picture in screens if at > BOOT_FRAMES]
+        self._screens += [(played + at, png(picture)) for at, picture in hunt.gallery.screens]
         self._ended_early |= hunt.crashes_too_often
         findings.earlier_frames += hunt.frames
         return hunt.best_run

@@ -7,11 +7,11 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from piglet.check.code import CALLS, ROM_END, VECTORS_END, code_at, is_computed, without_interrupts
-from piglet.check.faults import ILLEGAL_OPCODE, Fault
+from piglet.check.faults import BLANK_SCREEN, ILLEGAL_OPCODE, Fault
 from piglet.check.naming import Names
 from piglet.check.results import Cause, Place, Step, Writer
 from piglet.check.traps import handler_of
-from piglet.gameboy import Crash, Machine
+from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.bess import encode_bess
 from piglet.gameboy.machine import Registers
 from piglet.gameboy.trace import Branch, Location, Read, Trace, Traps
@@ -19,6 +19,8 @@ from piglet.gameboy.trace import Branch, Location, Read, Trace, Traps
 _LONGEST_FRAME = 1 << 19  # Cycles, with room for double speed.
 _DEEPEST = 24  # Calls shown.
 _BRANCHES = 16  # Shown, and searched for a wild jump.
+_SCREEN_CONTROL, _SCREEN_ON, _BACKGROUND_ON = 0xFF40, 0x80, 0x01
+_ONE_SHADE = (0x00, 0x55, 0xAA, 0xFF)
 
 
 class Diagnosis(NamedTuple):
@@ -42,6 +44,15 @@ def diagnose(
         machine.run(inputs[:-1])
         return Diagnosis(Cause(), encode_bess(machine))
     return _Inquest(machine, trace, inputs, fault, names).run(values)
+
+
+def _blanking_register(machine: Machine) -> int | None:
+    """The one whose value hides the picture. A colour game's palettes cannot be read safely."""
+    control = machine.memory.item(_SCREEN_CONTROL)
+    if not control & _SCREEN_ON or (machine.model == "dmg" and not control & _BACKGROUND_ON):
+        return _SCREEN_CONTROL
+    palette = addresses.BACKGROUND_PALETTE
+    return palette if machine.model == "dmg" and machine.memory[palette] in _ONE_SHADE else None
 
 
 class _Inquest:
@@ -69,6 +80,8 @@ class _Inquest:
         written += [
             (at, trace.last_writer(at)) for at in values if machine.memory[at] != before[at]
         ]
+        if fault.kind == BLANK_SCREEN and (register := _blanking_register(machine)):
+            written.append((register, trace.last_writer(register)))
         _, calls, branches, reads = fault.trap or (
             None,
             trace.call_stack(),

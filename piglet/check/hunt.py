@@ -48,7 +48,7 @@ class Hunt(Pilot):
         self._plan, self._findings, self._machine = plan, findings, machine
         self._monitor = monitor
         self._rules = Rules(machine, findings.unbroken)
-        listeners: list[Listener] = [self, self.gallery]
+        listeners: list[Listener] = [self]
         self._novelty: Novelty | None = None  # Unless that is the agent's own interest.
         if (findings.unreached or monitor.functions) and not settings.goal:
             steering = Steering(settings, machine, findings, monitor)
@@ -106,6 +106,7 @@ class Hunt(Pilot):
         self._judge(fault)
         if self._crashed:
             return
+        self.gallery.on_frame(play, buttons, interest)  # Here, to leave out PyBoy's boot logo.
         if self._novelty:
             interest = self._novelty.score(self._machine)
         if interest > 0:

@@ -141,7 +141,7 @@ def _card(heading: Element, facts: Mapping[str, str], evidence: Evidence | None)
         _figure(_embedded(evidence.clip), "the last seconds"),
         class_="gallery large",
     )
-    return tag("article", heading, tag("dl", *terms), pictures)
+    return tag("article", heading, pictures, tag("dl", *terms))
 
 
 def _figure(address: str, caption: str) -> Element:

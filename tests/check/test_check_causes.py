@@ -249,3 +249,13 @@ def test_play_says_what_its_inputs_run_into(code, said, piglet_command):
     status, output, errors = piglet_command("play", rom, "--from", "a.txt", "--frames", 1, "--json")
     assert (status, (json.loads(output)["fault"] or {"kind": ""})["kind"]) == (0, said)
     assert (f"runs into {said} at" in errors) == bool(said)
+
+
+@pytest.mark.parametrize(
+    ("blanking", "register"), [("AF Hide: E0 47", 0xFF47), ("3E 90 Hide: E0 40", 0xFF40)]
+)
+def test_a_blank_screen_leads_to_the_write_that_hid_the_picture(blanking, register):
+    (finding,) = checked(behind_short_code(f"{blanking} {BACK_TO_THE_GAME}")).findings
+    writer = finding.cause.last_writer
+    assert finding.kind == "blank-screen"
+    assert (writer.variable.address, writer.call_stack[0].symbol) == (register, "Hide")

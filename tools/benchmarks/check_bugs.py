@@ -33,8 +33,12 @@ BUGS = {
     "recurse": ("stack-overflow", "if (limit) recurse(); spare++;"),
     "run_data": ("illegal-opcode", "__asm\n .db 0xfd\n __endasm;"),
     "sleep_for_good": ("deadlock", "BYTE(0xffff) = 0; __asm\n halt\n nop\n __endasm;"),
+    "pause_for_good": ("soft-lock", "for (;;) wait_vblank();"),
+    "fade_for_good": ("blank-screen", "BGP = OBP0 = OBP1 = 0;"),
     "read_junk": ("uninitialised-read", "spare = BYTE(0xffc0);"),
     "write_past_sprites": ("invalid-write", "BYTE(0xfea0) = 1;"),
+    "read_no_save": ("invalid-read", "spare = BYTE(0xa000);"),
+    "copy_sprites_badly": ("dma-conflict", "BYTE(0xff46) = (uint16_t)shadow_oam >> 8; spare++;"),
     "draw_at_once": ("video-locked", "for (uint8_t i = 0; i < 99; i++) BYTE(0x9fff) = i;"),
     "blink": (
         "screen-off",
@@ -103,12 +107,12 @@ def main() -> None:
         if options.only and name not in options.only:
             continue
         plan = Plan(frames=options.frames, shrink_frames=options.shrink_frames)
-        plan = replace(plan, model="dmg") if kind == "screen-off" else plan
+        plan = replace(plan, model="dmg") if kind in ("screen-off", "blank-screen") else plan
         results.append(result := check(options.out / f"{name}.gb", plan, options.out / name))
         print(f"{name}: {result.verdict} {result.text}", flush=True)
         for found in result.findings + result.warnings:
             writer = found.cause.last_writer
-            places = found.cause.call_stack[:1] + (writer.call_stack[:2] if writer else [])
+            places = found.cause.call_stack[:2] + (writer.call_stack[:2] if writer else [])
             right = found.kind == kind and name in [function_of(place.symbol) for place in places]
             print(
                 f"  {'right' if right else 'other'}: {found.headline}, after {found.found_after:,}"
