@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from piglet.check.code import CALLS, ROM_END, VECTORS_END, code_at, is_computed, without_interrupts
-from piglet.check.faults import BLANK_SCREEN, ILLEGAL_OPCODE, Fault
+from piglet.check.faults import BLANK_SCREEN, ILLEGAL_OPCODE, STACK_OVERFLOW, Fault
 from piglet.check.naming import Names
 from piglet.check.results import Cause, Place, Step, Writer
 from piglet.check.traps import handler_of
@@ -69,7 +69,8 @@ class _Inquest:
         machine, trace, fault, names = self._machine, self._trace, self._fault, self._names
         machine.run(self._inputs[:-1])
         self._last_frame, before = machine.snapshot(), machine.memory.copy()
-        exact = fault.trap is not None or fault.kind == ILLEGAL_OPCODE
+        # By the branch at which an overflow crashes, the recursion is over.
+        exact = fault.kind == ILLEGAL_OPCODE or bool(fault.trap and fault.kind != STACK_OVERFLOW)
         if exact:
             self._stop_at(bisect_left(range(_LONGEST_FRAME), True, key=self._stop_at) - 1)
         bess, registers = encode_bess(machine), machine.registers()
