@@ -19,7 +19,7 @@ from piglet.milestones.story import Milestone, Story, area_milestones, score_mil
 _SAMPLE_FRAMES = 6 * GLANCE_FRAMES
 SNAPSHOT_FRAMES = 5 * _SAMPLE_FRAMES
 # A best run often stops as it leaves an area, so it is played on a little with no button held.
-_CODA = bytes(120)
+CODA_FRAMES = 240
 
 
 class Chronicle:
@@ -44,7 +44,7 @@ class Chronicle:
 
     def read(self, inputs: bytes, limit: int | None = None) -> bool:
         """Reads a run from power-on, or `limit` more frames of it. True once it is all read."""
-        whole, self._pictured = inputs + _CODA, 0
+        whole, self._pictured = inputs + bytes(CODA_FRAMES), 0
         shared = shared_frames(whole, self._inputs)
         if shared < self._glanced:
             self._go_back(shared - shared % SNAPSHOT_FRAMES)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.gameboy import FRAME_RATE
+from piglet.milestones.chronicle import CODA_FRAMES
 from piglet.milestones.story import Story
 
 _SECOND = round(FRAME_RATE)
@@ -39,6 +40,15 @@ def highlights(story: Story, budget: int) -> list[range]:
     return [
         clip for clip in _stretches(wanted) if len(clip) >= _SECOND or any(m in clip for m in marks)
     ]
+
+
+def with_coda(story: Story, budget: int) -> list[range]:
+    """Highlights that go on past the run's end, if it stops just as a new place comes up."""
+    places = [each.frame for each in story.milestones if each.kind in ("area", "ending")]
+    if not places or story.frames - places[-1] >= _SHORTEST_CLIP:
+        return highlights(story, budget)
+    coda = min(CODA_FRAMES, budget // 4)
+    return [*highlights(story, budget - coda), range(story.frames, story.frames + coda)]
 
 
 def _stretches(flags: NDArray[np.bool_]) -> list[range]:

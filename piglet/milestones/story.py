@@ -41,10 +41,14 @@ class Story:
         return max((each.value or 0 for each in self.milestones if each.kind == kind), default=0)
 
     def selection(self, count: int) -> list[Milestone]:
-        """At most this many, evenly spread from the first to the last."""
-        last = len(self.milestones) - 1
+        """At most this many, evenly spread from the first to the last. Lesser scores go first."""
+        kept, best = list(self.milestones), self.reached("score")
+        lesser = [each for each in kept if each.kind == "score" and each.value != best]
+        for milestone in lesser[: max(len(kept) - count, 0)]:
+            kept.remove(milestone)
+        last = len(kept) - 1
         places = {round(last * step / (count - 1)) for step in range(count)}
-        return [milestone for at, milestone in enumerate(self.milestones) if at in places]
+        return [milestone for at, milestone in enumerate(kept) if at in places]
 
     @property
     def records(self) -> tuple[Milestone, ...]:

@@ -46,7 +46,7 @@ def contact_sheet(
         for column, (frame, picture, words) in enumerate(row):
             x, y = _GAP + column * (WIDTH + _GAP), top + HEIGHT + 2
             sheet.paste(Image.fromarray(picture), (x, top))
-            write(sheet, (x, y), fitted(words, 13, WIDTH + _GAP), 13, style.SERIES[2])
+            write(sheet, (x, y), fitted(words, 12, WIDTH + _GAP // 2), 12, style.SERIES[2])
             place = f"{clock(frame / FRAME_RATE)}, frame {frame}"
             write(sheet, (x, y + (_WORDS if words else 0)), place, 12, style.FAINT)
     if interest is not None:

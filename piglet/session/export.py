@@ -13,13 +13,13 @@ from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.bess import encode_bess
 from piglet.gameboy.state import split_footer
 from piglet.hub.shelf import billing
-from piglet.milestones.highlights import highlights
+from piglet.milestones.highlights import with_coda
 from piglet.milestones.sheet import story_sheet
 from piglet.pictures.captions import title_card
 from piglet.pictures.lettering import clock
 from piglet.pictures.sheet import Screen, contact_sheet, spaced
 from piglet.session.achievements import chronicled
-from piglet.session.film import CARD_SECONDS, Film, shots
+from piglet.session.film import CARD_SECONDS, Film, Shot, shots
 from piglet.session.inputs import format_inputs
 from piglet.session.movie import encode_movie
 from piglet.session.playback import Playback, Progress
@@ -187,31 +187,42 @@ def _sheet(job: _Job, path: Path) -> None:
     sheet.save(path, "PNG")
 
 
-def _film(job: _Job) -> Film:
+def _film(job: _Job, progress: Progress) -> Film:
     if not (job.captions or job.highlights):
         return Film([job.frames], job.speed)
-    with chronicled(job.session, job.rom, None, job.progress) as chronicle:
+    with chronicled(job.session, job.rom, None, progress) as chronicle:
         story = chronicle.story()
         if not job.highlights:
             return Film([job.frames], job.speed, story.milestones)
         backdrop = chronicle.picture(story.milestones[0].frame if story.play else story.frames)
     card = title_card(backdrop, *billing(job.session.find_rom(job.rom)), story.headline)
     budget = int((_HIGHLIGHTS_SECONDS - CARD_SECONDS) * FRAME_RATE * job.speed)
-    return Film(highlights(story, budget), job.speed, story.milestones, card)
+    return Film(with_coda(story, budget), job.speed, story.milestones, card)
+
+
+def _shots(job: _Job, playback: Playback, rate: float, with_sound: bool) -> Iterator[Shot]:
+    """Reading the milestones counts as the first half of the work."""
+    film = _film(job, lambda done, total: job.progress(done, 2 * total))
+
+    def second_half(done: int, total: int) -> None:
+        job.progress(total + done, 2 * total)
+
+    progress = job.progress if film.milestones is None else second_half
+    return shots(playback, film, rate, with_sound, progress)
 
 
 def _mp4(job: _Job, path: Path) -> None:
     from piglet.session import video  # PyAV takes long to import.
 
     with job.open() as playback:
-        video.write_mp4(path, shots(playback, _film(job), FRAME_RATE, True, job.progress))
+        video.write_mp4(path, _shots(job, playback, FRAME_RATE, True))
 
 
 def _gif(job: _Job, path: Path) -> None:
     from piglet.session import video
 
     with job.open() as playback:
-        video.write_gif(path, shots(playback, _film(job), video.GIF_RATE, False, job.progress))
+        video.write_gif(path, _shots(job, playback, video.GIF_RATE, False))
 
 
 _FORMATS: dict[str, tuple[kinds.Kind, Callable[[_Job, Path], None]]] = {

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from piglet.gameboy import FRAME_RATE
+from piglet.gameboy import FRAME_RATE, Crash
+from piglet.gameboy.buttons import NONE
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 from piglet.milestones import Milestone
 from piglet.pictures.captions import strip
@@ -28,7 +29,7 @@ class Shot(NamedTuple):
 
 
 class Film(NamedTuple):
-    clips: Sequence[range]  # Of frames, in order.
+    clips: Sequence[range]  # Of frames, in order. Past the playback's end no button is held.
     speed: float
     milestones: Sequence[Milestone] | None = None  # With these, it has captions.
     card: Image.Image | None = None
@@ -47,28 +48,39 @@ def shots(
     picture, heard, played, shown = np.zeros((HEIGHT, WIDTH, 3), np.uint8), [], 0, 0
     for clip in film.clips:
         playback.advance(clip.start, lambda done, _: progress(done, last))
-        for _ in clip:
+        for frame in clip:
             played += 1
             due = max(round(played * shots_a_frame), 1) - shown
-            whole = playback.step(render=due > 0, sound=audible)
+            whole = _step(playback, due > 0, audible)
+            buttons = playback.buttons if frame < len(playback) else NONE
             heard.append(soundtrack.frame(playback.machine.sound() if whole and audible else None))
             if whole and due:
                 picture = playback.machine.picture()
             for _ in range(due):
-                yield Shot(picture, np.concatenate(heard), _caption(film, playback))
+                yield Shot(picture, np.concatenate(heard), _caption(film, frame + 1, buttons))
                 heard = [heard[0][:0]]
             shown += due
-            progress(playback.position, last)
+            progress(frame + 1, last)
 
 
-def _caption(film: Film, playback: Playback) -> Image.Image | None:
+def _step(playback: Playback, render: bool, sound: bool) -> bool:
+    if playback.position < len(playback):
+        return playback.step(render, sound)
+    try:
+        playback.machine.tick(NONE, render, sound)
+    except Crash:
+        return False
+    return True
+
+
+def _caption(film: Film, frame: int, buttons: int) -> Image.Image | None:
     if film.milestones is None:
         return None
-    frame, words, fresh = playback.position, "", False
+    words, fresh = "", False
     for milestone in film.milestones:
         if milestone.frame > frame:
             break
         fresh = frame - milestone.frame < _FRESH_SECONDS * FRAME_RATE * film.speed
         if fresh or milestone.kind != "score":  # The score on the screen soon moves on.
             words = milestone.words
-    return strip(clock(frame / FRAME_RATE), words, fresh, playback.buttons)
+    return strip(clock(frame / FRAME_RATE), words, fresh, buttons)

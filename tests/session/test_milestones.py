@@ -193,6 +193,37 @@ def test_a_video_of_highlights_has_a_card_and_then_captions(name, side):
     assert last[-side // 10 :, : side // 2].max() > 200
 
 
+def test_a_run_that_stops_before_its_ending_is_drawn_still_shows_it():
+    with power_on(ROM) as machine:
+        state, won_at = goals.parse("wState", SYMBOLS), 0
+        while state(machine) != 8:
+            machine.tick(WIN[won_at])
+            won_at += 1
+        machine.run(bytes(120))
+        machine.tick(0, render=True)
+        ending = machine.picture().astype(int)
+    assert record(WIN[: won_at - 50]).reached.startswith("perhaps the ending")
+    shares = []
+    export(
+        open_session("a.piglet"),
+        "a.gif",
+        highlights=True,
+        speed=30,
+        progress=lambda done, total: shares.append(done / total),
+    )
+    with av.open("a.gif") as file:
+        *_, last = file.decode(video=0)
+    assert abs(last.to_ndarray(format="rgb24")[:288:2, ::2] - ending).mean() < 8
+    assert shares == sorted(shares)
+    assert shares[-1] == 1
+
+
+def test_a_short_telling_keeps_the_areas_before_the_lesser_scores(won):
+    scores = [each for each in won.milestones if each.kind == "score"]
+    others = [each for each in won.milestones if each not in scores[:-1]]
+    assert won.selection(len(others)) == others != list(won.milestones)
+
+
 def test_places_may_be_times_or_the_start_of_play(piglet_command):
     record(WIN[:900])
 
