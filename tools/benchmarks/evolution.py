@@ -3,17 +3,19 @@
     python tools/benchmarks/evolution.py DATABASE --time 10m
 
 DATABASE is a clone of gbdev/database. Champions are bred with no goal, and examined on the game's
-own measure. Each trial prints a line of JSON, and a table of medians follows.
+own measure. Each trial prints a line of JSON, and a table of medians follows. With `--out`, the
+same command goes on from the trials that are already there.
 """
 
 import argparse
 import json
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -28,6 +30,7 @@ from piglet.brains.policy import Policy
 from piglet.brains.senses import LANGUAGE
 from piglet.cli.options import parse_time
 from piglet.evolution import run, workers
+from piglet.evolution.checkpoint import MAX_GENERATIONS
 from piglet.evolution.evolution import Evolution
 from piglet.evolution.plan import Plan
 from piglet.evolution.rules import call, leaf
@@ -88,9 +91,9 @@ def rivals(
         Evolution(rom, run.begin(rom, replace(plan, goal=game.as_goal())), executor)
     ) as heats:
         left = patterns()
-        for starts, kept in ((1, 16), (4, 2)):
+        for starts, count in ((1, 16), (4, 2)):
             means = map(fmean, heats.score("patterns", left, heats.training[:starts]))
-            left = [tree for _, tree in sorted(zip(means, left, strict=True), reverse=True)[:kept]]
+            left = [tree for _, tree in sorted(zip(means, left, strict=True), reverse=True)[:count]]
         leads = [heats.arena.course.starts[start] for start in heats.unseen[: len(DELAYS)]]
         score, best = max(
             (examine(game, rom, heats.policy(tree, {}), leads, frames), tree) for tree in left
@@ -103,10 +106,12 @@ def trial(
     game: Game, rom: Rom, plan: Plan, options: argparse.Namespace, executor: Executor | None
 ) -> dict[str, Any]:
     state, began = run.begin(rom, plan), time.process_time()
+    clock = time.monotonic if executor else time.process_time  # Which a busy machine cannot cut.
+    deadline = clock() + parse_time(options.time)
     report = run.evolve(
         *(rom, state, options.out / f"{game.slug}-{plan.seed}.json"),
-        generations=options.generations,
-        seconds=None if options.generations else parse_time(options.time),
+        generations=options.generations or MAX_GENERATIONS,
+        stopping=lambda: not options.generations and clock() >= deadline,
         executor=executor,
     )
     return {
@@ -117,6 +122,17 @@ def trial(
         "champion": examine(game, rom, report.policy, [*map(bytes, DELAYS)], options.exam),
         "undelayed": examine(game, rom, report.policy, [b""], options.exam),
     }
+
+
+def kept(path: Path, setup: str, measure: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """Measures only if the file holds no result of this setup."""
+    known = json.loads(path.read_text()) if path.exists() else {}
+    if setup not in known:
+        known[setup] = measure()
+        path.write_text(json.dumps(known, indent=1))
+    result: dict[str, Any] = known[setup]
+    print(json.dumps({"game": path.stem} | result), flush=True)
+    return result
 
 
 def row(name: str, trials: Sequence[dict[str, Any]], random: float, pattern: float) -> str:
@@ -136,13 +152,13 @@ def main() -> None:
     parser.add_argument("database", type=Path)
     parser.add_argument("--games", default=",".join(GAMES))
     parser.add_argument("--seeds", default="0,1,2")
-    parser.add_argument("--time", default="10m", help="for each trial")
+    parser.add_argument("--time", default="10m", help="a trial's; with one worker, processor time")
     parser.add_argument("--generations", type=int, help="in place of --time, and repeatable")
     parser.add_argument("--exam", type=int, default=5400, help="frames from power-on")
     parser.add_argument("--workers", type=int, default=2)
     parser.add_argument("--kind", default="tree")
     parser.add_argument("--goal", action="store_true", help="breed for the game's measure")
-    parser.add_argument("--out", type=Path, help="a folder in which to keep the policies")
+    parser.add_argument("--out", type=Path, help="a folder in which to keep policies and results")
     for name in SIZES:
         parser.add_argument(f"--{name}", type=int, default=getattr(Plan, name))
     options = parser.parse_args()
@@ -155,14 +171,17 @@ def main() -> None:
     ]
     with tempfile.TemporaryDirectory() as scratch, workers.processes(options.workers) as executor:
         options.out = options.out or Path(scratch)
+        options.out.mkdir(parents=True, exist_ok=True)
         for game in [games[slug] for slug in options.games.split(",")]:
             rom, sizes = game.load_rom(options.database), {n: getattr(options, n) for n in SIZES}
             plan = Plan(kind=options.kind, goal=game.as_goal() if options.goal else None, **sizes)
-            found, trials = rivals(game, rom, plan, options.exam, executor), []
-            print(json.dumps({"game": game.slug} | found), flush=True)
-            for seed in map(int, options.seeds.split(",")):
-                trials.append(trial(game, rom, replace(plan, seed=seed), options, executor))
-                print(json.dumps({"game": game.slug} | trials[-1]), flush=True)
+            path, trials = options.out / f"{game.slug}.results", []
+            exam, length = options.exam, options.generations or (options.time, options.workers)
+            found = kept(path, f"{plan} {exam}", partial(rivals, game, rom, plan, exam, executor))
+            for seed in options.seeds.split(","):
+                seeded = replace(plan, seed=int(seed))
+                breed = partial(trial, game, rom, seeded, options, executor)
+                trials.append(kept(path, f"{seeded} {exam} {length}", breed))
             name = game.slug + " (validation)" * (game in validation)
             table.append(row(name, trials, found["random"], found["pattern"]))
     print("\n".join(table))
