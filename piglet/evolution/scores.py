@@ -1,6 +1,6 @@
 """Finds the numbers that really climb on a run: scores, distances, and the time survived."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -38,12 +38,18 @@ class Score(NamedTuple):
 
 
 def find_scores(
-    run: Bytes, tiles: Bytes, odds: Floats, helpless: Flags, trials: Sequence[Bytes]
+    run: Bytes,
+    tiles: Bytes,
+    odds: Floats,
+    helpless: Flags,
+    trials: Sequence[Bytes],
+    left_alone: Callable[[Floats], Bytes] | None = None,
 ) -> list[Score]:
     """The run and each trial of random presses have a row of RAM for each step, as `tiles` has
     a row of the screen's.
 
     `odds` are the search's for each byte, and `helpless` flags the steps where no button matters.
+    `left_alone` takes a number's rises, and gives a trial with no presses from among them.
     """
     blanks = _blanks(run)
     found = _climbing(run, np.where(run == blanks, 0, run))
@@ -68,7 +74,10 @@ def find_scores(
     kept: list[Score] = []
     for score in scores:
         apart = all({*score.digits}.isdisjoint(other.digits) for other in kept)
-        if apart and len(kept) < _KEPT and score.share > _LEAST_CLAIM * scores[0].share:
+        if len(kept) == _KEPT or score.share <= (_LEAST_CLAIM * kept[0].share if kept else 0):
+            break
+        # One screen's own clock, such as a pause menu's, stands still in most trials.
+        if apart and not (left_alone and _is_clock(left_alone(score.rises)[:, score.digits[0]])):
             kept.append(score)
     total = sum(score.share for score in kept)
     return [score._replace(share=score.share / total) for score in kept]
@@ -129,4 +138,4 @@ def _shown(digits: Bytes, tiles: Bytes) -> list[float]:
 def _is_clock(values: Bytes) -> bool:
     """Whether it kept moving, whatever befell the player."""
     moved = np.diff(values[::_CLOCK_STEPS]) != 0
-    return bool(moved.sum() >= _CLOCKLIKE * len(moved))
+    return len(moved) > 0 and bool(moved.sum() >= _CLOCKLIKE * len(moved))

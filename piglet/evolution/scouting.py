@@ -7,13 +7,14 @@ from random import Random
 from typing import Annotated
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from piglet.agent import Agent, Play
 from piglet.agent.explorer import progress
 from piglet.agent.explorer.progress import ProgressMeasure
 from piglet.agent.explorer.search import STEP, Search
 from piglet.brains.mashing import random_buttons
+from piglet.evolution.openings import shortened
 from piglet.evolution.plan import Plan
 from piglet.evolution.scores import Flags, Floats, Score, counts_up, find_scores
 from piglet.evolution.starts import freedom, spread
@@ -64,11 +65,14 @@ def scout(machine: Machine, plan: Plan, opening: bytes | None) -> tuple[bytes, R
 
     playing = _in_play(best, rising)
     safe = _ahead(playing, _SAFE_STEPS) == _SAFE_STEPS
+    begun = len(given)
     if opening is None:  # A menu can pass for play, but seldom for long.
-        first = safe.argmax() + _SETTLING_STEPS if safe.any() else playing.argmax()
-        opening = run[: STEP * int(first)]
+        begun = STEP * int(safe.argmax() + _SETTLING_STEPS if safe.any() else playing.argmax())
+        opening = shortened(machine, run[:begun])
+    # What she found before play must not pay, though a shorter opening passes it by.
+    measure = structs.replace(measure, marks=tuple(m for m in measure.marks if m[2] > begun))
     frames = len(given) + STEP * np.flatnonzero(safe)
-    later = spread(frames[frames > len(opening) + STEP * _SAFE_STEPS].tolist(), plan.starts // 2)
+    later = spread(frames[frames > begun + STEP * _SAFE_STEPS].tolist(), plan.starts // 2)
     return opening, Route(run[: max(later, default=0)], later, measure)
 
 
@@ -121,7 +125,14 @@ def _measure(
         if mark in best.marks and common[mark] < max(len(trials) / 2, 2)
     )
     odds, helpless = progress.score_odds(search), best.freedom < _IN_CONTROL
-    scores = find_scores(best.ram, best.tiles, odds, helpless, [trial.ram for trial in trials])
+
+    def left_alone(rises: Floats) -> Bytes:
+        ahead = _ahead(rises > 0, _SAFE_STEPS)
+        machine.restore(best.snapshots[max(best.snapshots, key=ahead.__getitem__)])
+        return _Replay(machine, [bytes(STEP)] * _TRIAL_STEPS).ram
+
+    rams = [trial.ram for trial in trials]
+    scores = find_scores(best.ram, best.tiles, odds, helpless, rams, left_alone if rams else None)
     worth = _SCORE_WORTH * max(progress.best_progress(search), 1)
     taken = {byte for score in scores for byte in score.digits}
     counters = [c for c in found.numbers if c.digits[0] not in taken and counts_up(best.ram, c)]

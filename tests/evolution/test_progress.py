@@ -104,6 +104,21 @@ def test_a_shown_decimal_score_outranks_a_hidden_count_and_a_clock_is_none():
     assert {score.digits for score in unshown} == {(1, 0), (3,)}
 
 
+def test_the_clock_of_one_screen_is_no_score():
+    steps = np.arange(400)
+    points, pause = steps.clip(max=200) // 9, (steps - 200).clip(0)
+    ram = np.stack([points, 0 * steps, pause], 1).astype(np.uint8)
+
+    def left_alone(rises):
+        idle = ram[rises.argmax() :][:150].copy()
+        idle[:, 0] = idle[0, 0]  # Points take presses.
+        return idle
+
+    seen = ram, ram, np.ones(3), np.zeros(400, bool), [ram[:150]]
+    assert (2,) in [score.digits for score in find_scores(*seen)]
+    assert [score.digits for score in find_scores(*seen, left_alone)] == [(0,)]
+
+
 @pytest.mark.parametrize(("zero", "blank"), [(0, 0x80), (0x30, 0x20), (0x30, 0xFF)])
 def test_a_score_with_blanks_for_leading_zeros_climbs_all_the_way(zero, blank):
     points = np.arange(400) // 3

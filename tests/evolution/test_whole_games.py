@@ -12,8 +12,10 @@ import piglet
 from piglet.brains.policy import Policy, read_policy, write_policy
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
+from piglet.evolution.openings import shortened
 from piglet.evolution.plan import Plan
-from piglet.gameboy.buttons import RIGHT, START, A, B
+from piglet.gameboy import power_on
+from piglet.gameboy.buttons import RIGHT, SELECT, START, A, B
 from piglet.trees import read_tree
 
 MODE, PLAYING, HERO = 0xC030, 2, tuple(range(0xC040, 0xC045))
@@ -63,6 +65,24 @@ def test_a_champion_gets_past_a_menu_that_looks_like_play_again_and_again(goal):
     assert buttons.startswith(OPENING)
     assert games >= 3 and played(policy, delay=150)[0] >= 3
     assert played(replace(policy, pulse=HERO))[0] == 1
+
+
+def test_an_opening_that_wanders_gives_way_to_taps_that_reach_play():
+    with power_on(as_rom(GAME)) as machine:
+        direct = shortened(machine, bytes([RIGHT]) * 300 + OPENING)
+        machine.run(direct)
+        assert machine.memory[MODE] == PLAYING
+    assert len(direct) < 300 and RIGHT not in direct
+
+
+def test_an_opening_stays_if_taps_do_not_reach_play():
+    game = cartridge("""
+        21 30 C0 78 FE 60 20 01 34              ; only B with Select begins the game,
+        7E B7 28 0A 23 34 23 34 23 34 23 34 23 34   ; in which the hero moves
+    """)
+    opening = bytes(400) + bytes([B | SELECT]) * 4
+    with power_on(as_rom(game)) as machine:
+        assert shortened(machine, opening) == opening
 
 
 def test_the_opening_is_played_only_from_power_on_of_its_own_rom():
