@@ -37,7 +37,6 @@ _PULSE_CASES = 8
 _GLIMPSES = 60
 _FATAL_FRAMES = (-48, 8)  # Around an episode's last progress.
 _NETWORK_INPUTS = 24
-_KEPT_SCORE = 0.9  # The least share of its score with which a champion takes a new pulse.
 _IDLE: Tree = (number(0),)
 
 Progress = Callable[[str, int, int], None]  # A stage, and how much of it is done. It may raise.
@@ -204,12 +203,15 @@ class Evolution:
         policy, opening = self.policy(genome, {}), self.state.opening or b""
         self._progress(stage, 0, 2)
         with power_on(course.rom, course.beginning) as machine:
-            for pulse in menus.pulses(self.arena, machine, policy, opening, cases):
+            pulses = menus.pulses(self.arena, machine, policy, opening, cases)
+
+            def score(pulse: tuple[int, ...]) -> float:
                 fitted = replace(policy, pulse=pulse)
-                (scores,) = self.score(stage, [genome], self.training, fitted=fitted)
-                if fmean(scores) >= _KEPT_SCORE * fitness:  # Or it stops in play, and interrupts.
-                    policy = fitted
-                    break
+                return fmean(self.score(stage, [genome], self.training, fitted=fitted)[0])
+
+            policy = replace(
+                policy, pulse=menus.choose_pulse(pulses, score, fitness) or policy.pulse
+            )
             self._progress(stage, 1, 2)
             endings = course.starts[: min(_CASES, len(self.training))]
             taps = menus.choose_taps(machine, policy, opening, endings, self.plan.frames)

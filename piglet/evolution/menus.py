@@ -1,6 +1,6 @@
 """Fits a champion for a whole game: how to tell play from menus, and what to press in them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
@@ -27,14 +27,16 @@ _LEAST_CHANGES = 3  # In a window. A new screen rewrites a byte once or twice.
 _TOLERANCES = (0.02, 0.15)  # How far a byte of a pulse may fall short of the best.
 _SHARES = (0.25, 0.5, 0.75, 0.9)  # Of the opening, after which taps are tried.
 _LONGEST_TRIAL = 1800
+_KEPT_SCORE, _LEAST_SCORE = 0.9, 0.5  # Shares of a champion's score, with a new pulse.
 
 Flags = NDArray[np.bool_]
 
 
 def pulses(
     arena: Arena, machine: Machine, policy: Policy, opening: bytes, starts: Sequence[int]
-) -> list[tuple[int, ...]]:
-    """Sets of bytes that tell the policy's play from the menus, the most exacting first.
+) -> dict[tuple[int, ...], bool]:
+    """Sets of bytes that tell the policy's play from the menus, the most exacting first, and
+    whether each takes fewer menus for play than the policy's own pulse does.
 
     The policy is tried in the menus too, since some let the hero move. The machine stands at
     power-on, and is left so.
@@ -59,7 +61,7 @@ def pulses(
             playing.append(np.mean(own, 0))
     menus = _in_menus(machine, policy, opening, window)
     if not (playing and menus):
-        return []
+        return {}
     plain = np.mean(playing, 0) - np.mean(menus, 0)
     # Progress also ends with the hero alive, or in a game that restarts at once, so what follows
     # counts for half, and then not at all.
@@ -70,7 +72,28 @@ def pulses(
         # The busiest are the game's own clocks, which outlast any one enemy.
         best = good[np.argsort(-changes[good], kind="stable")[:PULSE_BYTES]]
         found.append(tuple(sorted(PLACES[best].tolist())))
-    return [pulse for pulse in dict.fromkeys(found) if pulse]
+
+    def mistakes(pulse: tuple[int, ...]) -> int:
+        columns = np.isin(PLACES, pulse)
+        return sum(4 * int(beating[columns].sum()) >= len(pulse) for beating in menus)
+
+    return {pulse: mistakes(pulse) < mistakes(policy.pulse) for pulse in found if pulse}
+
+
+def choose_pulse(
+    found: dict[tuple[int, ...], bool], score: Callable[[tuple[int, ...]], float], fitness: float
+) -> tuple[int, ...] | None:
+    """The first of `pulses` that costs the champion little. Some stop in play, and interrupt it.
+
+    Failing that it pays more for one that is clearer, since a menu taken for play is never left.
+    """
+    clearer = {}
+    for pulse, is_clearer in found.items():
+        if (kept := score(pulse)) >= _KEPT_SCORE * fitness:
+            return pulse
+        if is_clearer and kept >= _LEAST_SCORE * fitness:
+            clearer[pulse] = kept
+    return max(clearer, key=clearer.__getitem__, default=None)
 
 
 def _changes(window: Sequence[Bytes]) -> NDArray[np.int64]:

@@ -12,6 +12,7 @@ import piglet
 from piglet.brains.policy import Policy, read_policy, write_policy
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
+from piglet.evolution.menus import choose_pulse
 from piglet.evolution.openings import shortened
 from piglet.evolution.plan import Plan
 from piglet.gameboy import power_on
@@ -65,6 +66,16 @@ def test_a_champion_gets_past_a_menu_that_looks_like_play_again_and_again(goal):
     assert buttons.startswith(OPENING)
     assert games >= 3 and played(policy, delay=150)[0] >= 3
     assert played(replace(policy, pulse=HERO))[0] == 1
+
+
+@pytest.mark.parametrize(
+    ("scores", "chosen"),
+    [((70, 95, 99), (1,)), ((60, 80, 70), (2,)), ((40, 80, 40), None)],
+    ids=["costs little", "is clearer", "costs too much"],
+)
+def test_a_champion_pays_more_only_for_a_pulse_that_tells_menus_better(scores, chosen):
+    clearer = {(0,): True, (1,): False, (2,): True}
+    assert choose_pulse(clearer, lambda pulse: scores[pulse[0]], 100) == chosen
 
 
 def test_an_opening_that_wanders_gives_way_to_taps_that_reach_play():
