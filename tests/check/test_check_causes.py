@@ -259,3 +259,21 @@ def test_a_blank_screen_leads_to_the_write_that_hid_the_picture(blanking, regist
     writer = finding.cause.last_writer
     assert finding.kind == "blank-screen"
     assert (writer.variable.address, writer.call_stack[0].symbol) == (register, "Hide")
+
+
+def saved_counter(finding):
+    """PC in its BESS state, which follows the block's name, length, version and model."""
+    state = finding.evidence.bess.read_bytes()
+    return int.from_bytes(state[state.rindex(b"CORE") + 16 :][:2], "little")
+
+
+def test_the_state_for_a_debugger_stands_at_the_wild_jump():
+    finding = only_finding(on_a("Fault: C3 00 80"))
+    assert saved_counter(finding) == finding.address
+
+
+def test_the_state_of_an_overflow_stands_in_the_recursion_and_not_at_the_crash_after_it():
+    finding = only_finding(f"31 FE DF {waiting(1)} 06 50 Deep: 76 00 05 CA 00 80 Fault: CD @Deep")
+    assert (finding.kind, finding.symbol) == ("stack-overflow", "Fault")
+    deep, crash = finding.address - 6, finding.cause.last_branches[-1].source.address
+    assert deep <= saved_counter(finding) < crash
