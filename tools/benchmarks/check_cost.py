@@ -1,4 +1,4 @@
-"""Measures the speed of checking in processor time, beside the explorer's and bare PyBoy's.
+"""Measures the speed of checking in processor time, beside bare PyBoy's.
 
     python tools/benchmarks/check_cost.py CLONE [--frames 100000]
 
@@ -12,13 +12,12 @@ from pathlib import Path
 
 from corpus import random_buttons
 
-from piglet.agent import Agent, Play
 from piglet.bench.games import read_games
 from piglet.check import Plan
 from piglet.check.campaign import search
 from piglet.check.target import Target
 from piglet.check.workers import ignore
-from piglet.gameboy import Rom, Start, power_on
+from piglet.gameboy import Rom, Start
 from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.emulator import start_emulator
 
@@ -35,13 +34,6 @@ def emulating(rom: Rom, frames: int) -> float:
     return frames / (time.process_time() - started)
 
 
-def exploring(rom: Rom, frames: int) -> float:
-    with power_on(rom) as machine:
-        started = time.process_time()
-        Play(machine, Agent(Plan().settings)).run(frames)
-        return frames / (time.process_time() - started)
-
-
 def checking(rom: Rom, frames: int) -> float:
     started = time.process_time()
     outcome = search(Target(rom, Plan(frames=frames), Start(), b"", {}, []), 0, 1, ignore)
@@ -54,10 +46,10 @@ def main() -> None:
     parser.add_argument("--frames", type=int, default=100_000)
     options = parser.parse_args()
     rows = []
-    print("Frames a second: checking, the explorer, bare PyBoy")
+    print("Frames a second: checking, bare PyBoy")
     for game in read_games():
         rom = game.load_rom(options.clone)
-        rows.append([way(rom, options.frames) for way in (checking, exploring, emulating)])
+        rows.append([way(rom, options.frames) for way in (checking, emulating)])
         print(game.slug, *(f"{speed:,.0f}" for speed in rows[-1]), flush=True)
     means = map(statistics.geometric_mean, zip(*rows, strict=True))
     print("geometric mean", *(f"{speed:,.0f}" for speed in means))
