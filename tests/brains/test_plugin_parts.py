@@ -92,8 +92,16 @@ def test_a_session_keeps_the_parameters_but_never_loads_the_parts(piglet_command
     assert piglet_command("play", "--resume", "parts.piglet", *MINE, "--frames", 299)[0] == 0
     whole, parts = map(piglet.open_session, ["whole.piglet", "parts.piglet"])
     assert parts.timeline == whole.timeline
-    assert whole.timeline.jump_count > 10  # With the default patience there could be five.
+    assert whole.timeline.jump_count > 10  # With the default patience there would be about five.
     piglet.verify(parts)
+
+
+def test_the_manuals_backtracker_outwaits_a_still_screen_longer_than_its_patience():
+    Path("mine.py").write_text(EXAMPLES)
+    parameters = {"backtrack.patience": 30, "interest.first": 0xC000, "interest.size": 1}
+    parts = {"interest": "mine.py:Moving", "backtrack": "mine.py:Retry", "parameters": parameters}
+    summary = piglet.play(written(), Settings(agent="random", seed=0, **parts), frames=3000)
+    assert summary.backtracks and summary.best_run_frames > 200  # The boot ROM stirs nothing there.
 
 
 def test_a_session_keeps_its_built_in_parts(refusal):
