@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 from piglet import check, goals
 from piglet.bench.games import BUNDLED_GAMES, find_games
@@ -13,14 +15,30 @@ from piglet.bench.trials import STANDARD_FRAMES, Failure, Trial, run_trials
 from piglet.check.plan import DEFAULT_FRAMES
 from piglet.errors import PigletError
 from piglet.evolution import run
+from piglet.evolution.checkpoint import MAX_GENERATIONS
 from piglet.evolution.evolution import Report
 from piglet.evolution.plan import Plan
 from piglet.evolution.workers import processes
 from piglet.files import noting_inputs
+from piglet.files.schema import check_fields
 from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.session.beginning import read_beginning
 from piglet.settings import Settings, unknown
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Limits:
+    """Refuses what the commands' own options would, before any work is done."""
+
+    workers: Annotated[int, Meta(ge=1)] | None
+    frames: Annotated[int, Meta(ge=1)] = 1
+    seeds: Annotated[Sequence[int], Meta(min_length=1)] = (0,)
+    generations: Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] | None = None
+    seconds: Annotated[float, Meta(gt=0)] | None = None
+
+    def __post_init__(self) -> None:
+        check_fields(self)
 
 
 def benchmark(
@@ -33,8 +51,11 @@ def benchmark(
     workers: int = 1,
 ) -> Summary:
     """Plays each game of a set or a games file with each seed. A trial that fails raises."""
-    if frames < 1 or not seeds:
-        raise PigletError("a benchmark needs at least one frame and one seed")
+    _Limits(
+        workers=workers, frames=frames, seeds=list(seeds) if isinstance(seeds, range) else seeds
+    )
+    if not isinstance(settings, Settings | None):
+        raise PigletError('a benchmark takes settings, such as piglet.Settings(agent="random")')
     chosen = find_games(str(games or ("standard" if database else BUNDLED_GAMES)))
     trials = [
         Trial(game, rom, (settings or Settings()).updated({"seed": seed}), frames)
@@ -96,6 +117,7 @@ def evolve(
     **plan: Any,
 ) -> Report:
     """Breeds a policy, and writes it to `out`. Other keywords are the fields of a `Plan`."""
+    _Limits(workers=workers, generations=generations, seconds=seconds)
     known = [spec.name for spec in fields(Plan)]
     for name in plan.keys() - known:
         raise unknown("argument", name, known)

@@ -44,3 +44,22 @@ def test_an_evolution_is_the_commands_and_resumes(piglet_command):
     assert Path("policy.json").read_bytes() == Path("command.json").read_bytes()
     with pytest.raises(PigletError, match="did you mean population"):
         piglet.evolve("test.gb", populaton=4)
+
+
+@pytest.mark.parametrize(
+    ("job", "name", "value"),
+    [
+        (piglet.evolve, "generations", 0),
+        (piglet.evolve, "generations", 10**12),
+        (piglet.evolve, "seconds", "1m"),
+        (piglet.evolve, "workers", -1),
+        (piglet.benchmark, "settings", "random"),
+        (piglet.benchmark, "seeds", 3),
+        (piglet.benchmark, "seeds", range(0)),
+        (piglet.benchmark, "frames", 0),
+    ],
+)
+def test_a_wrong_argument_is_named_before_any_work(job, name, value):
+    with pytest.raises(PigletError, match=name):
+        job(**{name: value})
+    assert not list(Path().glob("policy*"))

@@ -88,7 +88,8 @@ def evolve(
     """
     started = time.monotonic()
     if generations or seconds:
-        state.generations = generations
+        # A checkpoint with any other number could not be read back.
+        state.generations = min(max(generations, 1), MAX_GENERATIONS) if generations else None
     else:
         state.generations = state.generations or len(state.history) + DEFAULT_GENERATIONS
 
