@@ -83,6 +83,11 @@ class Archive(Table):
         self.elite[features[better]] = nodes[better]
         self.recent_visits[features[better & (gain > self._settings.progress_margin)]] = 1
 
+    def variety(self, size: int) -> Ints:
+        """The number of values that each of so many bytes of RAM has taken."""
+        keys = self.key[: self.count]
+        return np.bincount(keys[keys >= VALUES] - VALUES >> 8, minlength=size)[:size]
+
     def forget(self, tree: Tree) -> bool:
         """Drops the half of the values and places whose runs made least progress, if it can."""
         rows = slice(self.count)

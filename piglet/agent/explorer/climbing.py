@@ -18,6 +18,8 @@ GOAL = -1  # In place of a byte: the user's own objective.
 _UNKNOWN = -1e300
 _CANDIDATES, _WATCHED = 24, 4
 _LEAST_EVIDENCE, _GOAL_EVIDENCE = 0.5, 10.0
+_PROOF = 4  # Hard records, after which a number keeps its evidence.
+_FALL_WEIGHT = 4  # In rises.
 _FAILURES = 3  # Times the usual number for one success, before a retreat.
 _FROM_THE_SUMMIT = 8  # Every so many retreats, so that a climb that strays comes back.
 _LONGEST_RUN_UP, _LONGEST_ROLLOUT = 12, 40  # Steps.
@@ -48,6 +50,9 @@ class Climb:
     retreats: int = 0  # Since the last record.
     stall: int = 0  # Rollouts since the last record.
     hard_records: int = 0  # Those that took more than one rollout.
+    last: float = _UNKNOWN  # Its value a step ago.
+    rises: int = 0  # From one step to the next, in any rollout.
+    falls: int = 0
     gap: float = 4.0  # The usual steps between two rises.
 
     @property
@@ -56,10 +61,11 @@ class Climb:
 
     @property
     def promise(self) -> float:
-        """From 0 to 1. A clock is too easy to raise, and a bounded number stops setting records."""
+        """From 0 to 1. A clock is too easy, a position falls, and a bounded number stalls."""
         hard = min(max(3 - 5 * (self.successes + 1) / (self.rollouts + 4), 0.01), 1)
-        hard = max(hard, self.byte == GOAL)
-        return hard / (1 + self.stall / (5 + 5 * self.hard_records)) ** 2
+        steady = (self.rises + 1) / (self.rises + 1 + _FALL_WEIGHT * self.falls)
+        fit = 1 if self.byte == GOAL else steady * hard
+        return fit / (1 + self.stall / (5 + 5 * self.hard_records)) ** 2
 
     def read(self, ram: memoryview, reward: float) -> float:
         if self.byte == GOAL:
@@ -112,7 +118,7 @@ class Climber(Learner):
     def update(self, variables: Variables) -> None:
         """Turns to the few numbers with the most promise."""
         for climb in self._climbs.values():
-            climb.evidence *= climb.byte == GOAL
+            climb.evidence *= climb.byte == GOAL or climb.hard_records >= _PROOF
         (likely,) = (variables.scores > _LEAST_EVIDENCE).nonzero()
         order = np.argsort(-variables.scores[likely], kind="stable")
         for byte in likely[order[:_CANDIDATES]].tolist():
@@ -124,6 +130,10 @@ class Climber(Learner):
             if climb.evidence and len(self._watched) < _WATCHED and taken.isdisjoint(climb.digits):
                 self._watched.append(climb.byte)
                 taken.update(climb.digits)
+
+    def restored(self) -> None:
+        for byte in self._watched:
+            self._climbs[byte].last = _UNKNOWN
 
     def begin(self, tree: Tree) -> int:
         """Chooses a number to climb, and gives the node to start from."""
@@ -137,6 +147,7 @@ class Climber(Learner):
         self._current, self._highest, self._idle, self._steps = [climb.byte], _UNKNOWN, 0, 0
         self._rose = self._set_record = False
         self._patience = (2.5 * climb.gap + 2) / max(rng.random(), 0.05) ** 0.25
+        self._patience *= min(luby(climb.stall + 1), 2)  # Points may be further apart here.
         run_up = rng.randint(0, min(1 + 2 * climb.failures, _LONGEST_RUN_UP))
         return tree.ancestor(climb.tip, run_up)
 
@@ -146,6 +157,10 @@ class Climber(Learner):
         for byte in self._watched:
             climb = self._climbs[byte]
             value, current = climb.read(ram, reward), byte in self._current
+            if climb.last != _UNKNOWN:
+                climb.rises += value > climb.last
+                climb.falls += value < climb.last
+            climb.last = value
             if current:
                 self._follow(climb, value)
             if value > climb.record or (current and value > climb.height):

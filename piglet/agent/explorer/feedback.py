@@ -65,6 +65,7 @@ class Feedback(Learner):
 
     def restored(self, node: int) -> None:
         self.variables.restored()
+        self.climber.restored()
         self.landmarks.restored(self.tree, node)
 
     def add(self, step: Step, parent: int, moment: int, reward: float, rollout: int) -> Outcome:
@@ -104,7 +105,7 @@ class Feedback(Learner):
     def update(self) -> None:
         """Judges every byte, landmark and run again. It is slow, so call it now and then."""
         tree = self.tree
-        self.variables.update()
+        self.variables.update(self.archive.variety(len(self.variables.obeys)))
         self.climber.update(self.variables)
         tree.reprice(self.landmarks.reprice(self.variables.counts))
         self._leader = ROOT

@@ -4,6 +4,7 @@ import numpy as np
 
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.observers import VALUES, Step
+from piglet.agent.explorer.table import Ints
 from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner, stored
 
@@ -71,7 +72,8 @@ class Variables(Learner):
             step.values.data, VALUES, *ram, self._clock, self._tallies.data, self.counts.data
         )
 
-    def update(self) -> None:
+    def update(self, variety: Ints) -> None:
+        """`variety` is the number of values that each byte has taken."""
         self.obeys = self.controllability.shares()
         (live,) = self._tallies[:, 0].nonzero()
         tallies = self._tallies[live].T.astype(float)
@@ -88,9 +90,12 @@ class Variables(Learner):
         doubts = 6 * (falls + np.minimum(up, down) + quick_resets) + resets / 3
         rising = (rises + carries) / (rises + carries + doubts + 4)
         # A distance rises on every step. So does a sprite that flies one way, but never carries.
-        as_distance = (carries > rises / 100) * np.maximum(obeys, 0.4) / 2
+        as_distance = (carries > rises / 100) * np.maximum(obeys, 0.4) * 0.8
         as_points = obeys * np.where(carries > 0, 1, 0.7)
         fit = np.where(quick_rises > 0.75 * rises, as_distance, as_points) * (rising > 0.4)
+        # A flag rises in every rollout that sets it, but takes few values.
+        next_digit = np.clip(live + np.where(up > down, 1, -1), 0, len(variety) - 1)
+        fit *= np.clip((variety[live] + variety[next_digit] * (carries > 0) - 3) / 5, 0, 1)
         self.scores[live] = fit * rising**2 * np.log1p(np.minimum(rises, 200))
 
     def digits(self, byte: int) -> range:
