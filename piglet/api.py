@@ -19,7 +19,7 @@ from piglet.milestones import Chronicle, Milestone, Story
 from piglet.milestones.follower import Follower, StoryListener
 from piglet.milestones.sheet import story_sheet
 from piglet.pictures.style import encode_png
-from piglet.session.achievements import QUICK_FRAMES, climbed_goal
+from piglet.session.achievements import climbed_goal, quick_frames
 from piglet.session.beginning import read_beginning
 from piglet.session.member import search_of
 from piglet.session.recording import Recording
@@ -178,7 +178,7 @@ def _run(
     with Chronicle(rom, recording.start) as chronicle:
         followers = [Follower(chronicle, tell, _STORY_SHARE)] if readers else []
         recording.run(frames, seconds, [*followers, *listeners], workers)
-        chronicle.read(game.timeline.inputs(game.best), QUICK_FRAMES)
+        chronicle.read(game.timeline.inputs(game.best), quick_frames())
         story = chronicle.story()
         with _sheet(recording.path) as sheet:
             sheet.write(encode_png(story_sheet(billing(rom).title, chronicle, story)))

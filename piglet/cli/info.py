@@ -20,7 +20,7 @@ from piglet.cli.terminal import (
 )
 from piglet.errors import PigletError
 from piglet.milestones import Story
-from piglet.session.achievements import QUICK_FRAMES, chronicled
+from piglet.session.achievements import chronicled, quick_frames
 from piglet.session.reader import Session
 
 
@@ -83,7 +83,7 @@ def command(
 def _story(session: Session, rom: str | None) -> Story | None:
     """Only milestones need the ROM, so the rest is told without it."""
     try:
-        with chronicled(session, rom, QUICK_FRAMES) as chronicle:
+        with chronicled(session, rom, quick_frames()) as chronicle:
             return chronicle.story()
     except PigletError as error:
         if rom is not None:

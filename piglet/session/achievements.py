@@ -6,14 +6,19 @@ from pathlib import Path
 
 from piglet.agent import Play
 from piglet.agent.explorer.search import Search
+from piglet.gameboy import has_fast_path
 from piglet.milestones import Chronicle
 from piglet.session.playback import Progress
 from piglet.session.reader import Session
 
-QUICK_FRAMES = 216_000  # A game-hour: as much as is read where milestones were not asked for.
-
+_GAME_HOUR, _GAME_MINUTE = 216_000, 3600
 _FRAMES_A_REPORT = 6000
 _FEWEST_RECORDS = 12  # A number that set fewer is more often a position than a score.
+
+
+def quick_frames() -> int:
+    """As much as is read where milestones were not asked for. State files make reading slow."""
+    return _GAME_HOUR if has_fast_path() else _GAME_MINUTE
 
 
 @contextmanager

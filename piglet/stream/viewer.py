@@ -13,7 +13,7 @@ from piglet.gameboy.machine import HEIGHT, WIDTH
 from piglet.milestones import Milestone
 from piglet.pictures.lettering import clock, width_of, write
 from piglet.pictures.style import FAINT, INK, PANEL, PAPER, SERIES
-from piglet.session.achievements import QUICK_FRAMES, chronicled
+from piglet.session.achievements import chronicled, quick_frames
 from piglet.session.playback import Playback, Progress
 from piglet.session.soundtrack import Soundtrack
 from piglet.stream.pace import Pace
@@ -170,7 +170,7 @@ def prepare(
         playback.prepare_seeking(report)
         if as_played:
             return ()
-        with chronicled(playback.session, rom, QUICK_FRAMES, report) as chronicle:
+        with chronicled(playback.session, rom, quick_frames(), report) as chronicle:
             return chronicle.story().milestones
     except _Closed:
         return None

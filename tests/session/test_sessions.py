@@ -240,3 +240,10 @@ def test_a_number_that_began_whole_is_recalled_with_its_fraction():
     taught.total += 2.5
     fresh.recall(taught.knowledge())
     assert fresh.total == 2.5
+
+
+def test_with_no_engine_a_summary_reads_only_the_start_of_the_run(monkeypatch):
+    monkeypatch.setenv("PIGLET_PORTABLE", "1")
+    monkeypatch.setattr("piglet.session.achievements._GAME_MINUTE", 120)
+    summary = piglet.play(written(), piglet.Settings(agent="random"), frames=300)
+    assert summary.milestone_frames == 120 < summary.best_run_frames
