@@ -66,7 +66,7 @@ class Story:
 
 def area_milestones(glances: Sequence[Glance], areas: Areas) -> Iterator[Milestone]:
     for number, visits in enumerate(areas.visits, 1):
-        frame = frame_of(_after_fade(glances, [at for visit in visits for at in visit]))
+        frame = frame_of(_after_fade(glances, visits[0]))
         if number == 1:
             yield Milestone(frame, "play", None, "play began")
         else:

@@ -324,6 +324,13 @@ def test_a_milestone_waits_for_the_fade_and_a_menu_is_none():
     assert [each.frame for each in area_milestones(run, find_areas(run))] == [frame_of(12)]
 
 
+def test_an_area_is_marked_at_its_first_visit_however_brief():
+    run = glances("4" * 20, "0", "..", "0", "4" * 20, "0", "4" * 20)
+    run[45:] = [each._replace(unseen=0.0, first_seen=21) for each in run[45:]]
+    marks = [each.frame for each in area_milestones(run, find_areas(run))]
+    assert marks == [frame_of(2), frame_of(22), frame_of(26)]
+
+
 @pytest.mark.parametrize(("speed", "areas"), [(0, 2), (50, 1)])
 def test_a_road_that_is_drawn_as_it_comes_is_one_area(speed, areas):
     run = glances("4" * 20, "4" * 20)
