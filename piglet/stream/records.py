@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 
 from piglet.errors import PigletError
-from piglet.files import MIB, kinds
+from piglet.files import MIB, kinds, noting_inputs
 from piglet.files.output import Output
 from piglet.files.schema import convert, read_json
 from piglet.milestones import Milestone, Story
@@ -27,7 +27,8 @@ class RecordBook:
         self.words = ""
         try:
             if path and path.exists():
-                stored = convert(read_json(path, MIB, "a file of records"), _Stored)
+                with noting_inputs():  # A scope of its own, or it could not be written again.
+                    stored = convert(read_json(path, MIB, "a file of records"), _Stored)
                 self._keep({record.kind: record for record in stored.records}, stored.fell_at)
         except (PigletError, OSError, ValueError) as error:
             tell(f"the records in {path} begin afresh: {error}")

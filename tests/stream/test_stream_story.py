@@ -9,6 +9,7 @@ from screens import eventually, hurried_stage
 
 import piglet
 from piglet.agent.backtracker import Status
+from piglet.files import noting_inputs
 from piglet.gameboy import Start, load_rom, power_on
 from piglet.milestones import Milestone, Story
 from piglet.stream.ahead import Ahead
@@ -89,6 +90,13 @@ def test_only_more_is_a_record_and_it_outlasts_the_stream(monkeypatch):
     monkeypatch.setattr(time, "time", lambda: later)
     again = RecordBook(pytest.fail, Path("r.json"))
     assert (again.words, again.age) == ("3 screens", "set 2 hours ago")
+
+
+def test_a_record_that_falls_after_a_restart_is_kept():
+    for number in (2, 3):
+        with noting_inputs():  # As every command does.
+            assert RecordBook(pytest.fail, Path("r.json")).enter(area(number), number)
+    assert RecordBook(pytest.fail, Path("r.json")).words == "area 3"
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"records": [{"kind": "x"}], "fell_at": 1}'])
