@@ -19,14 +19,18 @@ from piglet.check.hunt import Hunt
 from piglet.check.monitor import Monitor
 from piglet.check.naming import function_of
 from piglet.check.outcomes import Outcome
+from piglet.check.plan import Plan
 from piglet.check.probes import PROBED_KINDS, probe
 from piglet.check.rerun import GRACE_FRAMES, follow
 from piglet.check.target import Target
 from piglet.errors import PigletError
 from piglet.gameboy import Machine, power_on
+from piglet.settings import Settings
 
 _OLD_RUNS = 2
 _IDLE_FRAMES, _IDLE_SHARE = 3600, 1 / 16  # At most, with no button pressed.
+_STRAIGHT_SHARE = 0.2  # Of all the workers' frames, and at most half of the one that plays it.
+_SHORTEST_STRAIGHT = 5000  # Frames. The search's own runs get about as long.
 
 
 def search(target: Target, number: int, count: int, progress: Callable[[float], None]) -> Outcome:
@@ -41,12 +45,15 @@ class _Campaign:
     ) -> None:
         """Both machines must stand at power-on. The spare is for probes."""
         plan, functions = target.plan, target.functions()
-        self._target, self._names, self._settings = target, target.names(), plan.settings
+        self._target, self._names, self._plan = target, target.names(), plan
         if number:
             seed = Random(f"{plan.settings.seed} {number}").getrandbits(63)
-            self._settings = replace(plan.settings, seed=seed)
+            self._plan = replace(plan, settings=replace(plan.settings, seed=seed))
         self._budget = (plan.frames + number) // count if plan.frames else math.inf
         self._idle_frames = 0 if number else int(min(_IDLE_FRAMES, self._budget * _IDLE_SHARE))
+        straight = min(_STRAIGHT_SHARE * count, 0.5)
+        wanted = number == count - 1 and self._budget * straight >= _SHORTEST_STRAIGHT
+        self._straight_share = straight if wanted else 0.0
         self._retests = [run for run in target.old if run.kind != RUN][number::count]
         self._findings = Findings(target.never(), target.conditions())
         self._monitor = Monitor(machine, self._findings, functions, target.start.state is not None)
@@ -92,11 +99,15 @@ class _Campaign:
             return []
         self._leave_alone()
         shares = [0.5, *[0.5 / len(onward)] * len(onward)] if onward else [1.0]
+        shares = [share * (1 - self._straight_share) for share in shares]
         gains = []
         for number, inputs in enumerate([self._target.lead_in, *onward]):
             blocks = len(self._monitor.blocks)
-            best = self._hunt(inputs, sum(shares[:number]), shares[number], progress)
-            gains.append((len(self._monitor.blocks) - blocks, best))
+            hunt = self._hunt(self._plan, inputs, sum(shares[:number]), shares[number], progress)
+            self._count_discoveries(hunt)
+            gains.append((len(self._monitor.blocks) - blocks, hunt.best_run))
+        if self._straight_share and not self._ended_early:
+            self._play_straight_on(progress)
         return [gains[0][1], *(best for _, best in sorted(gains[1:])[-1:])]
 
     def _leave_alone(self) -> None:
@@ -105,23 +116,42 @@ class _Campaign:
         self._follow(inputs)
         self._findings.earlier_frames += driver.frame - len(self._target.lead_in)
 
+    def _play_straight_on(self, progress: Callable[[float], None]) -> None:
+        """One unbroken run of random buttons, which outlasts long scenes and slow rounds.
+
+        It comes last, since the code that it runs would be no news to the search.
+        """
+        settings = Settings(agent="random", seed=self._plan.settings.seed)
+        plan = replace(self._plan, settings=settings, brain=None, tap_share=0)
+        share = self._straight_share
+        self._hunt(plan, self._target.lead_in, 1 - share, share, progress)
+        self._discoveries.append((self._findings.earlier_frames, self._discoveries[-1][1]))
+
     def _hunt(
-        self, lead_in: bytes, done: float, share: float, progress: Callable[[float], None]
-    ) -> bytes:
-        plan, findings, played = self._target.plan, self._findings, self._findings.earlier_frames
+        self,
+        plan: Plan,
+        lead_in: bytes,
+        done: float,
+        share: float,
+        progress: Callable[[float], None],
+    ) -> Hunt:
+        findings, played = self._findings, self._findings.earlier_frames
         self._driver.go_to(self._power_on)
         machine = self._driver.machine
-        hunt = Hunt(machine, self._prober, plan, self._settings, findings, self._monitor, lead_in)
+        hunt = Hunt(machine, self._prober, plan, findings, self._monitor, lead_in)
         frames = max(float(np.floor(self._budget * (done + share))) - played, 1)
         hunt.run(
             frames, (plan.seconds or math.inf) * share, lambda part: progress(done + part * share)
         )
-        interest = self._discoveries[-1][1] if self._discoveries else 0.0
-        self._discoveries += [(played + at, interest + more) for at, more in hunt.discoveries]
         self._screens += [(played + at, png(picture)) for at, picture in hunt.gallery.screens]
         self._ended_early |= hunt.crashes_too_often
         findings.earlier_frames += hunt.frames
-        return hunt.best_run
+        return hunt
+
+    def _count_discoveries(self, hunt: Hunt) -> None:
+        played = self._findings.earlier_frames - hunt.frames
+        interest = self._discoveries[-1][1] if self._discoveries else 0.0
+        self._discoveries += [(played + at, interest + more) for at, more in hunt.discoveries]
 
     def _follow(self, inputs: bytes) -> list[Fault]:
         """The faults on the way, which go into the findings too."""

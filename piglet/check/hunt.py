@@ -20,7 +20,6 @@ from piglet.check.steering import Steering
 from piglet.check.suspects import Spot, Suspects
 from piglet.check.taps import TapBrain
 from piglet.gameboy import Crash, Machine
-from piglet.settings import Settings
 
 _SCREENS = 12
 _STRETCH_FRAMES = 1024
@@ -37,7 +36,6 @@ class Hunt(Pilot):
         machine: Machine,
         prober: Driver,
         plan: Plan,
-        settings: Settings,
         findings: Findings,
         monitor: Monitor,
         lead_in: bytes = b"",
@@ -46,7 +44,7 @@ class Hunt(Pilot):
         self.discoveries: list[tuple[int, float]] = [(0, 0.0)]
         self.gallery = Gallery(_SCREENS)
         self._plan, self._findings, self._machine = plan, findings, machine
-        self._monitor = monitor
+        self._monitor, settings = monitor, plan.settings
         self._rules = Rules(machine, findings.unbroken)
         listeners: list[Listener] = [self]
         self._novelty: Novelty | None = None  # Unless that is the agent's own interest.

@@ -154,6 +154,14 @@ def test_a_game_that_crashes_only_when_left_alone():
     assert only_finding(source, frames=18_000, shrink_frames=1).symbol == "Fault"
 
 
+def test_a_crash_after_a_long_scene_in_which_nothing_is_new():
+    source = game("13 7A FE 13 20 ~Frame", "Fault: FC")
+    source = source.replace("Frame:", "11 00 00 Frame:")  # DE counts 4,864 frames.
+    result = quickly(source, frames=25_000, shrink_frames=1)
+    assert [finding.symbol for finding in result.findings] == ["Fault"]
+    assert result.frames == result.discoveries[-1][0] == 25_000
+
+
 def test_a_reset_is_certain_only_if_the_game_strayed_there():
     strayed = only_finding(patched(on_a("21 00 00 Fault: E9"), at_0="C3 00 01"))
     assert (strayed.kind, strayed.certain, strayed.symbol) == ("reset", True, "Fault")
