@@ -84,9 +84,13 @@ def find_scores(
 
 
 def counts_up(run: Bytes, counter: Number) -> bool:
-    """A byte of the stack or of an animation can pass for a counter, but falls as it rises."""
+    """A byte of the stack or of an animation can pass for a counter, but falls as it rises.
+
+    So can a flag or a table of high scores, which seldom changes, and would pay for dying.
+    """
     steps = np.diff(run[:, counter.digits[0]].astype(int))
-    return bool((steps > 0).sum() > _LEAST_RISES_A_FALL * (steps < 0).sum())
+    rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
+    return rises >= _FEWEST_CHANGES and rises > _LEAST_RISES_A_FALL * falls
 
 
 def _blanks(run: Bytes) -> Bytes:

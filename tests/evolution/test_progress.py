@@ -9,12 +9,12 @@ import pytest
 from cartridges import IDLE, as_rom, cartridge, crasher, written
 
 import piglet
-from piglet.agent.explorer.progress import value_of
+from piglet.agent.explorer.progress import Number, value_of
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
 from piglet.evolution.evolution import Evolution
 from piglet.evolution.plan import Plan
-from piglet.evolution.scores import find_scores
+from piglet.evolution.scores import counts_up, find_scores
 from piglet.gameboy import load_rom, power_on
 from piglet.trees import read_tree
 
@@ -102,6 +102,12 @@ def test_a_shown_decimal_score_outranks_a_hidden_count_and_a_clock_is_none():
     assert [score.digits for score in found] == [(1, 0)]
     unshown = find_scores(ram, 0 * ram, np.ones(6), np.zeros(400, bool), [trial])
     assert {score.digits for score in unshown} == {(1, 0), (3,)}
+
+
+def test_neither_a_flag_nor_an_animation_is_a_counter():
+    steps = np.arange(400)
+    ram = np.stack([steps // 40, steps > 300, steps // 150, steps % 2], 1).astype(np.uint8)
+    assert [byte for byte in range(4) if counts_up(ram, Number((byte,), 1, 1))] == [0]
 
 
 def test_the_clock_of_one_screen_is_no_score():
