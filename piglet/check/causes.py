@@ -7,7 +7,8 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from piglet.check.code import CALLS, ROM_END, VECTORS_END, code_at, is_computed, without_interrupts
-from piglet.check.faults import BLANK_SCREEN, ILLEGAL_OPCODE, STACK_OVERFLOW, Fault
+from piglet.check.faults import BLANK_SCREEN, HANG, ILLEGAL_OPCODE, STACK_OVERFLOW, Fault
+from piglet.check.hangs import calls_to_loop
 from piglet.check.naming import Names
 from piglet.check.results import Cause, Place, Step, Writer
 from piglet.check.traps import handler_of
@@ -89,6 +90,9 @@ class _Inquest:
             trace.last_branches(),
             self._traps.last_reads(),
         )
+        if fault.kind == HANG:
+            with suppress(Crash):
+                calls = calls_to_loop(machine, trace)
         branches = without_interrupts(branches)[-_BRANCHES:]
         if exact:
             written = [*self._pointers(branches, reads), *written]

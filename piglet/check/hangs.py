@@ -8,7 +8,7 @@ import numpy as np
 from piglet.check.code import HALT, code_at
 from piglet.check.faults import HANG, Fault, fault_at
 from piglet.gameboy import Crash, Machine, addresses
-from piglet.gameboy.trace import Location, Run, Trace, Traps, instructions
+from piglet.gameboy.trace import Branch, Location, Run, Trace, Traps, instructions
 
 # Every combination of buttons, since a loop may wait for several at once.
 _EVERY_PRESS = bytes(buttons for buttons in range(256) for _ in range(2)) + bytes(8)
@@ -53,6 +53,16 @@ def _target(instruction: bytes, after: int) -> int | None:
     if len(instruction) == 2:
         return after + int.from_bytes(instruction[1:], signed=True)
     return int.from_bytes(instruction[1:], "little") if len(instruction) == 3 else None
+
+
+def calls_to_loop(machine: Machine, trace: Trace) -> list[Branch]:
+    """Those that led to a hang's loop, without any that it makes. It moves the machine on."""
+    traps = Traps(trace)
+    traps.watch_loop()
+    machine.run(bytes(2))  # To leave any interrupt.
+    traps.watch_loop()
+    machine.run(_EVERY_PRESS)
+    return trace.call_stack()[: min((run.depth for run in traps.loop() or ()), default=None)]
 
 
 def as_hang(machine: Machine, trace: Trace, lock: Fault, pressed: bool, rounds: int = 1) -> Fault:

@@ -146,6 +146,18 @@ def test_an_ending_or_a_demo_that_spins_is_no_hang(source):
     assert kinds(checked(source, frames=300, shrink_frames=1)) == [("soft-lock", False)]
 
 
+def test_a_hangs_call_stack_leaves_out_the_calls_that_its_loop_makes():
+    source = """31 FE DF Main: CD @Wait 00
+        Wait: 00 CD @Slow FA 00 D1 B7 28 ~Wait C9
+        Slow: 06 00 Turn: 00 05 20 ~Turn C9"""
+    (finding,) = checked(source, frames=300, shrink_frames=1).findings
+    assert finding.kind == "hang"
+    assert [place.symbol.partition("+")[0] for place in finding.cause.call_stack] == [
+        "Wait",
+        "Main",
+    ]
+
+
 def test_a_game_that_crashes_only_when_left_alone():
     source = game(
         "78 B7 Stay: 20 ~Pressed 13 7A FE 04 20 ~Frame Fault: FC", "Pressed: 11 00 00 18 ~Frame"
