@@ -25,7 +25,8 @@ from piglet.gameboy.trace import Location, Traps
 
 _LEAST_SHRINK_FRAMES = 200_000
 _SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
-_HANDLER_FRAMES = 30  # For a crash handler to draw its screen.
+# A crash handler draws its screen, and one turned on just before a halt shows nothing at first.
+_FRAMES_TO_SHOW = {CRASH_HANDLER: 30, DEADLOCK: 3}
 _RAM_ADDRESS = re.compile(r"(?i)\$([89A-F][0-9A-F]{3})\b")
 
 
@@ -88,7 +89,7 @@ class Triage:
         symbol = self._names.nearest(fault.bank, fault.address)
         if self._ignores(fault.kind, symbol):
             return
-        after = bytes(_HANDLER_FRAMES if fault.kind == CRASH_HANDLER else 0)
+        after = bytes(_FRAMES_TO_SHOW.get(fault.kind, 0))
         shot = film(self._rom, self._start, inputs + after)
         if fault.kind == DEADLOCK and shot.shows_own_picture and not any(inputs):
             detail = f"{fault.detail}; a program that only shows a picture may end so on purpose"

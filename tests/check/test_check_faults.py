@@ -137,6 +137,11 @@ def test_a_program_that_draws_and_halts_is_suspected_but_one_that_only_halts_is_
     assert result.frames < 100_000
 
 
+def test_a_picture_whose_screen_is_turned_on_just_before_the_halt_counts():
+    source = f"AF E0 40 {DRAW} F3 AF E0 FF 3E 91 E0 40 76 00"
+    assert kinds(checked(source, model="cgb")) == [("deadlock", False)]
+
+
 def test_the_users_rules():
     source = game(code_gate((*SHORT_CODE, B)), BACK_TO_THE_GAME)
     rules = {"never": ("wProgress > 1", "wLocked"), "reach": ("wProgress == 1", "wProgress == 9")}
