@@ -139,7 +139,9 @@ class Climber(Learner):
         """Chooses a number to climb, and gives the node to start from."""
         rng, climbs = self._rng, [self._climbs[byte] for byte in self._watched]
         (climb,) = rng.choices(climbs, [_claim(climb) ** 3 for climb in climbs])
-        if climb.failures > _FAILURES * (climb.rollouts + 2) / (climb.successes + 1):
+        # Without the present failures, or the limit could rise as fast as they do.
+        usual = (climb.rollouts - climb.failures + 2) / (climb.successes + 1)
+        if climb.failures > _FAILURES * usual:
             climb.retreats += 1
             origin = climb.tip if climb.retreats % _FROM_THE_SUMMIT else climb.summit
             climb.tip = tree.ancestor(origin, int(luby(climb.retreats) * (8 + 2 * climb.gap)))
@@ -148,8 +150,9 @@ class Climber(Learner):
         self._rose = self._set_record = False
         self._patience = (2.5 * climb.gap + 2) / max(rng.random(), 0.05) ** 0.25
         self._patience *= min(luby(climb.stall + 1), 2)  # Points may be further apart here.
-        run_up = rng.randint(0, min(1 + 2 * climb.failures, _LONGEST_RUN_UP))
-        return tree.ancestor(climb.tip, run_up)
+        # Short run-ups stay common, since the tip may be sound and its next point merely hard.
+        longest = min(1 + 2 * climb.failures, _LONGEST_RUN_UP)
+        return tree.ancestor(climb.tip, int((longest + 2) ** rng.random()) - 1)
 
     def watch(self, ram: memoryview, reward: float, node: int) -> bool:
         """Called after each step of any rollout. True if it now needs the node."""
