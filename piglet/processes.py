@@ -4,9 +4,9 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.context import SpawnContext, SpawnProcess
 
@@ -27,6 +27,27 @@ def clean_up() -> None:
         action()
 
 
+@contextmanager
+def _signals_held() -> Iterator[None]:
+    """A child inherits the mask, which covers the time that it spends importing.
+
+    The mask is one thread's. A signal that another takes would still run its handler in the main
+    thread, so the handlers wait too.
+    """
+    heard: list[int] = []
+    swapped = STOP_SIGNALS if threading.current_thread() is threading.main_thread() else []
+    handlers = {each: signal.signal(each, lambda got, _: heard.append(got)) for each in swapped}
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for got in heard:
+            signal.raise_signal(got)
+
+
 class Sheltered(SpawnProcess):
     """A process that leaves Ctrl-C and SIGTERM to its parent.
 
@@ -38,12 +59,13 @@ class Sheltered(SpawnProcess):
             super().start()
             return
         resource_tracker.ensure_running()  # Its own start would undo the mask.
-        # The child inherits the mask, which covers the time that it spends importing.
-        before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
         try:
-            super().start()
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+            with _signals_held():
+                super().start()
+        except BaseException:
+            if self.pid:  # The caller will not know of it, and it would wake to find us gone.
+                self.kill()
+            raise
 
     def run(self) -> None:
         for number in STOP_SIGNALS:

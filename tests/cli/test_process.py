@@ -93,7 +93,7 @@ def wait_for(condition):
     deadline = time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.01)
+        time.sleep(0.001)  # So short that a signal may come while a worker is being started.
 
 
 def workers_of(process):
@@ -137,7 +137,7 @@ def test_sigterm_to_the_whole_group_stops_as_ctrl_c_does(command, ready, status)
         os.killpg(process.pid, signal.SIGTERM)
         output = process.communicate(timeout=120)[0]  # Which waits for the workers too.
     assert process.returncode == status, output
-    assert not any(word in output for word in ("killed", "died", "Traceback", "Warning"))
+    assert not any(word in output for word in ("killed", "died", "Traceback", "Warning")), output
     assert not list(Path().rglob(".*"))
 
 
