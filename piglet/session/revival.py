@@ -56,6 +56,9 @@ def recalled(
     play.origin = origin or play.origin
     if not 0 <= play.best <= len(timeline):
         raise ValueError("its best run has not been played")
+    held = agent.backtracker.held_moments()
+    if held is not None and not np.array_equal(held, np.clip(held, 0, len(timeline))):
+        raise ValueError("a moment of its archive has not been played")
     play.history.visit(timeline.now)
     agent.interest.rebase(machine)
     return play

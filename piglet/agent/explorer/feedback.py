@@ -170,3 +170,6 @@ class Feedback(Learner):
         check_rows(nodes, max(self.tree.count, 1), "the archive")
         check_rows(self.archive.landmark, self.landmarks.count + 1, "a feature")
         check_rows(self.tree.gains.landmark, self.landmarks.count, "a node")
+        size = len(self.variables.counts)
+        check_rows(self.landmarks.byte - NO_BYTE, size - NO_BYTE, "a count")
+        check_rows(self.archive.key, VALUES + 256 * size, "a key")

@@ -1,6 +1,10 @@
 """What each byte of RAM seems to be: whether it obeys the buttons, counts things, or is a score."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.observers import VALUES, Step
@@ -35,7 +39,7 @@ class Controllability(Learner):
             self._differed += ~same
             self._agreed += same & (ram != self._first[0])
 
-    def shares(self) -> np.typing.NDArray[np.float64]:
+    def shares(self) -> NDArray[np.float64]:
         """Of the comparisons in which each byte changed, those in which it obeyed. At first, 1."""
         return (self._differed + 1) / (self._differed + self._agreed + 1)
 
@@ -111,3 +115,8 @@ class Variables(Learner):
                 break
             last += side
         return range(byte, last + side, side)
+
+    def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        super().recall(arrays)
+        if (self._tallies < 0).any():
+            raise ValueError("a tally is negative")
