@@ -37,8 +37,9 @@ class SearchSettings:
     place_share: _Share = 0.5  # Of the starts, that are chosen for a rare place,
     mark_share: _Share = 0.15  # for rare coverage,
     value_share: _Share = 0.35  # and for a rare value of RAM.
-    leading_share: _Share = 0.4  # Of the starts, that are chosen among the runs that lead.
-    newest_places: _Count = 30  # About so many of the newest places are preferred.
+    leading_share: _Share = 0.45  # Of the starts, on the runs that lead and not the shortest.
+    onward_share: _Share = 0.75  # Of those, that pass over runs which have been set back.
+    layout_share: _Share = 0.4  # The most of the steps that go to new layouts of the screen.
     back_up_probability: _Share = 0.5  # Of starting a few steps before the chosen moment.
     repeat_probability: _Share = 0.18  # Of using one start twice, to learn which bytes obey.
     patience: _Count = 6  # The fewest steps with nothing new, after which a rollout ends.
@@ -47,6 +48,7 @@ class SearchSettings:
     region_worth: _Worth = 0.2  # Of scrolling into a new stretch of background.
     count_worth: _Worth = 0.7  # Of a rare counter's rise.
     easy_gains: _Count = 100  # Rollouts that gain a landmark, by which its worth has halved.
+    easy_places: _Count = 6  # Places in which it is gained, by which it has too.
     step_cost: _Worth = 0.002  # Progress that a longer run must make for each step more.
     progress_margin: _Worth = 0.3  # Progress by which a run is clearly better.
     climb_share: _Share = 0.7  # The most of the steps that go to raising a score.

@@ -53,6 +53,15 @@ VAULTS = {
     ),
 }
 
+# The same lock, whose dial is a sprite's column and is nowhere in RAM.
+PUZZLE = cartridge("""
+    21 00 FE 36 50 2C        ; show the sprite
+    78 E6 08 28 02 36 00     ; Down resets the dial
+    7E 0F 0F 0F E6 01 3C A0  ; Right and Left, by turns,
+    28 04 7E C6 08 77        ;     move it a tile
+    7E FE 70 38 03 EA 10 C0  ; 14 tiles open it
+""")
+
 
 class Notices(Listener):
     def __init__(self):
@@ -80,8 +89,7 @@ def test_she_climbs_a_score_that_nobody_named_and_says_where_it_is():
     assert "a score or a distance seems to be at $C010, $C011" in findings
 
 
-@pytest.mark.parametrize("hidden_in", VAULTS)
-def test_she_opens_a_lock_whose_dial_is_in_a_bank_out_of_view(hidden_in):
+def opens(lock, **settings):
     class Lookout(Listener):
         opened, is_open = False, staticmethod(parse(OPENED))
 
@@ -90,12 +98,19 @@ def test_she_opens_a_lock_whose_dial_is_in_a_bank_out_of_view(hidden_in):
                 self.opened = True
                 play.stop()
 
-    def opens(**settings):
-        run(as_rom(VAULTS[hidden_in]), 60_000, [lookout := Lookout()], coverage=False, **settings)
-        return lookout.opened
+    run(as_rom(lock), 60_000, [lookout := Lookout()], coverage=False, **settings)
+    return lookout.opened
 
-    assert sum(opens(seed=seed) for seed in SEEDS) >= 2
-    assert not opens(brain="sticky", backtrack="none")
+
+@pytest.mark.parametrize("hidden_in", VAULTS)
+def test_she_opens_a_lock_whose_dial_is_in_a_bank_out_of_view(hidden_in):
+    assert sum(opens(VAULTS[hidden_in], seed=seed) for seed in SEEDS) >= 2
+    assert not opens(VAULTS[hidden_in], brain="sticky", backtrack="none")
+
+
+def test_she_solves_a_puzzle_that_shows_only_in_the_layout_of_the_screen():
+    assert sum(opens(PUZZLE, seed=seed) for seed in SEEDS) >= 2
+    assert not opens(PUZZLE, layout_share=0)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -21,7 +21,7 @@ _LEAST_EVIDENCE, _GOAL_EVIDENCE = 0.5, 10.0
 _PROOF = 4  # Hard records, after which a number keeps its evidence.
 _FALL_WEIGHT = 4  # In rises.
 _FAILURES = 3  # Times the usual number for one success, before a retreat.
-_FROM_THE_SUMMIT = 8  # Every so many retreats, so that a climb that strays comes back.
+_FROM_THE_ELITE = 8  # Every so many retreats, so that a climb that strays comes back.
 _LONGEST_RUN_UP, _LONGEST_ROLLOUT = 12, 40  # Steps.
 
 
@@ -40,12 +40,12 @@ class Climb:
     side: int = 1  # On which the higher ones lie.
     width: int = 1
     evidence: float = 0.0  # That it is a score.
-    tip: int = ROOT
-    height: float = _UNKNOWN
-    summit: int = ROOT  # The node that holds the record.
+    incumbent: int = ROOT  # The end of the run that is being extended.
+    incumbent_value: float = _UNKNOWN
+    elite: int = ROOT  # The node that holds the record.
     record: float = _UNKNOWN
     rollouts: int = 0
-    successes: int = 0  # Rollouts that raised the tip.
+    successes: int = 0  # Rollouts that raised the incumbent.
     failures: int = 0  # Since the last of those.
     retreats: int = 0  # Since the last record.
     stall: int = 0  # Rollouts since the last record.
@@ -60,7 +60,7 @@ class Climb:
         return range(self.byte, self.byte + self.side * self.width, self.side)
 
     @property
-    def promise(self) -> float:
+    def priority(self) -> float:
         """From 0 to 1. A clock is too easy, a position falls, and a bounded number stalls."""
         hard = min(max(3 - 5 * (self.successes + 1) / (self.rollouts + 4), 0.01), 1)
         steady = (self.rises + 1) / (self.rises + 1 + _FALL_WEIGHT * self.falls)
@@ -107,8 +107,8 @@ class Climber(Learner):
         return self._idle > self._patience or (self._steps >= _LONGEST_ROLLOUT and not self._idle)
 
     @property
-    def promise(self) -> float:
-        return max((self._climbs[byte].promise for byte in self._watched), default=0.0)
+    def priority(self) -> float:
+        return max((self._climbs[byte].priority for byte in self._watched), default=0.0)
 
     @property
     def likeliest_score(self) -> Climb | None:
@@ -116,7 +116,7 @@ class Climber(Learner):
         return max(hard, key=lambda climb: climb.evidence * climb.hard_records, default=None)
 
     def update(self, variables: Variables) -> None:
-        """Turns to the few numbers with the most promise."""
+        """Turns to the few numbers with the most priority."""
         for climb in self._climbs.values():
             climb.evidence *= climb.byte == GOAL or climb.hard_records >= _PROOF
         (likely,) = (variables.scores > _LEAST_EVIDENCE).nonzero()
@@ -126,33 +126,33 @@ class Climber(Learner):
             climb.side, climb.width = digits.step, len(digits)
             climb.evidence = float(variables.scores[byte])
         self._watched, taken = [], set[int]()
-        for climb in sorted(self._climbs.values(), key=_claim, reverse=True):
+        for climb in sorted(self._climbs.values(), key=_weight, reverse=True):
             if climb.evidence and len(self._watched) < _WATCHED and taken.isdisjoint(climb.digits):
                 self._watched.append(climb.byte)
                 taken.update(climb.digits)
 
     def restored(self) -> None:
-        for byte in self._watched:
-            self._climbs[byte].last = _UNKNOWN
+        for climb in self._climbs.values():
+            climb.last = _UNKNOWN
 
     def begin(self, tree: Tree) -> int:
         """Chooses a number to climb, and gives the node to start from."""
         rng, climbs = self._rng, [self._climbs[byte] for byte in self._watched]
-        (climb,) = rng.choices(climbs, [_claim(climb) ** 3 for climb in climbs])
+        (climb,) = rng.choices(climbs, [_weight(climb) ** 3 for climb in climbs])
         # Without the present failures, or the limit could rise as fast as they do.
         usual = (climb.rollouts - climb.failures + 2) / (climb.successes + 1)
         if climb.failures > _FAILURES * usual:
             climb.retreats += 1
-            origin = climb.tip if climb.retreats % _FROM_THE_SUMMIT else climb.summit
-            climb.tip = tree.ancestor(origin, int(luby(climb.retreats) * (8 + 2 * climb.gap)))
-            climb.height, climb.failures = _UNKNOWN, 0
+            origin = climb.incumbent if climb.retreats % _FROM_THE_ELITE else climb.elite
+            climb.incumbent = tree.ancestor(origin, int(luby(climb.retreats) * (8 + 2 * climb.gap)))
+            climb.incumbent_value, climb.failures = _UNKNOWN, 0
         self._current, self._highest, self._idle, self._steps = [climb.byte], _UNKNOWN, 0, 0
         self._rose = self._set_record = False
         self._patience = (2.5 * climb.gap + 2) / max(rng.random(), 0.05) ** 0.25
         self._patience *= min(luby(climb.stall + 1), 2)  # Points may be further apart here.
-        # Short run-ups stay common, since the tip may be sound and its next point merely hard.
+        # Short run-ups stay common: the incumbent may be sound, and its next point merely hard.
         longest = min(1 + 2 * climb.failures, _LONGEST_RUN_UP)
-        return tree.ancestor(climb.tip, int((longest + 2) ** rng.random()) - 1)
+        return tree.ancestor(climb.incumbent, int((longest + 2) ** rng.random()) - 1)
 
     def watch(self, ram: memoryview, reward: float, node: int) -> bool:
         """Called after each step of any rollout. True if it now needs the node."""
@@ -166,12 +166,12 @@ class Climber(Learner):
             climb.last = value
             if current:
                 self._follow(climb, value)
-            if value > climb.record or (current and value > climb.height):
-                self._rose |= current and climb.height != _UNKNOWN
-                climb.tip, climb.height, needed = node, value, True
+            if value > climb.record or (current and value > climb.incumbent_value):
+                self._rose |= current and climb.incumbent_value != _UNKNOWN
+                climb.incumbent, climb.incumbent_value, needed = node, value, True
             if value > climb.record:
                 self._set_record |= current
-                climb.summit, climb.record = node, value
+                climb.elite, climb.record = node, value
         return needed
 
     def _follow(self, climb: Climb, value: float) -> None:
@@ -184,7 +184,7 @@ class Climber(Learner):
             self._patience = 0.0
 
     def end(self) -> bool:
-        """Ends a climbing rollout. True if it raised the tip."""
+        """Ends a climbing rollout. True if it raised the incumbent."""
         climb = self._climbs[self._current.pop()]
         climb.rollouts += 1
         climb.successes += self._rose
@@ -197,24 +197,24 @@ class Climber(Learner):
         return self._rose
 
     def records(self, first: int) -> list[Climb]:
-        """The climbs whose summits are among the nodes from `first` on."""
-        return [climb for climb in self._climbs.values() if climb.summit >= first]
+        """The climbs whose elites are among the nodes from `first` on."""
+        return [climb for climb in self._climbs.values() if climb.elite >= first]
 
     def hear(self, theirs: Climb, node: int) -> None:
         """Takes up another worker's record, which this node holds."""
         climb = self._climbs.get(theirs.byte)
         if climb and climb.digits == theirs.digits and theirs.record > climb.record:
-            climb.tip = climb.summit = node
-            climb.height = climb.record = theirs.record
+            climb.incumbent = climb.elite = node
+            climb.incumbent_value = climb.record = theirs.record
             climb.hard_records = max(climb.hard_records + (climb.stall > 0), theirs.hard_records)
             climb.stall = climb.retreats = climb.failures = 0
 
     def nodes(self) -> list[int]:
-        return [node for climb in self._climbs.values() for node in (climb.tip, climb.summit)]
+        return [node for climb in self._climbs.values() for node in (climb.incumbent, climb.elite)]
 
     def renumber(self, numbers: Ints) -> None:
         for climb in self._climbs.values():
-            climb.tip, climb.summit = int(numbers[climb.tip]), int(numbers[climb.summit])
+            climb.incumbent, climb.elite = int(numbers[climb.incumbent]), int(numbers[climb.elite])
 
     def knowledge(self) -> Knowledge:
         rows = np.array([astuple(climb) for climb in self._climbs.values()], float)
@@ -232,5 +232,5 @@ class Climber(Learner):
             raise ValueError("a climb is missing")
 
 
-def _claim(climb: Climb) -> float:
-    return climb.evidence * climb.promise
+def _weight(climb: Climb) -> float:
+    return climb.evidence * climb.priority

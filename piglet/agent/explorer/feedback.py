@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from piglet.agent.explorer.archive import CLEARLY_BETTER, NO_BETTER, Archive
 from piglet.agent.explorer.climbing import GOAL, Climber
-from piglet.agent.explorer.landmarks import NO_BYTE, SCENE_KEYS, Landmarks
-from piglet.agent.explorer.observers import CELLS, COUNTS, HASHES, VALUES, Step
+from piglet.agent.explorer.landmarks import LAST_KEYS, NO_BYTE, SCENE_KEYS, Landmarks
+from piglet.agent.explorer.observers import CELLS, COUNTS, HASHES, LAYOUTS, VALUES, Step
 from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.agent.explorer.variables import Variables
@@ -19,7 +19,8 @@ from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
 _MOST_COUNTS = 2  # In one step.
-_INHERITED_MARGIN = 1.0
+_CLEAR_LEAD = 1.0  # In progress.
+_LAST_STRETCH = 0.05  # Of a run.
 _NODE_BYTES = 200  # With its entry in `node_at`.
 _LEAST_ROOM = 16 * MIB
 _LENGTH_COST = 0.1  # In choosing the best run, as a share of `step_cost`.
@@ -33,6 +34,7 @@ class Outcome(NamedTuple):
     discovered: float  # The worth of the landmarks that no rollout had found.
     new_code: bool
     new_place: bool
+    new_layout: bool
     overtook: bool  # It came to a known mark or place with clearly more progress.
 
 
@@ -70,26 +72,34 @@ class Feedback(Learner):
 
     def add(self, step: Step, parent: int, moment: int, reward: float, rollout: int) -> Outcome:
         tree, archive = self.tree, self.archive
-        counts = self._counts(step, parent, reward)
+        # A second try at the first level would count its coins, and find odd corners, all again.
+        set_back = bool(tree.is_set_back(parent))
+        counts = self._counts(step, parent, reward, set_back)
         keys = np.concatenate([step.keys, [*counts]]) if counts else step.keys
         features, new = archive.find(keys, tree.count)
-        discovered, new_code, new_place = 0.0, False, False
+        discovered, new_code, new_place, new_layout = 0.0, False, False, False
         if len(new):
             discovered = self.landmarks.discover(archive, new, counts, self.variables.counts)
-            new_code, new_place = bool(new[0] < CELLS), bool(CELLS <= new[-1] < VALUES)
-        gain = self.landmarks.gain(archive, features)
-        node = tree.add(parent, moment, reward, gain, step.position, step.has_player)
+            last = new[-LAST_KEYS:].tolist()
+            new_code, new_place = bool(new[0] < CELLS), CELLS <= last[-1] < LAYOUTS
+            new_layout = any(LAYOUTS <= key < VALUES for key in last)
+        earning = features[(keys < CELLS) | (keys >= COUNTS)] if set_back else features
+        gain = self.landmarks.gain(archive, earning, int(tree.cell[parent]))
+        shortest = archive.shortest[features[len(step.keys) - 1]] if step.cell else ROOT
+        fewest_steps = tree.depth.item(shortest if shortest < tree.count else parent)
+        node = tree.add(parent, moment, reward, gain, step.cell, fewest_steps)
         standing = archive.add(features, node, rollout, tree)
         needed = self.climber.watch(step.after.data, reward, node)
         if (gain or self.guided) and self._merit(node) > self._merit(self._leader):
             self._leader, needed = node, True
         needed = needed or standing != NO_BETTER or len(new) > 0
-        return Outcome(node, needed, discovered, new_code, new_place, standing == CLEARLY_BETTER)
+        overtook = standing == CLEARLY_BETTER
+        return Outcome(node, needed, discovered, new_code, new_place, new_layout, overtook)
 
-    def _counts(self, step: Step, parent: int, reward: float) -> dict[int, int]:
+    def _counts(self, step: Step, parent: int, reward: float, set_back: bool) -> dict[int, int]:
         """The keys of this step's counts, each with its byte."""
         counted, trust, counts = self.variables.watch(step), self.variables.counts, {}
-        if counted and self._settings.count_worth:
+        if counted and self._settings.count_worth and not set_back:
             counted.sort(key=lambda byte: -trust[byte])
             scene = int(self.tree.scene[parent]) % SCENE_KEYS  # In each, a first coin is news.
             for byte in counted[:_MOST_COUNTS]:
@@ -123,9 +133,17 @@ class Feedback(Learner):
         climb = self.climber.likeliest_score
         if climb is None or self.guided:
             return self._leader
-        lack = self.tree.progress[self._leader] - self.tree.progress[climb.summit]
+        lack = self.tree.progress[self._leader] - self.tree.progress[climb.elite]
         bonus = self._settings.record_worth * (climb.hard_records - 1) ** 0.5
-        return climb.summit if bonus > lack else self._leader
+        return climb.elite if bonus > lack and not self._goes_on(climb.elite) else self._leader
+
+    def _goes_on(self, node: int) -> bool:
+        """Whether the leader follows nearly all of this run and then gets on, as to an ending."""
+        tree, leader = self.tree, self._leader
+        if tree.progress[leader] < tree.progress[node] + _CLEAR_LEAD or tree.is_set_back(leader):
+            return False
+        fork = tree.ancestor(node, int(tree.depth[node] * _LAST_STRETCH))
+        return tree.ancestor(leader, tree.depth[leader] - tree.depth[fork]) == fork
 
     def inherit(self, node: int) -> None:
         self._inherited = node
@@ -137,7 +155,7 @@ class Feedback(Learner):
     def surpasses_inherited(self) -> bool:
         """The earlier agent may have judged by something else, so she wants a wide margin."""
         tree, best, rival = self.tree, self.best(), self._inherited
-        ahead = tree.reward[best], tree.progress[best] - _INHERITED_MARGIN
+        ahead = tree.reward[best], tree.progress[best] - _CLEAR_LEAD
         longer = self.guided or tree.depth[best] >= tree.depth[rival]
         return bool(longer and ahead > (tree.reward[rival], tree.progress[rival]))
 
@@ -151,7 +169,7 @@ class Feedback(Learner):
         """
         tree, archive = self.tree, self.archive
         while True:
-            nodes = np.unique(np.append(archive.elite[: archive.count], self._own_nodes()))
+            nodes = np.unique(np.append(archive.nodes(), self._own_nodes()))
             size = archive.size + _NODE_BYTES * int(tree.lineage(nodes).sum())
             if size <= self._room or not archive.forget(tree):
                 return nodes
@@ -166,7 +184,7 @@ class Feedback(Learner):
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         super().recall(arrays)
-        nodes = np.append(self.archive.elite, self._own_nodes())
+        nodes = np.append(self.archive.nodes(), self._own_nodes())
         check_rows(nodes, max(self.tree.count, 1), "the archive")
         check_rows(self.archive.landmark, self.landmarks.count + 1, "a feature")
         check_rows(self.tree.gains.landmark, self.landmarks.count, "a node")

@@ -11,10 +11,6 @@ cpdef int64_t list_values(
 )
 
 
-@cython.locals(count=int, word=Py_ssize_t, byte=int, differing=uint64_t)
-cpdef int copy_changes(const uint64_t[::1] source, uint64_t[::1] copy)
-
-
 @cython.locals(mask=int64_t, index=Py_ssize_t, key=int64_t, slot=int64_t)
 cpdef int64_t look_up(
     const int64_t[::1] keys, int32_t[::1] slots, int64_t[::1] known, int64_t count,
@@ -32,9 +28,9 @@ cpdef int gain_landmarks(
 @cython.locals(outcome=int, index=Py_ssize_t, feature=int64_t, rival=int64_t, gain=double)
 cpdef int offer(
     const int64_t[::1] features, int64_t node, int64_t rollout, int64_t[::1] elite,
-    int64_t[::1] visits, int64_t[::1] recent_visits, int64_t[::1] last_rollout,
-    const uint8_t[::1] is_value, const double[::1] progress, const int64_t[::1] depth,
-    double step_cost, double margin,
+    int64_t[::1] shortest, int64_t[::1] visits, int64_t[::1] recent_visits,
+    int64_t[::1] last_rollout, const uint8_t[::1] is_detail, const double[::1] progress,
+    const int64_t[::1] depth, double step_cost, double margin,
 )
 
 
@@ -51,6 +47,13 @@ cpdef void add_up(const int64_t[::1] parent, double[::1] amounts, Py_ssize_t fir
 
 @cython.locals(node=Py_ssize_t)
 cpdef void measure_heights(const int64_t[::1] parent, int64_t[::1] heights)
+
+
+@cython.locals(node=Py_ssize_t, slot=int64_t)
+cpdef void tally_places(
+    const int64_t[::1] place, const int64_t[::1] moment, const int64_t[::1] chosen,
+    int64_t[::1] first, int64_t[::1] starts,
+)
 
 
 @cython.locals(node=Py_ssize_t)
@@ -75,7 +78,13 @@ cpdef int find_player(
 
 
 @cython.locals(found=uint64_t, down=int, across=int)
-cpdef uint64_t hash_patch(const uint8_t[::1] tiles, int column, int row, int size)
+cpdef uint64_t hash_patch(const uint8_t[::1] tiles, int column, int row, int size, int margin)
+
+
+@cython.locals(found=uint64_t, slot=int, x=int, y=int, tile=uint64_t)
+cpdef uint64_t hash_layout(
+    const uint8_t[::1] tiles, const uint8_t[::1] sprites, int scroll_x, int scroll_y
+)
 
 
 cdef int RISES, QUICK_RISES, COUNTS, CARRIES_UP, CARRIES_DOWN, FALLS, RESETS, QUICK_RESETS

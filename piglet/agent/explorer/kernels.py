@@ -25,17 +25,6 @@ def list_values(before: View, after: View, first_key: int, keys: View, count: in
     return count
 
 
-def copy_changes(source: View, copy: View) -> int:
-    """Brings a copy up to date, and counts the bytes that changed. The views are of words."""
-    count = 0
-    for word in range(len(source)):
-        if differing := source[word] ^ copy[word]:
-            copy[word] = source[word]
-            for byte in range(8):
-                count += differing >> 8 * byte & 255 != 0
-    return count
-
-
 def look_up(keys: View, slots: View, known: View, count: int, features: View) -> int:
     """Finds each key's place in `known`, adding it after the first `count` if it is not there.
 
@@ -71,16 +60,17 @@ def offer(
     node: int,
     rollout: int,
     elite: View,
+    shortest: View,
     visits: View,
     recent_visits: View,
     last_rollout: View,
-    is_value: View,
+    is_detail: View,
     progress: View,
     depth: View,
     step_cost: float,
     margin: float,
 ) -> int:
-    """Counts a visit to each feature, and makes the node its elite if it is better.
+    """Counts a visit to each feature, and makes the node an elite where it is better or shorter.
 
     Gives 2 if it gained the margin on the elite of a mark or a place, else 1 if it became any
     elite, else 0.
@@ -92,6 +82,9 @@ def offer(
             last_rollout[feature] = rollout
             visits[feature] += 1
             recent_visits[feature] += 1
+        if not shortest[feature] or depth[node] < depth[shortest[feature]]:
+            shortest[feature] = node
+            outcome = max(outcome, 1)
         rival = elite[feature]
         gain = progress[node] - progress[rival]
         if gain > step_cost * (depth[node] - depth[rival]):
@@ -99,7 +92,7 @@ def offer(
             outcome = max(outcome, 1)
             if gain > margin:
                 recent_visits[feature] = 1
-                if not is_value[feature]:
+                if not is_detail[feature]:
                     outcome = 2
     return outcome
 
@@ -124,6 +117,14 @@ def measure_heights(parent: View, heights: View) -> None:
     """Gives each node the steps of the longest run that goes on from it."""
     for node in range(len(parent) - 1, 0, -1):
         heights[parent[node]] = max(heights[parent[node]], heights[node] + 1)
+
+
+def tally_places(place: View, moment: View, chosen: View, first: View, starts: View) -> None:
+    """Fills two hash tables by place: its first moment, and how often its nodes were chosen."""
+    for node in range(len(place) - 1, -1, -1):
+        slot = place[node] & len(first) - 1
+        first[slot] = moment[node]
+        starts[slot] += chosen[node]
 
 
 def flag_ancestors(parent: View, flags: View) -> None:
@@ -168,12 +169,24 @@ def find_player(
     return player if 10 * best >= record > 8 else -1
 
 
-def hash_patch(tiles: View, column: int, row: int, size: int) -> int:
-    """Of a square of a tile map, which wraps at its edges."""
+def hash_patch(tiles: View, column: int, row: int, size: int, margin: int) -> int:
+    """Of the square of a tile map's grid that holds this tile, with a margin. The map wraps."""
+    column, row = column - column % size - margin, row - row % size - margin
     found = 32 * (row & 31) + (column & 31)
-    for down in range(row, row + size):
-        for across in range(column, column + size):
+    for down in range(row, row + size + 2 * margin):
+        for across in range(column, column + size + 2 * margin):
             found = (found * 16777619 ^ tiles[32 * (down & 31) + (across & 31)]) & 0x7FFFFFFF
+    return found
+
+
+def hash_layout(tiles: View, sprites: View, scroll_x: int, scroll_y: int) -> int:
+    """Of a tile map, and of the tiles on which sprites stand, in any order."""
+    found = hash_patch(tiles, 0, 0, 32, 0)
+    for slot in range(40):
+        y, x = sprites[4 * slot], sprites[4 * slot + 1]
+        if 0 < x < 168 and 0 < y < 160:
+            tile = 32 * (y + scroll_y + 4 >> 3 & 31) + (x + scroll_x + 4 >> 3 & 31) + 1
+            found += (tile * tile * 40503 & 0xFFFFFF) * 16777619 >> 9
     return found
 
 

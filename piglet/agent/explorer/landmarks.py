@@ -20,7 +20,7 @@ SCENE_KEYS = 1 << 24
 _SCRAMBLE = 10_368_889
 _SAMPLE = 6  # Marks that stand for a burst.
 _SCENE_BURST, _FULL_BURST = 32, 64  # New marks that begin a scene, and that are worth 1.
-_LAST_KEYS = 6  # A step's places and counts are among so many.
+LAST_KEYS = 7  # A step's layout, places and counts are among so many.
 
 
 class Landmarks(Table):
@@ -28,6 +28,7 @@ class Landmarks(Table):
 
     columns: ClassVar = {
         **dict.fromkeys(("key", "byte", "scene", "gains"), np.int64),
+        "sites": np.uint64,
         **dict.fromkeys(("full_worth", "worth"), np.float64),
     }
     learned = stored(on_run="_on_run")
@@ -36,6 +37,7 @@ class Landmarks(Table):
     byte: Ints  # That counted, if it is a count.
     scene: Ints  # A burst's name, if it is large: its age above a key, so that the newest is most.
     gains: Ints  # How often a rollout has added it to its run.
+    sites: NDArray[np.uint64]  # A bit for each cell in which one did, by a hash.
     full_worth: Floats
     worth: Floats
 
@@ -64,7 +66,7 @@ class Landmarks(Table):
             scene = (self.count * SCENE_KEYS + int(new[sample[0]])) * (burst >= _SCENE_BURST)
             worth = min(burst / _FULL_BURST, 1) ** 0.5
             self.add(archive, first + sample, worth / len(sample), scene=scene)
-        last = new[-_LAST_KEYS:].tolist()
+        last = new[-LAST_KEYS:].tolist()
         for feature, key in enumerate(last, archive.count - len(last)):
             if REGIONS <= key < COUNTS:
                 self.add(archive, [feature], settings.region_worth)
@@ -87,8 +89,8 @@ class Landmarks(Table):
         if self.count > len(self._on_run):
             self._on_run = np.pad(self._on_run, (0, self.count))
 
-    def gain(self, archive: Archive, features: Ints) -> Gain | None:
-        """Adds a step's landmarks to the present run, and gives any that were not on it."""
+    def gain(self, archive: Archive, features: Ints, cell: int) -> Gain | None:
+        """Adds to the present run the landmarks of a step from this cell, and gives the new."""
         room = np.empty(len(features), np.int64)
         count = kernels.gain_landmarks(
             features.data, archive.landmark.data, self._on_run.data, room.data
@@ -97,13 +99,21 @@ class Landmarks(Table):
             return None
         gained = room[:count]
         self.gains[gained] += 1
+        self.sites[gained] |= np.uint64(1 << cell % 64)
         return Gain(gained, float(self.worth[gained].sum()), int(self.scene[gained].max()))
 
     def reprice(self, trust: Floats, first: int = 0) -> Floats:
-        """What many rollouts gain, such as a death or the pause menu, comes to be worth little."""
+        """What many rollouts gain comes to be worth little.
+
+        So does what can be gained anywhere: a door or a key is in one place, but a wound, a death
+        and the pause menu are not.
+        """
         rows = slice(first, self.count)
         believed = np.where(self.byte[rows] == NO_BYTE, 1, trust[self.byte[rows]])
         ease = self.gains[rows] / self._settings.easy_gains
+        sites = np.unpackbits(self.sites[rows].view(np.uint8)).reshape(-1, 64).sum(axis=1)
+        is_region = (self.key[rows] >= REGIONS) & (self.key[rows] < COUNTS)
+        ease += (sites * ~is_region / self._settings.easy_places) ** 3
         self.worth[rows] = self.full_worth[rows] * believed / (1 + ease)
         return self.worth[rows]
 

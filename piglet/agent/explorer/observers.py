@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
-from piglet.agent.explorer.places import PlaceObserver, Position
+from piglet.agent.explorer.places import PlaceObserver
 from piglet.agent.explorer.table import Ints
 from piglet.gameboy import Machine
 from piglet.gameboy.machine import Bytes
@@ -19,7 +19,10 @@ HASHES = 1 << 22
 CELLS = 10 << 20
 REGIONS = CELLS + HASHES
 COUNTS = REGIONS + HASHES  # A counter's rise to a value, in a scene.
-VALUES = COUNTS + HASHES  # Then 256 for each byte of RAM.
+LAYOUTS = COUNTS + HASHES
+VALUES = LAYOUTS + HASHES  # Then 256 for each byte of RAM.
+
+NOWHERE = 0  # In place of the key of a cell.
 
 _NO_MARKS = np.zeros(0, np.uint32)
 
@@ -27,12 +30,11 @@ _NO_MARKS = np.zeros(0, np.uint32)
 class Step(NamedTuple):
     """Eight frames, as the search sees them."""
 
-    keys: Ints  # Of its features: marks, values and places, in that order.
+    keys: Ints  # Of its features: marks, values, layout, region and cell, in that order.
     values: Ints  # The keys of the values alone.
     before: Bytes  # All RAM.
     after: Bytes
-    has_player: bool  # In sight.
-    position: Position
+    cell: int  # The key of the player's place, if the player is in sight.
 
 
 class Observer(Learner):
@@ -56,31 +58,34 @@ class Observer(Learner):
             if trace:
                 self._take_marks = trace.take_marks
 
-    def restored(self, position: Position) -> None:
+    def restored(self) -> None:
         """A restore is not a change."""
         self.ram = self._machine.ram()
-        self._places.restored(self._machine, position)
+        self._places.restored(self._machine)
         self.forget_marks()
 
     def forget_marks(self) -> None:
         self._take_marks()
         self._marks = _NO_MARKS
 
-    def observe(self, buttons: int) -> Step:
+    def observe(self, buttons: int, with_layout: bool) -> Step:
         """Since the last call. The buttons are those that were held at its end."""
         before, self.ram = self.ram, self._machine.ram()
         marks, self._marks = self._all_marks(), _NO_MARKS
-        keys = np.empty(len(marks) + len(before) + 2, np.int64)
+        keys = np.empty(len(marks) + len(before) + 3, np.int64)
         keys[: len(marks)] = marks
         words = before.data.cast("Q"), self.ram.data.cast("Q")
         values_end = end = kernels.list_values(*words, VALUES, keys.data, len(marks))
         place = self._places.observe(self._machine, buttons) if self._settings.places else None
+        cell = CELLS + place.cell % HASHES if place else NOWHERE
+        if with_layout:
+            keys[end], end = LAYOUTS + self._places.layout(self._machine) % HASHES, end + 1
         if place:
-            keys[end], end = CELLS + place.cell % HASHES, end + 1
             if place.is_scrolling:
                 keys[end], end = REGIONS + place.region % HASHES, end + 1
+            keys[end], end = cell, end + 1
         values = keys[len(marks) : values_end]
-        return Step(keys[:end], values, before, self.ram, bool(place), self._places.position)
+        return Step(keys[:end], values, before, self.ram, cell)
 
     def _all_marks(self) -> NDArray[np.uint32]:
         marks = self._take_marks()

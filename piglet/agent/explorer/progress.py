@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from piglet.agent.explorer.landmarks import NO_BYTE
 from piglet.agent.explorer.observers import CELLS, COUNTS, REGIONS
-from piglet.agent.explorer.places import NOWHERE, PlaceObserver
+from piglet.agent.explorer.places import PlaceObserver
 from piglet.agent.explorer.search import STEP, Search
 from piglet.agent.explorer.table import Floats
 from piglet.gameboy import Machine
@@ -70,7 +70,7 @@ class ProgressMeter:
                 if mark < len(self._unpaid):
                     self._unpaid[mark] = worth if first > frame else 0
         self._places, self._regions = PlaceObserver(), set[int]()
-        self._places.restored(machine, NOWHERE)
+        self._places.restored(machine)
         self._values = self._read()
         self._records = list(self._values)
         self._total, self._frames = 0.0, 0
@@ -95,7 +95,7 @@ class ProgressMeter:
 
     def _new_region(self, buttons: int) -> float:
         place = self._measure.region_worth and self._places.observe(self._machine, buttons)
-        if not place or place.region is None or place.region in self._regions:
+        if not place or place.region in self._regions:
             return 0.0
         self._regions.add(place.region)
         return self._measure.region_worth

@@ -29,7 +29,8 @@ _UPDATE_ROLLOUTS, _UPDATE_NODES = 25, 30_000  # An update takes time by the node
 _EARLY_ROLLOUTS, _EARLY_REPEATS = 60, 0.8  # Clocks must be known soon.
 _SMALLEST_PRUNED = 20_000  # Nodes.
 _LARGE_DISCOVERY = 0.9
-_LEAST_PROMISE = 0.02
+_LEAST_PRIORITY = 0.02
+_RATE_STEPS, _SLOW_RATE = 2000, 0.01  # Of finding places: its memory, and places a step.
 _RST_38, _RST_38_OPCODE = 0x38, 0xFF
 _ALONE, _FIRST_OF_TWO, _SECOND_OF_TWO = range(3)
 
@@ -37,14 +38,18 @@ _ALONE, _FIRST_OF_TWO, _SECOND_OF_TWO = range(3)
 class Rollout(Learner):
     """The rollout under way."""
 
-    learned = ("start", "node", "patience", "pairing", "script", "steps", "idle", "paid", "needed")
+    learned = (
+        *("start", "node", "patience", "pairing", "script", "takes_layouts"),
+        *("steps", "idle", "paid", "needed"),
+    )
 
     def __init__(self, start: int = ROOT, patience: float = _FIRST_PATIENCE) -> None:
         self.start = self.node = start
         self.patience = patience  # Steps with nothing new, after which it ends.
         self.pairing = _ALONE
         self.script = 0  # Steps of given inputs, which it must play to their end.
-        self.steps = self.idle = 0
+        self.takes_layouts = False  # They are too many to take in every rollout.
+        self.steps, self.idle = 0, 0.0
         self.paid = 0.0  # What it has been worth, for the brain.
         self.needed = 0  # Nodes from this one on can go when it ends.
 
@@ -53,6 +58,8 @@ class Rollout(Learner):
         self.paid += outcome.discovered + 0.2 * outcome.new_place + 0.05 * outcome.overtook
         news = outcome.new_code or outcome.new_place or outcome.overtook
         self.idle = 0 if news else self.idle + 1
+        if outcome.new_layout:  # Half news, since in an action game nearly every one is new.
+            self.idle, self.paid = self.idle / 2, self.paid + 0.1
         if outcome.needed:
             self.needed = outcome.node + 1
 
@@ -78,6 +85,8 @@ class Search(Backtracker):
         gathered="_gathered",
         found_at="_found_at",
         climb_credit="_climb_credit",
+        layout_credit="_layout_credit",
+        place_rate="_place_rate",
         prune_at="_prune_at",
         record="_record",
     )
@@ -89,7 +98,8 @@ class Search(Backtracker):
         self._rollouts = self._steps = 0
         self._frames = self._step_began = 0  # Of the present step.
         self._found_at = 0  # The step of the last large discovery.
-        self._climb_credit = 0.0  # In steps.
+        self._climb_credit = self._layout_credit = 0.0  # In steps.
+        self._place_rate = 5 * _SLOW_RATE
         self._prune_at = _SMALLEST_PRUNED
         self._relearned = ROOT  # The end of the run that `relearn` has just watched.
         self.prunes_itself = True  # Workers must agree on what to drop.
@@ -122,7 +132,7 @@ class Search(Backtracker):
             0,
             len(history.timeline),
         )
-        self._observer.restored(tree.position(rollout.node))
+        self._observer.restored()
         self.feedback.restored(rollout.node)
         if rollout.pairing == _FIRST_OF_TWO:
             self.feedback.variables.controllability.watch_first(0, self._observer.ram)
@@ -150,9 +160,10 @@ class Search(Backtracker):
         if len(buttons) - self._step_began > STEP:  # The marks include undone frames of a trial.
             self._observer.forget_marks()
         self._steps, self._frames, self._step_began = self._steps + 1, 0, len(buttons)
-        step = self._observer.observe(buttons[-1] & buttons[-1 - STEP // 2])
+        step = self._observer.observe(buttons[-1] & buttons[-1 - STEP // 2], rollout.takes_layouts)
         outcome = feedback.add(step, rollout.node, history.keep(), self._gathered, self._rollouts)
         rollout.advance(outcome)
+        self._place_rate += (outcome.new_place - self._place_rate) / _RATE_STEPS
         if outcome.discovered >= _LARGE_DISCOVERY and not feedback.climber.is_climbing:
             self._found_at = self._steps
         if rollout.pairing == _FIRST_OF_TWO:
@@ -169,11 +180,13 @@ class Search(Backtracker):
     def begin_rollout(self, history: History, paid: float, twin: Rollout | None = None) -> Verdict:
         """From the scheduler's choice, or from where its twin began."""
         settings, rng, feedback = self.settings, self.rng, self.feedback
-        start = twin.start if twin else self._choose_start(history)
+        layouts = twin.takes_layouts if twin else self._layout_credit > 0
+        start = twin.start if twin else self._choose_start(history, layouts)
         # With no player in sight, the game may be in a cut-scene or a menu.
         unseen = not feedback.tree.has_player[start]
         tail = settings.patience_tail * (2 if unseen else 1)
         self._rollout = Rollout(start, settings.patience / max(rng.random(), 0.005) ** tail)
+        self._rollout.takes_layouts = layouts
         odds = _EARLY_REPEATS if self._rollouts < _EARLY_ROLLOUTS else settings.repeat_probability
         if twin:
             self._rollout.pairing, self._rollout.script = _SECOND_OF_TWO, min(twin.steps, 10)
@@ -191,8 +204,11 @@ class Search(Backtracker):
             history.drop(moment)
         # Climbing gets more of the effort, the longer it is since exploring found anything.
         drought = min((self._steps - self._found_at) / (0.4 * self._steps + 1), 1)
-        share = self.settings.climb_share * (0.1 + 0.9 * drought) * feedback.climber.promise
+        share = self.settings.climb_share * (0.1 + 0.9 * drought) * feedback.climber.priority
         self._climb_credit += rollout.steps * (share - feedback.climber.is_climbing)
+        # So do layouts, as the places run out.
+        share = self.settings.layout_share / (1 + self._place_rate / _SLOW_RATE)
+        self._layout_credit += rollout.steps * (share - rollout.takes_layouts)
         paid = rollout.paid + 0.5 * (feedback.climber.is_climbing and feedback.climber.end())
         every = _UPDATE_ROLLOUTS * (1 + feedback.tree.count // _UPDATE_NODES)
         if self._rollouts < _UPDATE_ROLLOUTS or self._rollouts % every == 0:
@@ -206,7 +222,7 @@ class Search(Backtracker):
 
     def wanted(self) -> Ints:
         """The nodes that later rollouts may start from, besides their ancestors and new ones."""
-        self._scheduler.queue.clear()
+        self._scheduler.clear()
         return self.feedback.wanted()
 
     def prune(self, history: History, wanted: Ints) -> list[int]:
@@ -217,13 +233,14 @@ class Search(Backtracker):
         self._prune_at = max(2 * self.feedback.tree.count, _SMALLEST_PRUNED)
         return lost
 
-    def _choose_start(self, history: History) -> int:
-        feedback = self.feedback
+    def _choose_start(self, history: History, layouts: bool) -> int:
+        feedback, scheduler = self.feedback, self._scheduler
         if self.prunes_itself and self.is_overgrown:
             self.prune(history, self.wanted())
-        if self._climb_credit > 0 and feedback.climber.promise > _LEAST_PROMISE:
+        if not layouts and self._climb_credit > 0 and feedback.climber.priority > _LEAST_PRIORITY:
             return feedback.climber.begin(feedback.tree)
-        return self._scheduler.choose(feedback.archive, feedback.tree, feedback.variables.obeys)
+        choose = scheduler.choose_layout if layouts else scheduler.choose
+        return choose(feedback.archive, feedback.tree, feedback.variables.obeys)
 
     def best(self) -> int:
         tree = self.feedback.tree
@@ -265,7 +282,8 @@ class Search(Backtracker):
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         super().recall(arrays)
         rollout, nodes = self._rollout, max(self.feedback.tree.count, 1)
-        check_rows([rollout.start, rollout.node, *self._scheduler.queue], nodes, "the rollout")
+        queued = self._scheduler.queue + self._scheduler.layout_queue
+        check_rows([rollout.start, rollout.node, *queued], nodes, "the rollout")
         check_rows([rollout.needed], nodes + 1, "the rollout")
 
 

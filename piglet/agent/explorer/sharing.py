@@ -13,7 +13,7 @@ from piglet.agent.explorer.tree import ROOT
 
 Rename = Callable[[list[int]], list[int]]  # Each worker numbers the moments in its own way.
 
-_COPIED = ("depth", "scene", "x", "y", "reward", "has_player")
+_COPIED = ("depth", "scene", "cell", "reward", "distance", "farthest", "has_player")
 _MOST_VISITS = 300  # A feature with more has next to no weight, so further ones go untold.
 
 
@@ -21,11 +21,13 @@ class _Features(NamedTuple):
     keys: Ints
     visits: Ints
     elites: Ints  # Among the round's nodes, or negative.
+    shortest: Ints
 
 
 class _Landmarks(NamedTuple):
     keys: Ints
     gains: Ints
+    sites: NDArray[np.uint64]
     worths: Floats
     counters: Ints
     scenes: Ints
@@ -42,7 +44,7 @@ class Changes(NamedTuple):
     chosen: list[int]  # The moments that the scheduler chose.
     features: _Features
     landmarks: _Landmarks
-    records: list[tuple[Climb, int]]  # With their summits, among the round's nodes.
+    records: list[tuple[Climb, int]]  # With their elites, among the round's nodes.
 
 
 class Baseline:
@@ -61,7 +63,8 @@ class Baseline:
         tree, archive, marks = feedback.tree, feedback.archive, feedback.landmarks
         nodes, gains_start = slice(first, tree.count), tree.gains_end[first - 1]
         rows, visits = _growth(archive.visits[: archive.count], self._visits)
-        told = (archive.elite[rows] >= first) | (archive.visits[rows] < _MOST_VISITS)
+        newest = np.maximum(archive.elite[rows], archive.shortest[rows])
+        told = (newest >= first) | (archive.visits[rows] < _MOST_VISITS)
         rows, visits = rows[told], visits[told]
         gained, gains = _growth(marks.gains[: marks.count], self._gains)
         chosen, times = _growth(tree.chosen[: tree.count], self._chosen)
@@ -72,15 +75,21 @@ class Baseline:
             tree.gains_end[nodes] - gains_start,
             gained.searchsorted(tree.gains.landmark[gains_start : tree.gains.count]),
             rename(tree.moment[chosen].repeat(times).tolist()),
-            _Features(archive.key[rows], visits, archive.elite[rows] - first),
+            _Features(
+                archive.key[rows],
+                visits,
+                archive.elite[rows] - first,
+                archive.shortest[rows] - first,
+            ),
             _Landmarks(
                 marks.key[gained],
                 gains,
+                marks.sites[gained],
                 marks.full_worth[gained],
                 marks.byte[gained],
                 marks.scene[gained],
             ),
-            [(climb, climb.summit - first) for climb in feedback.climber.records(first)],
+            [(climb, climb.elite - first) for climb in feedback.climber.records(first)],
         )
 
 
@@ -102,13 +111,12 @@ def merge(feedback: Feedback, changes: Changes, rename: Rename) -> None:
     tree.reprice(feedback.landmarks.worth, first)
     for moment in rename(changes.chosen):
         tree.chosen[tree.node_at[moment]] += 1
-    elites = changes.features.elites
-    archive.merge(
-        features, changes.features.visits, np.where(elites < 0, ROOT, first + elites), tree
-    )
+    _, visits, *offered = changes.features
+    elites, shortest = (np.where(nodes < 0, ROOT, first + nodes) for nodes in offered)
+    archive.merge(features, visits, elites, shortest, tree)
     feedback.elect(np.arange(first, tree.count))
-    for climb, summit in changes.records:
-        feedback.climber.hear(climb, first + summit)
+    for climb, elite in changes.records:
+        feedback.climber.hear(climb, first + elite)
 
 
 def _merge_landmarks(feedback: Feedback, told: _Landmarks) -> Ints:
@@ -119,6 +127,7 @@ def _merge_landmarks(feedback: Feedback, told: _Landmarks) -> Ints:
     landmarks.add(archive, features[new], told.worths[new], told.counters[new], told.scenes[new])
     rows: Ints = archive.landmark[features].astype(np.int64) - 1
     landmarks.gains[rows] += told.gains
+    landmarks.sites[rows] |= told.sites
     landmarks.reprice(feedback.variables.counts, known)
     return rows
 

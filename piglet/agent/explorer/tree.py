@@ -7,11 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
-from piglet.agent.explorer.places import NOWHERE, Position
+from piglet.agent.explorer.observers import NOWHERE
 from piglet.agent.explorer.table import Flags, Floats, Ints, Table, check_rows
 from piglet.learner import stored
 
 ROOT = 0
+
+_SMOOTHING_STEPS = 8
 
 
 class Gain(NamedTuple):
@@ -32,8 +34,8 @@ class _Landmarks(Table):
 class Tree(Table):
     columns: ClassVar = {
         **dict.fromkeys(("moment", "parent", "depth", "chosen", "gains_end"), np.int64),
-        **dict.fromkeys(("scene", "x", "y"), np.int64),
-        **dict.fromkeys(("progress", "reward"), np.float64),
+        **dict.fromkeys(("scene", "cell"), np.int64),
+        **dict.fromkeys(("progress", "reward", "distance", "farthest"), np.float64),
         "has_player": np.bool_,
     }
     learned = stored(gains="gains")
@@ -44,10 +46,11 @@ class Tree(Table):
     chosen: Ints  # How often the scheduler has chosen it.
     gains_end: Ints
     scene: Ints  # The newest large discovery on its run.
-    x: Ints  # The player's position, when last seen.
-    y: Ints
+    cell: Ints  # Where the player was last seen.
     progress: Floats  # The worth of the landmarks on its run.
     reward: Floats  # The interest gathered on its run, if that is the user's objective.
+    distance: Floats  # About the fewest steps in which any run has come to where it is.
+    farthest: Floats  # The most distance on its run.
     has_player: Flags
 
     def __init__(self) -> None:
@@ -61,15 +64,22 @@ class Tree(Table):
         moment: int,
         reward: float,
         gain: Gain | None = None,
-        position: Position = NOWHERE,
-        has_player: bool = False,
+        cell: int = NOWHERE,
+        fewest_steps: float = 0.0,
     ) -> int:
+        """`fewest_steps` are those of the shortest run to the cell, if the player is in sight."""
         node = self.node_at[moment] = self.extend(1)
         self.moment[node], self.parent[node], self.chosen[node] = moment, parent, 0
         self.depth[node] = self.depth[parent] + (node != ROOT)
-        self.x[node], self.y[node] = position
-        self.reward[node], self.has_player[node] = reward, has_player
+        self.cell[node] = cell or self.cell[parent]
+        self.reward[node], self.has_player[node] = reward, cell != NOWHERE
         self.progress[node], self.scene[node] = self.progress[parent], self.scene[parent]
+        distance = self.distance.item(parent)
+        if (
+            cell
+        ):  # Smoothed, since two stretches of sky are one cell, and a rare cell is found late.
+            distance += min((fewest_steps - distance) / _SMOOTHING_STEPS, 1)
+        self.distance[node], self.farthest[node] = distance, max(distance, self.farthest[parent])
         if gain:
             first = self.gains.extend(len(gain.landmarks))
             self.gains.landmark[first : self.gains.count] = gain.landmarks
@@ -78,8 +88,19 @@ class Tree(Table):
         self.gains_end[node] = self.gains.count
         return node
 
-    def position(self, node: int) -> Position:
-        return int(self.x[node]), int(self.y[node])
+    def is_set_back(self, nodes: Ints | int) -> Flags:
+        """Whether each is much nearer to the start than its run has been, as after a game over."""
+        return self.distance[nodes] < self.farthest[nodes] / 2 - _SMOOTHING_STEPS
+
+    def place_statistics(self, nodes: Ints) -> tuple[Ints, Ints]:
+        """For each node's cell, the frames since it was found, and the starts that it has had."""
+        rows, size = slice(self.count), 2 << self.count.bit_length()
+        first, starts = np.zeros((2, size), np.int64)
+        kernels.tally_places(
+            self.cell[rows].data, self.moment.data, self.chosen.data, first.data, starts.data
+        )
+        slots = self.cell[nodes] & size - 1
+        return np.maximum(self.moment[self.count - 1] - first[slots], 0), starts[slots]
 
     def ancestor(self, node: int, steps: int) -> int:
         parent = self.parent.data

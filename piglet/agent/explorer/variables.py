@@ -17,6 +17,11 @@ _CARRIES_UP, _CARRIES_DOWN, _FALLS, _COLUMNS = 3, 4, 5, 11
 _COMPARED_STEPS = 10  # After more, two rollouts differ in nearly everything.
 _MOST_DIGITS = 6
 _LONG_AGO = 100  # Steps.
+# Lag makes a clock differ now and then, and points may come long after their press.
+_CLOCK_OBEYS, _SURELY_OBEYS = 0.08, 0.25
+_RARE_STEPS = 100  # A counter that rises more often than once in so many is mostly ignored.
+_FALL_DOUBT, _RESET_DOUBT = 6, 1 / 3  # In rises. Scores start again, but do not fall.
+_FLAG_VALUES, _SCORE_VALUES = 3, 8  # The most that a flag takes, and the fewest of a sure score.
 
 
 class Controllability(Learner):
@@ -82,16 +87,15 @@ class Variables(Learner):
         (live,) = self._tallies[:, 0].nonzero()
         tallies = self._tallies[live].T.astype(float)
         rises, quick_rises, counts, up, down, falls, resets, quick_resets, _, _, highest = tallies
-        # Lag makes a clock differ now and then, and points may come long after their press.
-        obeys = np.clip((self.obeys[live] - 0.08) / 0.17, 0, 1)
+        obeys = np.interp(self.obeys[live], (_CLOCK_OBEYS, _SURELY_OBEYS), (0, 1))
 
         regular = counts / (rises + 3 * (falls + quick_resets) + up + down)
         more_than_a_switch = (highest > 1) | (resets == 0)
-        rare = 1 / (1 + 100 * counts / (self._steps + 1000))
+        rare = 1 / (1 + _RARE_STEPS * counts / (self._steps + 1000))
         self.counts[live] = obeys * more_than_a_switch * (regular * rare) ** 2
 
         carries = np.maximum(up, down)
-        doubts = 6 * (falls + np.minimum(up, down) + quick_resets) + resets / 3
+        doubts = _FALL_DOUBT * (falls + np.minimum(up, down) + quick_resets) + _RESET_DOUBT * resets
         rising = (rises + carries) / (rises + carries + doubts + 4)
         # A distance rises on every step. So does a sprite that flies one way, but never carries.
         as_distance = (carries > rises / 100) * np.maximum(obeys, 0.4) * 0.8
@@ -99,7 +103,8 @@ class Variables(Learner):
         fit = np.where(quick_rises > 0.75 * rises, as_distance, as_points) * (rising > 0.4)
         # A flag rises in every rollout that sets it, but takes few values.
         next_digit = np.clip(live + np.where(up > down, 1, -1), 0, len(variety) - 1)
-        fit *= np.clip((variety[live] + variety[next_digit] * (carries > 0) - 3) / 5, 0, 1)
+        values = variety[live] + variety[next_digit] * (carries > 0)
+        fit *= np.interp(values, (_FLAG_VALUES, _SCORE_VALUES), (0, 1))
         self.scores[live] = fit * rising**2 * np.log1p(np.minimum(rises, 200))
 
     def digits(self, byte: int) -> range:

@@ -1,0 +1,75 @@
+"""How the explorer judges runs, on steps that are made up."""
+
+from itertools import count
+from random import Random
+
+import numpy as np
+import pytest
+
+from piglet import Settings
+from piglet.agent.explorer import sharing
+from piglet.agent.explorer.feedback import Feedback
+from piglet.agent.explorer.observers import CELLS, REGIONS, Step
+from piglet.agent.explorer.scheduler import Scheduler
+from piglet.agent.explorer.tree import ROOT
+from piglet.agent.explorer.variables import Variables
+
+RAM = np.zeros(8, np.uint8)
+KEY, WOUND = range(100, 164), range(200, 264)  # Bursts of marks.
+
+
+class World:
+    """A corridor of cells. The player may be put in any of them."""
+
+    def __init__(self):
+        self.feedback, self._numbers = Feedback(Settings(), Random(0)), count(1)
+        self.feedback.variables = Variables(len(RAM))
+        self.tree = self.feedback.tree
+        self.tree.add(ROOT, 0, 0.0)
+
+    def walk(self, node, cells, showing=()):
+        """One rollout. Each of its steps shows these keys too."""
+        self.feedback.restored(node)
+        for cell in cells:
+            keys, number = np.array([*showing, CELLS + cell]), next(self._numbers)
+            step = Step(keys, keys[:0], RAM, RAM, CELLS + cell)
+            node = self.feedback.add(step, node, 8 * number, 0.0, number).node
+        return node
+
+    def starts(self, **settings):
+        scheduler = Scheduler(Settings(back_up_probability=0, **settings), Random(0))
+        return {scheduler.choose(self.feedback.archive, self.tree, np.ones(8)) for _ in range(300)}
+
+
+def test_what_can_happen_anywhere_is_worth_far_less_than_what_happens_in_one_place():
+    world = World()
+    for cell in range(20):
+        with_key = world.walk(world.walk(ROOT, [50]), [50], KEY)
+        wounded = world.walk(world.walk(ROOT, [cell]), [cell], WOUND)
+    world.feedback.update()
+    assert world.tree.progress[with_key] > 10 * world.tree.progress[wounded] > 0
+
+
+@pytest.mark.parametrize("told", [False, True], ids=["alone", "told by another worker"])
+def test_the_shortest_run_to_a_place_is_still_tried_after_a_better_one_came_by(told):
+    world = World()
+    baseline = sharing.Baseline(world.feedback)
+    direct = world.walk(ROOT, [1, 2])
+    better = world.walk(world.walk(ROOT, [1, 1, 1], KEY), [2])
+    if told:
+        changes, world = baseline.changes(list), World()
+        sharing.merge(world.feedback, changes, list)
+    assert {direct, better} & world.starts(leading_share=0) == {direct}
+    assert {direct, better} & world.starts(leading_share=1) == {better}
+
+
+def test_a_run_that_starts_again_is_passed_over_and_earns_nothing_for_odd_corners():
+    world = World()
+    far = world.walk(ROOT, range(1, 100))
+    again = world.walk(world.walk(far, [1] * 30), [2], KEY)
+    assert world.tree.progress[again] > world.tree.progress[far]
+    assert again in world.starts(leading_share=1, onward_share=0, mark_share=0)
+    assert again not in world.starts(leading_share=1, onward_share=1, mark_share=0)
+    for node, corner, earns in (far, 1, True), (again, 2, False):
+        after = world.walk(node, [2], [REGIONS + corner])
+        assert (world.tree.progress[after] > world.tree.progress[node]) == earns
