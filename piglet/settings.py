@@ -38,7 +38,6 @@ class SearchSettings:
     mark_share: _Share = 0.15  # for rare coverage,
     value_share: _Share = 0.35  # and for a rare value of RAM.
     leading_share: _Share = 0.45  # Of the starts, on the runs that lead and not the shortest.
-    onward_share: _Share = 0.75  # Of those, that pass over runs which have been set back.
     layout_share: _Share = 0.4  # The most of the steps that go to new layouts of the screen.
     back_up_probability: _Share = 0.5  # Of starting a few steps before the chosen moment.
     repeat_probability: _Share = 0.18  # Of using one start twice, to learn which bytes obey.

@@ -9,7 +9,7 @@ import pytest
 from piglet import Settings
 from piglet.agent.explorer import sharing
 from piglet.agent.explorer.feedback import Feedback
-from piglet.agent.explorer.observers import CELLS, REGIONS, Step
+from piglet.agent.explorer.observers import CELLS, Step
 from piglet.agent.explorer.scheduler import Scheduler
 from piglet.agent.explorer.tree import ROOT
 from piglet.agent.explorer.variables import Variables
@@ -61,15 +61,3 @@ def test_the_shortest_run_to_a_place_is_still_tried_after_a_better_one_came_by(t
         sharing.merge(world.feedback, changes, list)
     assert {direct, better} & world.starts(leading_share=0) == {direct}
     assert {direct, better} & world.starts(leading_share=1) == {better}
-
-
-def test_a_run_that_starts_again_is_passed_over_and_earns_nothing_for_odd_corners():
-    world = World()
-    far = world.walk(ROOT, range(1, 100))
-    again = world.walk(world.walk(far, [1] * 30), [2], KEY)
-    assert world.tree.progress[again] > world.tree.progress[far]
-    assert again in world.starts(leading_share=1, onward_share=0, mark_share=0)
-    assert again not in world.starts(leading_share=1, onward_share=1, mark_share=0)
-    for node, corner, earns in (far, 1, True), (again, 2, False):
-        after = world.walk(node, [2], [REGIONS + corner])
-        assert (world.tree.progress[after] > world.tree.progress[node]) == earns

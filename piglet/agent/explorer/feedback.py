@@ -72,9 +72,7 @@ class Feedback(Learner):
 
     def add(self, step: Step, parent: int, moment: int, reward: float, rollout: int) -> Outcome:
         tree, archive = self.tree, self.archive
-        # A second try at the first level would count its coins, and find odd corners, all again.
-        set_back = bool(tree.is_set_back(parent))
-        counts = self._counts(step, parent, reward, set_back)
+        counts = self._counts(step, parent, reward)
         keys = np.concatenate([step.keys, [*counts]]) if counts else step.keys
         features, new = archive.find(keys, tree.count)
         discovered, new_code, new_place, new_layout = 0.0, False, False, False
@@ -83,11 +81,8 @@ class Feedback(Learner):
             last = new[-LAST_KEYS:].tolist()
             new_code, new_place = bool(new[0] < CELLS), CELLS <= last[-1] < LAYOUTS
             new_layout = any(LAYOUTS <= key < VALUES for key in last)
-        earning = features[(keys < CELLS) | (keys >= COUNTS)] if set_back else features
-        gain = self.landmarks.gain(archive, earning, int(tree.cell[parent]))
-        shortest = archive.shortest[features[len(step.keys) - 1]] if step.cell else ROOT
-        fewest_steps = tree.depth.item(shortest if shortest < tree.count else parent)
-        node = tree.add(parent, moment, reward, gain, step.cell, fewest_steps)
+        gain = self.landmarks.gain(archive, features, int(tree.cell[parent]))
+        node = tree.add(parent, moment, reward, gain, step.cell)
         standing = archive.add(features, node, rollout, tree)
         needed = self.climber.watch(step.after.data, reward, node)
         if (gain or self.guided) and self._merit(node) > self._merit(self._leader):
@@ -96,10 +91,10 @@ class Feedback(Learner):
         overtook = standing == CLEARLY_BETTER
         return Outcome(node, needed, discovered, new_code, new_place, new_layout, overtook)
 
-    def _counts(self, step: Step, parent: int, reward: float, set_back: bool) -> dict[int, int]:
+    def _counts(self, step: Step, parent: int, reward: float) -> dict[int, int]:
         """The keys of this step's counts, each with its byte."""
         counted, trust, counts = self.variables.watch(step), self.variables.counts, {}
-        if counted and self._settings.count_worth and not set_back:
+        if counted and self._settings.count_worth:
             counted.sort(key=lambda byte: -trust[byte])
             scene = int(self.tree.scene[parent]) % SCENE_KEYS  # In each, a first coin is news.
             for byte in counted[:_MOST_COUNTS]:
@@ -140,7 +135,7 @@ class Feedback(Learner):
     def _goes_on(self, node: int) -> bool:
         """Whether the leader follows nearly all of this run and then gets on, as to an ending."""
         tree, leader = self.tree, self._leader
-        if tree.progress[leader] < tree.progress[node] + _CLEAR_LEAD or tree.is_set_back(leader):
+        if tree.progress[leader] < tree.progress[node] + _CLEAR_LEAD:
             return False
         fork = tree.ancestor(node, int(tree.depth[node] * _LAST_STRETCH))
         return tree.ancestor(leader, tree.depth[leader] - tree.depth[fork]) == fork

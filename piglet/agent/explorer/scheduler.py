@@ -85,10 +85,6 @@ class Scheduler(Learner):
         kernels.weigh_elites(elites.data, visits.data, prior.data, tried.data, weights.data)
         (nodes,) = weights.nonzero()
         if leading:
-            # Progress never falls, so a run that has started the game again may have the most.
-            if rng.random() < self._settings.onward_share:
-                onward = nodes[~tree.is_set_back(nodes)]
-                nodes = onward if len(onward) else nodes
             progress = tree.progress[nodes]
             weights = weights[nodes] / (1 + (progress.max() - progress) / _LAG) ** 3
         else:  # The frontier is where the places are new and little tried.

@@ -13,8 +13,6 @@ from piglet.learner import stored
 
 ROOT = 0
 
-_SMOOTHING_STEPS = 8
-
 
 class Gain(NamedTuple):
     """What one step added to its run."""
@@ -35,7 +33,7 @@ class Tree(Table):
     columns: ClassVar = {
         **dict.fromkeys(("moment", "parent", "depth", "chosen", "gains_end"), np.int64),
         **dict.fromkeys(("scene", "cell"), np.int64),
-        **dict.fromkeys(("progress", "reward", "distance", "farthest"), np.float64),
+        **dict.fromkeys(("progress", "reward"), np.float64),
         "has_player": np.bool_,
     }
     learned = stored(gains="gains")
@@ -49,8 +47,6 @@ class Tree(Table):
     cell: Ints  # Where the player was last seen.
     progress: Floats  # The worth of the landmarks on its run.
     reward: Floats  # The interest gathered on its run, if that is the user's objective.
-    distance: Floats  # About the fewest steps in which any run has come to where it is.
-    farthest: Floats  # The most distance on its run.
     has_player: Flags
 
     def __init__(self) -> None:
@@ -65,21 +61,13 @@ class Tree(Table):
         reward: float,
         gain: Gain | None = None,
         cell: int = NOWHERE,
-        fewest_steps: float = 0.0,
     ) -> int:
-        """`fewest_steps` are those of the shortest run to the cell, if the player is in sight."""
         node = self.node_at[moment] = self.extend(1)
         self.moment[node], self.parent[node], self.chosen[node] = moment, parent, 0
         self.depth[node] = self.depth[parent] + (node != ROOT)
         self.cell[node] = cell or self.cell[parent]
         self.reward[node], self.has_player[node] = reward, cell != NOWHERE
         self.progress[node], self.scene[node] = self.progress[parent], self.scene[parent]
-        distance = self.distance.item(parent)
-        if (
-            cell
-        ):  # Smoothed, since two stretches of sky are one cell, and a rare cell is found late.
-            distance += min((fewest_steps - distance) / _SMOOTHING_STEPS, 1)
-        self.distance[node], self.farthest[node] = distance, max(distance, self.farthest[parent])
         if gain:
             first = self.gains.extend(len(gain.landmarks))
             self.gains.landmark[first : self.gains.count] = gain.landmarks
@@ -87,10 +75,6 @@ class Tree(Table):
             self.scene[node] = max(gain.scene, self.scene[parent])
         self.gains_end[node] = self.gains.count
         return node
-
-    def is_set_back(self, nodes: Ints | int) -> Flags:
-        """Whether each is much nearer to the start than its run has been, as after a game over."""
-        return self.distance[nodes] < self.farthest[nodes] / 2 - _SMOOTHING_STEPS
 
     def place_statistics(self, nodes: Ints) -> tuple[Ints, Ints]:
         """For each node's cell, the frames since it was found, and the starts that it has had."""
