@@ -19,8 +19,7 @@ from piglet.learner import Learner, stored
 from piglet.settings import Settings
 
 _MOST_COUNTS = 2  # In one step.
-_CLEAR_LEAD = 1.0  # In progress.
-_LAST_STRETCH = 0.05  # Of a run.
+_INHERITED_MARGIN = 1.0
 _NODE_BYTES = 200  # With its entry in `node_at`.
 _LEAST_ROOM = 16 * MIB
 _LENGTH_COST = 0.1  # In choosing the best run, as a share of `step_cost`.
@@ -130,15 +129,7 @@ class Feedback(Learner):
             return self._leader
         lack = self.tree.progress[self._leader] - self.tree.progress[climb.elite]
         bonus = self._settings.record_worth * (climb.hard_records - 1) ** 0.5
-        return climb.elite if bonus > lack and not self._goes_on(climb.elite) else self._leader
-
-    def _goes_on(self, node: int) -> bool:
-        """Whether the leader follows nearly all of this run and then gets on, as to an ending."""
-        tree, leader = self.tree, self._leader
-        if tree.progress[leader] < tree.progress[node] + _CLEAR_LEAD:
-            return False
-        fork = tree.ancestor(node, int(tree.depth[node] * _LAST_STRETCH))
-        return tree.ancestor(leader, tree.depth[leader] - tree.depth[fork]) == fork
+        return climb.elite if bonus > lack else self._leader
 
     def inherit(self, node: int) -> None:
         self._inherited = node
@@ -150,7 +141,7 @@ class Feedback(Learner):
     def surpasses_inherited(self) -> bool:
         """The earlier agent may have judged by something else, so she wants a wide margin."""
         tree, best, rival = self.tree, self.best(), self._inherited
-        ahead = tree.reward[best], tree.progress[best] - _CLEAR_LEAD
+        ahead = tree.reward[best], tree.progress[best] - _INHERITED_MARGIN
         longer = self.guided or tree.depth[best] >= tree.depth[rival]
         return bool(longer and ahead > (tree.reward[rival], tree.progress[rival]))
 
