@@ -49,9 +49,14 @@ class Onlooker(Listener):
 
 def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(monkeypatch):
     monkeypatch.setattr("piglet.agent.explorer.search._SMALLEST_PRUNED", 200)
-    onlooker = Onlooker()
-    piglet.play("truffle-trot", frames=40_000, out="a.piglet", workers=3, listeners=[onlooker])
-    assert onlooker.starts - onlooker.played
+
+    def borrows(seed):
+        onlooker, settings = Onlooker(), piglet.Settings(seed=seed)
+        options = {"frames": 40_000, "out": "a.piglet", "overwrite": True, "workers": 3}
+        piglet.play("truffle-trot", settings, listeners=[onlooker], **options)
+        return onlooker.starts - onlooker.played
+
+    assert any(map(borrows, range(3)))  # A worker that stays ahead needs nobody's.
     piglet.resume("a.piglet", frames=2000)
     verify(open_session("a.piglet"))
 
