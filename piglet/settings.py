@@ -47,7 +47,7 @@ class SearchSettings:
     region_worth: _Worth = 0.2  # Of scrolling into a new stretch of background.
     count_worth: _Worth = 0.7  # Of a rare counter's rise.
     easy_gains: _Count = 100  # Rollouts that gain a landmark, by which its worth has halved.
-    easy_places: _Count = 6  # Places in which it is gained, by which it has too.
+    easy_places: _Count = 6  # Places where a landmark is gained, by which its worth has halved.
     step_cost: _Worth = 0.002  # Progress that a longer run must make for each step more.
     progress_margin: _Worth = 0.3  # Progress by which a run is clearly better.
     climb_share: _Share = 0.7  # The most of the steps that go to raising a score.

@@ -30,7 +30,7 @@ class Archive(Table):
     visits: Ints  # Rollouts that showed it.
     recent_visits: Ints  # The same, since a clearly better run first did.
     last_rollout: Ints
-    is_detail: NDArray[np.uint8]  # A layout or a value. A better run to one is no news.
+    is_detail: NDArray[np.uint8]  # Layout or value. A better run to one extends no rollout.
     landmark: NDArray[np.int32]  # Its row among the landmarks, plus one, or 0.
 
     def __init__(self, settings: Settings) -> None:

@@ -3,7 +3,6 @@
 from random import Random
 
 import numpy as np
-from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.archive import Archive
@@ -17,7 +16,7 @@ _ROWS_A_CHOICE = 16_000  # Weighing takes time by the row, so a large archive is
 _LAG = 0.5  # Progress behind the leader that cuts a weight to an eighth.
 _PASSED_STEPS, _PASSED_VISITS = 4, 10
 _LONGEST_RUN_UP = 32  # Steps.
-_NEW_FRAMES = 1600  # Places that are younger count as equally new.
+_NEW_FRAMES = 1600  # Added to a place's age, or the very newest would take every start.
 
 
 class Scheduler(Learner):
@@ -68,9 +67,7 @@ class Scheduler(Learner):
         tree.chosen[node] += 1
         return node
 
-    def _batch(
-        self, archive: Archive, tree: Tree, rows: NDArray[np.intp], obeys: Floats
-    ) -> list[int]:
+    def _batch(self, archive: Archive, tree: Tree, rows: Ints, obeys: Floats) -> list[int]:
         """Starts for these features, which are of one kind."""
         rng, key, tried = self._rng, archive.key[rows[0]], tree.chosen[: tree.count]
         prior = _value_priors(archive, rows, obeys) if key >= VALUES else np.ones(len(rows))
@@ -94,7 +91,7 @@ class Scheduler(Learner):
         return [int(nodes[totals.searchsorted(rng.random() * totals[-1])]) for _ in range(size)]
 
 
-def _value_priors(archive: Archive, rows: NDArray[np.intp], obeys: Floats) -> Floats:
+def _value_priors(archive: Archive, rows: Ints, obeys: Floats) -> Floats:
     """A byte that takes many values is likely noise, and one that takes few a flag."""
     variety = np.maximum(archive.variety(len(obeys)), 2)
     byte: Ints = archive.key[rows] - VALUES >> 8

@@ -30,7 +30,8 @@ _EARLY_ROLLOUTS, _EARLY_REPEATS = 60, 0.8  # Clocks must be known soon.
 _SMALLEST_PRUNED = 20_000  # Nodes.
 _LARGE_DISCOVERY = 0.9
 _LEAST_PRIORITY = 0.02
-_RATE_STEPS, _SLOW_RATE = 2000, 0.01  # Of finding places: its memory, and places a step.
+_RATE_STEPS = 2000  # Over which the rate of new places is averaged.
+_SLOW_RATE = 0.01  # New places a step, at which layouts get half of `layout_share`.
 _RST_38, _RST_38_OPCODE = 0x38, 0xFF
 _ALONE, _FIRST_OF_TWO, _SECOND_OF_TWO = range(3)
 
@@ -58,7 +59,7 @@ class Rollout(Learner):
         self.paid += outcome.discovered + 0.2 * outcome.new_place + 0.05 * outcome.overtook
         news = outcome.new_code or outcome.new_place or outcome.overtook
         self.idle = 0 if news else self.idle + 1
-        if outcome.new_layout:  # Half news, since in an action game nearly every one is new.
+        if outcome.new_layout:  # No full reset: in an action game nearly every one is new.
             self.idle, self.paid = self.idle / 2, self.paid + 0.1
         if outcome.needed:
             self.needed = outcome.node + 1
