@@ -25,6 +25,7 @@ extensions = cythonize(
         module("piglet/gameboy/engine/_core.pyx", *sorted(ENGINE.glob("*.c"))),
         module("piglet/agent/_kernels.pyx"),
         module("piglet/agent/explorer/kernels.py"),
+        module("piglet/agent/explorer/screen.py"),
     ],
     compiler_directives={"annotation_typing": False},
     build_dir="build/cython",

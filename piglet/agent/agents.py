@@ -4,7 +4,7 @@ from random import Random
 from typing import NamedTuple
 
 from piglet.agent.backtracker import Backtracker
-from piglet.agent.explorer.search import Search
+from piglet.agent.explorer.search import STEP, Search
 from piglet.agent.go_explore import FrameArchive
 from piglet.agent.interests import Changes, GoalGain, Interest, Novelty
 from piglet.agent.roles import BACKTRACKER, INTEREST
@@ -69,6 +69,16 @@ class Agent(Learner):
         self.backtracker = BACKTRACKER.make(the_backtracker, BACKTRACKERS, settings, rng)
         self.recipe = Recipe(*map(name_of, (the_interest, the_brain, the_backtracker)))
         self.avoid = parse(settings.avoid) if settings.avoid else None
+
+    @property
+    def scoring_frames(self) -> int:
+        """Between two scores. Where only viewers see the novelty, once a step is enough."""
+        only_shown = (
+            type(self.interest) is Novelty
+            and type(self.backtracker) is Search
+            and type(self.brain).learn is Brain.learn
+        )
+        return STEP if only_shown else 1
 
     def anew(self) -> "Agent":
         """The same parts, with nothing learned."""

@@ -42,9 +42,10 @@ class History(Learner):
         if moment in self._snapshots:
             return
         self._snapshots.put(moment, self.machine.snapshot())
-        room = max(self._room - self.timeline.size, self._room // 2)
-        while self._snapshots.size > room and len(self._snapshots) > _FEWEST_SNAPSHOTS:
-            self.drop(self._snapshots.stalest)
+        if self._snapshots.size > self._room // 2:
+            room = max(self._room - self.timeline.size, self._room // 2)
+            while self._snapshots.size > room and len(self._snapshots) > _FEWEST_SNAPSHOTS:
+                self.drop(self._snapshots.stalest)
 
     def drop(self, moment: int) -> None:
         self._snapshots.drop(moment)

@@ -105,7 +105,7 @@ class Coverage(Interest):
             self._seen = np.zeros(trace.mark_count, np.bool_)
 
     def score(self, machine: Machine) -> float:
-        marks = self._take_marks()
+        marks = np.asarray(self._take_marks())
         new = len(marks) - int(np.count_nonzero(self._seen.take(marks)))
         if new:
             self._seen[marks] = True

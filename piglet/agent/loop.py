@@ -242,7 +242,8 @@ class Play(Learner):
             for listener in self.listeners
             if type(listener).on_frame is not Listener.on_frame
         ]
-        for _ in range(frames):
+        first, every = len(self.timeline) + 1, agent.scoring_frames
+        for frame in range(first, first + frames):
             if self._held_for <= 0:
                 if time.perf_counter() >= deadline:
                     self._stopping = True
@@ -263,7 +264,7 @@ class Play(Learner):
                 self._survive(crash)
             else:
                 record(buttons)
-                interest = score(machine)
+                interest = 0 if frame % every else score(machine)
                 learn(buttons, interest)
                 for watch in watchers:
                     watch(self, buttons, interest)

@@ -1,10 +1,8 @@
 """The machine on the compiled engine."""
 
-import numpy as np
-
 from piglet.gameboy import addresses
 from piglet.gameboy.engine._core import Core
-from piglet.gameboy.machine import Bytes, Crash, Machine, Start
+from piglet.gameboy.machine import Crash, Machine, Start
 from piglet.gameboy.rom import Rom
 from piglet.gameboy.trace import Trace
 
@@ -17,7 +15,6 @@ class FastMachine(Machine):
         self._core = Core(
             self._pyboy, self._writable, addresses.SAFE_REGISTERS, self._tag, rom.has_ram
         )
-        self._ram_size = sum(len(part) for _, part in self.ram_layout)
 
     def trace(
         self,
@@ -31,10 +28,8 @@ class FastMachine(Machine):
         self._core.tracer.start(coverage, calls, branches, writers, violations)
         return Trace(self._core.tracer, self.rom)
 
-    def ram(self) -> Bytes:
-        ram = np.empty(self._ram_size, np.uint8)
-        self._core.copy_ram(ram)
-        return ram
+    def copy_ram(self, into: memoryview) -> None:
+        self._core.copy_ram(into)
 
     def scroll(self, line: int) -> tuple[int, int]:
         return self._core.scroll(line)

@@ -84,6 +84,7 @@ class Machine(ABC):
         self._memory.flags.writeable = False
         self._checked = self._memory[addresses.WORK_RAM], self._memory[addresses.HIGH_RAM]
         self._screen: Bytes = self._pyboy.screen.ndarray
+        self._ram_size = sum(len(part) for _, part in self.ram_layout)
         self._stale = True
         # Begins each snapshot, so that one of another kind of machine is refused.
         kind = f"{rom.sha256} {rom.mends} {self.model} {self.fast_path}"
@@ -148,6 +149,12 @@ class Machine(ABC):
 
     def ram(self) -> Bytes:
         """A copy of high RAM, and of every bank of work RAM and cartridge RAM, end to end."""
+        ram = np.empty(self._ram_size, np.uint8)
+        self.copy_ram(ram.data)
+        return ram
+
+    def copy_ram(self, into: memoryview) -> None:
+        """As `ram`, with no new array."""
         memory, parts = self._pyboy.memory, self.ram_layout
         found = [*memory[addresses.HIGH_RAM], 0]  # The last address is no RAM, but rounds it off.
         for bank, part in parts[1:]:  # PyBoy refuses a slice that reaches a bank's end.
@@ -155,7 +162,7 @@ class Machine(ABC):
                 found += memory[part.start : part.stop]
             else:
                 found += [*memory[bank, part.start : part[-1]], memory[bank, part[-1]]]
-        return np.array(found, np.uint8)
+        memoryview(into)[:] = bytes(found)
 
     def scroll(self, line: int) -> tuple[int, int]:
         """SCX and SCY as they were on a line of the last frame. Games change them between lines."""

@@ -99,12 +99,12 @@ class Trace:
         self.first_data_mark = len(rom.data) + _RAM_ADDRESSES
         self.mark_count = self.first_data_mark + len(rom.data) // DATA_MARK_BYTES
 
-    def take_marks(self) -> NDArray[np.uint32]:
+    def take_marks(self) -> memoryview:
         """The coverage since the last call, as numbers below `mark_count`, each once.
 
         A mark stands for where a branch led, taken or not, or for 8 bytes of ROM read as data.
         """
-        return np.frombuffer(self._tracer.take_marks(), np.uint32)
+        return memoryview(self._tracer.take_marks()).cast("I")
 
     def all_marks(self, first: int = 0) -> list[int]:
         """Every mark ever made, whether taken or not, in the order made and from the `first`."""

@@ -9,7 +9,8 @@ import pytest
 from piglet import Settings
 from piglet.agent.explorer import sharing
 from piglet.agent.explorer.feedback import Feedback
-from piglet.agent.explorer.observers import CELLS, Step
+from piglet.agent.explorer.keys import CELLS
+from piglet.agent.explorer.observers import step_for
 from piglet.agent.explorer.scheduler import Scheduler
 from piglet.agent.explorer.tree import ROOT
 from piglet.agent.explorer.variables import Variables
@@ -24,15 +25,17 @@ class World:
     def __init__(self):
         self.feedback, self._numbers = Feedback(Settings(), Random(0)), count(1)
         self.feedback.variables = Variables(len(RAM))
-        self.tree = self.feedback.tree
+        self.tree, self._step = self.feedback.tree, step_for(RAM)
         self.tree.add(ROOT, 0, 0.0)
 
     def walk(self, node, cells, showing=()):
         """One rollout. Each of its steps shows these keys too."""
         self.feedback.restored(node)
         for cell in cells:
-            keys, number = np.array([*showing, CELLS + cell]), next(self._numbers)
-            step = Step(keys, keys[:0], RAM, RAM, CELLS + cell)
+            step, number = self._step, next(self._numbers)
+            step.end()
+            step.add_marks(np.array(showing, np.uint32).data)
+            step.cell = step.add(CELLS + cell)
             node = self.feedback.add(step, node, 8 * number, 0.0, number).node
         return node
 

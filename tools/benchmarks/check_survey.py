@@ -130,7 +130,7 @@ def main() -> None:
     out, log = options.out, options.out / "results.jsonl"
     results = [*map(json.loads, log.read_text().splitlines())] if log.exists() else []
     clone, folder = options.clone, out / "roms"
-    sample = planted(clone, folder) if options.plant else games(clone, folder, is_no_benchmark)
+    sample = planted(clone, folder) if options.plant else games(clone, folder, lambda entry: True)
     left = (str(rom.path) for rom in islice(sample, len(results), options.games))
     while roms := list(islice(left, GAMES_A_REPORT)):
         checked = check_all(roms, plan, out, options.workers)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
-from piglet.agent.explorer.observers import CELLS, LAYOUTS, VALUES
+from piglet.agent.explorer.keys import CELLS, VALUES
 from piglet.agent.explorer.table import Ints, Table
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.settings import Settings
@@ -20,7 +20,6 @@ class Archive(Table):
     columns: ClassVar = {
         **dict.fromkeys(("key", "elite", "shortest"), np.int64),
         **dict.fromkeys(("visits", "recent_visits", "last_rollout"), np.int64),
-        "is_detail": np.uint8,
         "landmark": np.int32,
     }
 
@@ -30,50 +29,35 @@ class Archive(Table):
     visits: Ints  # Rollouts that showed it.
     recent_visits: Ints  # The same, since a clearly better run first did.
     last_rollout: Ints
-    is_detail: NDArray[np.uint8]  # Layout or value. A better run to one extends no rollout.
     landmark: NDArray[np.int32]  # Its row among the landmarks, plus one, or 0.
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__()
+        super().__init__(kernels.Features())
         self._settings = settings
-        self._slots = np.zeros(0, np.int32)  # A hash table of the rows, by key.
+        self._slots = 0  # In the hash table.
 
-    def find(self, keys: Ints, node: int) -> tuple[Ints, Ints]:
-        """The features with these keys, and the new keys, whose elites the node becomes."""
-        known = self.extend(len(keys))
-        if 2 * self.count >= len(self._slots):
-            self._slots = np.zeros(4 << self.count.bit_length(), np.int32)
-            self._look_up(self.key[:known], 0)
-        features, self.count = self._look_up(keys, known)
-        new = self.key[known : self.count]
-        if len(new):
-            added = slice(known, self.count)
-            self.elite[added] = self.shortest[added] = node
-            self.is_detail[added] = new >= LAYOUTS
-        return features, new
-
-    def _look_up(self, keys: Ints, known: int) -> tuple[Ints, int]:
+    def find(self, keys: Ints) -> Ints:
+        """The features with these keys. Those that are new have no elites yet."""
         features = np.empty(len(keys), np.int64)
-        count = kernels.look_up(keys.data, self._slots.data, self.key.data, known, features.data)
-        return features, count
+        self._find(keys.data, features.data, len(keys), ROOT)
+        return features
 
-    def add(self, features: Ints, node: int, rollout: int, tree: Tree) -> int:
-        """Offers a node that showed these features. Says how it compared with their elites."""
-        return kernels.offer(
-            features.data,
-            node,
-            rollout,
-            self.elite.data,
-            self.shortest.data,
-            self.visits.data,
-            self.recent_visits.data,
-            self.last_rollout.data,
-            self.is_detail.data,
-            tree.progress.data,
-            tree.depth.data,
-            self._settings.step_cost,
-            self._settings.progress_margin,
-        )
+    def find_step(self, step: kernels.Step, node: int) -> None:
+        """Fills in the step's features. The node becomes the elites of those that are new."""
+        self._find(step.keys, step.features, step.count, node)
+
+    def _find(self, keys: kernels.View, features: kernels.View, size: int, node: int) -> None:
+        known = self.extend(size)
+        if 2 * self.count >= self._slots:
+            self._slots = 4 << self.count.bit_length()
+            self.views.slots = np.zeros(self._slots, np.int32).data
+            kernels.index_features(self.views, known)
+        self.count = kernels.find_features(self.views, keys, features, size, known, node)
+
+    def add(self, step: kernels.Step, node: int, rollout: int, tree: Tree) -> int:
+        """Offers the node that a step led to. Says how it compared with the elites."""
+        cost, margin = self._settings.step_cost, self._settings.progress_margin
+        return kernels.offer(self.views, step, tree.views, node, rollout, cost, margin)
 
     def merge(self, features: Ints, visits: Ints, nodes: Ints, shortest: Ints, tree: Tree) -> None:
         """Adds another worker's visits to these features, and offers its elites, or else `ROOT`."""
@@ -103,7 +87,7 @@ class Archive(Table):
         kept = np.ones(self.count, np.bool_)
         kept[spare[order[: len(spare) // 2]]] = False
         self.keep_rows(kept)
-        self._slots = np.zeros(0, np.int32)
+        self._slots = 0
         return len(spare) > 1
 
     def nodes(self) -> Ints:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from piglet.agent.explorer.kernels import Step
 from piglet.agent.explorer.table import Ints
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.agent.explorer.variables import Variables
@@ -66,13 +67,6 @@ class Climb:
         steady = (self.rises + 1) / (self.rises + 1 + _FALL_WEIGHT * self.falls)
         fit = 1 if self.byte == GOAL else steady * hard
         return fit / (1 + self.stall / (5 + 5 * self.hard_records)) ** 2
-
-    def read(self, ram: memoryview, reward: float) -> float:
-        if self.byte == GOAL:
-            return reward
-        if self.width == 1:
-            return ram[self.byte]
-        return int.from_bytes(ram[self.byte :: self.side][: self.width], "little")
 
 
 class Climber(Learner):
@@ -154,12 +148,13 @@ class Climber(Learner):
         longest = min(1 + 2 * climb.failures, _LONGEST_RUN_UP)
         return tree.ancestor(climb.incumbent, int((longest + 2) ** rng.random()) - 1)
 
-    def watch(self, ram: memoryview, reward: float, node: int) -> bool:
+    def watch(self, step: Step, reward: float, node: int) -> bool:
         """Called after each step of any rollout. True if it now needs the node."""
         needed = False
         for byte in self._watched:
             climb = self._climbs[byte]
-            value, current = climb.read(ram, reward), byte in self._current
+            value = reward if byte == GOAL else step.number(byte, climb.side, climb.width)
+            current = byte in self._current
             if climb.last != _UNKNOWN:
                 climb.rises += value > climb.last
                 climb.falls += value < climb.last

@@ -1,16 +1,18 @@
 """Was a step new, and how good is its run? Everything that the search has learned is here."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer.archive import CLEARLY_BETTER, NO_BETTER, Archive
 from piglet.agent.explorer.climbing import GOAL, Climber
-from piglet.agent.explorer.landmarks import LAST_KEYS, NO_BYTE, SCENE_KEYS, Landmarks
-from piglet.agent.explorer.observers import CELLS, COUNTS, HASHES, LAYOUTS, VALUES, Step
+from piglet.agent.explorer.kernels import Step
+from piglet.agent.explorer.keys import CELLS, COUNTS, HASHES, LAYOUTS, REGIONS, VALUES
+from piglet.agent.explorer.landmarks import NO_BYTE, SCENE_KEYS, Landmarks
 from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.agent.explorer.variables import Variables
@@ -25,16 +27,17 @@ _LEAST_ROOM = 16 * MIB
 _LENGTH_COST = 0.1  # In choosing the best run, as a share of `step_cost`.
 
 
-class Outcome(NamedTuple):
+@dataclass(slots=True)
+class Outcome:
     """Of one step."""
 
     node: int
-    needed: bool  # Whether anything refers to the node.
-    discovered: float  # The worth of the landmarks that no rollout had found.
-    new_code: bool
-    new_place: bool
-    new_layout: bool
-    overtook: bool  # It came to a known mark or place with clearly more progress.
+    needed: bool = False  # Whether anything refers to the node.
+    discovered: float = 0.0  # The worth of the landmarks that no rollout had found.
+    new_code: bool = False
+    new_place: bool = False  # Or a new count.
+    new_layout: bool = False
+    overtook: bool = False  # It came to a known mark or place with clearly more progress.
 
 
 class Feedback(Learner):
@@ -70,37 +73,54 @@ class Feedback(Learner):
         self.landmarks.restored(self.tree, node)
 
     def add(self, step: Step, parent: int, moment: int, reward: float, rollout: int) -> Outcome:
-        tree, archive = self.tree, self.archive
-        counts = self._counts(step, parent, reward)
-        keys = np.concatenate([step.keys, [*counts]]) if counts else step.keys
-        features, new = archive.find(keys, tree.count)
-        discovered, new_code, new_place, new_layout = 0.0, False, False, False
-        if len(new):
-            discovered = self.landmarks.discover(archive, new, counts, self.variables.counts)
-            last = new[-LAST_KEYS:].tolist()
-            new_code, new_place = bool(new[0] < CELLS), CELLS <= last[-1] < LAYOUTS
-            new_layout = any(LAYOUTS <= key < VALUES for key in last)
-        gain = self.landmarks.gain(archive, features, int(tree.cell[parent]))
-        node = tree.add(parent, moment, reward, gain, step.cell)
-        standing = archive.add(features, node, rollout, tree)
-        needed = self.climber.watch(step.after.data, reward, node)
-        if (gain or self.guided) and self._merit(node) > self._merit(self._leader):
-            self._leader, needed = node, True
-        needed = needed or standing != NO_BETTER or len(new) > 0
-        overtook = standing == CLEARLY_BETTER
-        return Outcome(node, needed, discovered, new_code, new_place, new_layout, overtook)
+        tree, archive, known = self.tree, self.archive, self.archive.count
+        counted = self.variables.watch(step)
+        counts = self._count(step, counted, parent, reward) if counted or self.guided else {}
+        node = tree.add(parent, moment, reward, step.cell)
+        outcome = Outcome(node)
+        archive.find_step(step, node)
+        if archive.count > known:
+            self._discover(known, counts, outcome)
+        gained = self.landmarks.gain(archive, step, tree)
+        standing = archive.add(step, node, rollout, tree)
+        outcome.overtook = standing == CLEARLY_BETTER
+        outcome.needed |= self.climber.watch(step, reward, node) or standing != NO_BETTER
+        if (gained or self.guided) and self._merit(node) > self._merit(self._leader):
+            self._leader, outcome.needed = node, True
+        return outcome
 
-    def _counts(self, step: Step, parent: int, reward: float) -> dict[int, int]:
-        """The keys of this step's counts, each with its byte."""
-        counted, trust, counts = self.variables.watch(step), self.variables.counts, {}
-        if counted and self._settings.count_worth:
-            counted.sort(key=lambda byte: -trust[byte])
+    def _count(self, step: Step, counted: list[int], parent: int, reward: float) -> dict[int, int]:
+        """Adds keys for the step's likeliest counts, and gives the byte behind each."""
+        counts = {}
+        if self._settings.count_worth:
+            counted.sort(key=self.variables.counts.__getitem__, reverse=True)
             scene = int(self.tree.scene[parent]) % SCENE_KEYS  # In each, a first coin is news.
             for byte in counted[:_MOST_COUNTS]:
-                counts[COUNTS + hash((byte, int(step.after[byte]), scene)) % HASHES] = byte
+                key = COUNTS + hash((byte, step.number(byte, 1, 1), scene)) % HASHES
+                counts[step.add(key)] = byte
         if self._settings.goal and reward > self.tree.reward[parent]:
-            counts[COUNTS + hash((GOAL, reward)) % HASHES] = NO_BYTE
+            counts[step.add(COUNTS + hash((GOAL, reward)) % HASHES)] = NO_BYTE
         return counts
+
+    def _discover(self, first: int, counts: Mapping[int, int], outcome: Outcome) -> None:
+        """Makes landmarks of some of the new features, which are those from `first` on."""
+        settings, archive, landmarks = self._settings, self.archive, self.landmarks
+        new, known = archive.key[first : archive.count].tolist(), landmarks.count
+        outcome.needed, outcome.new_code = True, new[0] < CELLS  # A step's marks come first.
+        if len(new) >= settings.burst and new[settings.burst - 1] < CELLS:
+            landmarks.add_burst(archive, first)
+        for feature, key in enumerate(new, first):
+            if not CELLS <= key < VALUES:
+                continue
+            outcome.new_layout |= key >= LAYOUTS
+            outcome.new_place |= key < LAYOUTS
+            if REGIONS <= key < COUNTS:
+                landmarks.add(archive, [feature], settings.region_worth)
+            elif key in counts:
+                worth = settings.count_worth / len(counts) ** 0.5
+                landmarks.add(archive, [feature], worth, counts[key])
+        if landmarks.count > known:
+            outcome.discovered = float(landmarks.reprice(self.variables.counts, known).sum())
 
     def _merit(self, node: int) -> tuple[float, float]:
         length = _LENGTH_COST * self._settings.step_cost * self.tree.depth[node]

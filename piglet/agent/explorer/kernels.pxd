@@ -1,36 +1,92 @@
 # C types for `kernels.py`. Bounds are checked, since the arrays may come from a session file.
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
+
+cdef int64_t LAYOUTS, VALUES
 
 
-@cython.locals(word=Py_ssize_t, byte=int, now=uint64_t, differing=uint64_t)
-cpdef int64_t list_values(
-    const uint64_t[::1] before, const uint64_t[::1] after, int64_t first_key, int64_t[::1] keys,
-    int64_t count,
+@cython.final
+cdef class Step:
+    cdef readonly int64_t[::1] keys, features
+    cdef readonly uint8_t[::1] before, after
+    cdef uint64_t[::1] _words_before, _words_after
+    cdef readonly Py_ssize_t count, first_value, last_value
+    cdef public int64_t cell, layout
+
+    @cython.locals(index=Py_ssize_t, byte=int64_t)
+    cpdef void end(self)
+
+    cpdef int64_t add(self, int64_t key)
+
+    @cython.locals(index=Py_ssize_t)
+    cpdef void add_marks(self, const uint32_t[::1] marks)
+
+    @cython.locals(word=Py_ssize_t, byte=Py_ssize_t, before=uint64_t[::1], after=uint64_t[::1])
+    cpdef void add_values(self)
+
+    @cython.locals(value=uint64_t, digit=int)
+    cpdef uint64_t number(self, int64_t byte, int64_t side, int width)
+
+
+@cython.final
+cdef class Features:
+    cdef public int64_t[::1] key, elite, shortest, visits, recent_visits, last_rollout
+    cdef public int32_t[::1] landmark, slots
+
+
+@cython.final
+cdef class Nodes:
+    cdef public int64_t[::1] moment, parent, depth, chosen, gains_end, scene, cell
+    cdef public double[::1] progress, reward
+    cdef public uint8_t[::1] has_player
+
+
+@cython.final
+cdef class Worths:
+    cdef public int64_t[::1] key, byte, scene, gains
+    cdef public uint64_t[::1] sites
+    cdef public double[::1] full_worth, worth
+    cdef public uint8_t[::1] on_run
+
+
+@cython.final
+cdef class Tallies:
+    cdef public int32_t[:, ::1] tallies
+    cdef public double[::1] trust
+
+
+@cython.locals(mask=int64_t, slot=int64_t)
+cdef int64_t _slot(Features archive, int64_t key)
+
+
+@cython.locals(feature=int64_t)
+cpdef void index_features(Features archive, int64_t count)
+
+
+@cython.locals(index=Py_ssize_t, slot=int64_t)
+cpdef int64_t find_features(
+    Features archive, const int64_t[::1] keys, int64_t[::1] rows, Py_ssize_t size, int64_t count,
+    int64_t node,
 )
 
 
-@cython.locals(mask=int64_t, index=Py_ssize_t, key=int64_t, slot=int64_t)
-cpdef int64_t look_up(
-    const int64_t[::1] keys, int32_t[::1] slots, int64_t[::1] known, int64_t count,
-    int64_t[::1] features,
+cpdef void add_node(
+    Nodes tree, int64_t node, int64_t parent, int64_t moment, double reward, int64_t cell
 )
 
 
-@cython.locals(count=int, index=Py_ssize_t, landmark=int)
-cpdef int gain_landmarks(
-    const int64_t[::1] features, const int32_t[::1] landmark_of, uint8_t[::1] on_run,
-    int64_t[::1] gained,
+@cython.locals(site=uint64_t, index=Py_ssize_t, landmark=int)
+cpdef list gain_landmarks(Worths landmarks, Features archive, Step step, Nodes tree, int64_t node)
+
+
+@cython.locals(
+    outcome=int, depth=int64_t, progress=double, index=Py_ssize_t, feature=int64_t, rival=int64_t,
+    gain=double,
 )
-
-
-@cython.locals(outcome=int, index=Py_ssize_t, feature=int64_t, rival=int64_t, gain=double)
 cpdef int offer(
-    const int64_t[::1] features, int64_t node, int64_t rollout, int64_t[::1] elite,
-    int64_t[::1] shortest, int64_t[::1] visits, int64_t[::1] recent_visits,
-    int64_t[::1] last_rollout, const uint8_t[::1] is_detail, const double[::1] progress,
-    const int64_t[::1] depth, double step_cost, double margin,
+    Features archive, Step step, Nodes tree, int64_t node, int64_t rollout, double step_cost,
+    double margin,
 )
 
 
@@ -61,30 +117,7 @@ cpdef void flag_ancestors(const int64_t[::1] parent, uint8_t[::1] flags)
 
 
 @cython.locals(index=int64_t)
-cpdef void flag_landmarks(
-    int64_t node, const int64_t[::1] parent, const int64_t[::1] ends, const int64_t[::1] gains,
-    uint8_t[::1] flags,
-)
-
-
-@cython.locals(
-    player=int, best=int64_t, record=int64_t, slot=int, x=int, y=int, credit=int64_t, across=int,
-    down=int, agreement=int,
-)
-cpdef int find_player(
-    const uint8_t[::1] sprites, int64_t[:, ::1] tracks, int scroll_x, int scroll_y, int pad_x,
-    int pad_y,
-)
-
-
-@cython.locals(found=uint64_t, down=int, across=int)
-cpdef uint64_t hash_patch(const uint8_t[::1] tiles, int column, int row, int size, int margin)
-
-
-@cython.locals(found=uint64_t, slot=int, x=int, y=int, tile=uint64_t)
-cpdef uint64_t hash_layout(
-    const uint8_t[::1] tiles, const uint8_t[::1] sprites, int scroll_x, int scroll_y
-)
+cpdef void flag_landmarks(Nodes tree, int64_t node, const int64_t[::1] gains, uint8_t[::1] flags)
 
 
 cdef int RISES, QUICK_RISES, COUNTS, CARRIES_UP, CARRIES_DOWN, FALLS, RESETS, QUICK_RESETS
@@ -93,10 +126,7 @@ cdef double LEAST_TRUST
 
 
 @cython.locals(index=Py_ssize_t, byte=int64_t, old=int, new=int, recent=bint)
-cpdef list classify_changes(
-    const int64_t[::1] values, int64_t first_key, const uint8_t[::1] before,
-    const uint8_t[::1] after, int64_t step, int32_t[:, ::1] tallies, const double[::1] trust,
-)
+cpdef list classify_changes(Tallies variables, Step step, int64_t clock)
 
 
 @cython.locals(rise=int)

@@ -1,11 +1,17 @@
 """The inner loops of the search. `kernels.pxd` gives them C types where there is a compiler.
 
-They take memory views of arrays, whose items are plain numbers either way.
+They take memory views of arrays, whose items are plain numbers either way. Typing a view takes
+longer than most of these loops, so the parts of the search hand theirs over once, in a holder.
 """
 
 from typing import Any
 
+from piglet.agent.explorer import keys as ranges
+
 View = Any
+
+LAYOUTS, VALUES = ranges.LAYOUTS, ranges.VALUES
+MOST_MARKS = 1 << 18  # In one step: more than a Game Boy has cycles for.
 
 # The columns of `classify_changes`. A reset is a fall to where the byte last fell.
 RISES, QUICK_RISES, COUNTS, CARRIES_UP, CARRIES_DOWN, FALLS, RESETS, QUICK_RESETS = range(8)
@@ -13,86 +19,154 @@ ROSE_AT, FLOOR, HIGHEST_COUNT = range(8, 11)
 MOST_COUNTED, LEAST_TRUST = 48, 0.3
 
 
-def list_values(before: View, after: View, first_key: int, keys: View, count: int) -> int:
-    """Adds a key for each byte that changed and its value. The views are of 8-byte words."""
-    for word in range(len(after)):
-        now = after[word]
-        if differing := now ^ before[word]:
-            for byte in range(8):
-                if differing >> 8 * byte & 255:
-                    keys[count] = first_key + 256 * (8 * word + byte) + (now >> 8 * byte & 255)
-                    count += 1
-    return count
+class Step:
+    """Eight frames, as the search sees them. One object serves for every step."""
+
+    def __init__(self, keys: View, features: View, before: View, after: View) -> None:
+        self.keys, self.features = keys, features  # And the archive's row for each key.
+        self.before, self.after = before, after  # All RAM.
+        self._words_before, self._words_after = before.cast("Q"), after.cast("Q")
+        self.count = self.first_value = self.last_value = 0  # Among the keys.
+        self.cell = self.layout = 0  # Their keys, if it has them.
+
+    def end(self) -> None:
+        """Makes its RAM the start of the next step."""
+        for index in range(self.first_value, self.last_value):
+            byte = self.keys[index] - VALUES >> 8
+            self.before[byte] = self.after[byte]
+        self.count = self.first_value = self.last_value = self.cell = self.layout = 0
+
+    def rebase(self) -> None:
+        """Begins a step with the RAM that is now in `after`."""
+        self.end()
+        self.before[:] = self.after
+
+    def add(self, key: int) -> int:
+        self.keys[self.count] = key
+        self.count += 1
+        return key
+
+    def add_marks(self, marks: View) -> None:
+        for index in range(min(len(marks), MOST_MARKS)):
+            self.add(marks[index])
+
+    def add_values(self) -> None:
+        """A key for each byte that changed and its value."""
+        self.first_value, before, after = self.count, self._words_before, self._words_after
+        for word in range(len(after)):
+            if after[word] != before[word]:
+                for byte in range(8 * word, 8 * word + 8):
+                    if self.after[byte] != self.before[byte]:
+                        self.add(VALUES + 256 * byte + self.after[byte])
+        self.last_value = self.count
+
+    def number(self, byte: int, side: int, width: int) -> int:
+        """From its lowest digit, with the higher ones on this side."""
+        value = 0
+        for digit in range(width - 1, -1, -1):
+            if 0 <= byte + side * digit < len(self.after):
+                value = value << 8 | self.after[byte + side * digit]
+        return value
 
 
-def look_up(keys: View, slots: View, known: View, count: int, features: View) -> int:
-    """Finds each key's place in `known`, adding it after the first `count` if it is not there.
+class Features:
+    """Views of the columns of `Archive`, and of `slots`, a hash table of its rows plus one."""
 
-    `slots` is a hash table of those places, each plus one. Gives the new count.
+
+class Nodes:
+    """Views of the columns of `Tree`."""
+
+
+class Worths:
+    """Views of the columns of `Landmarks`, and of its flags for the present run."""
+
+
+class Tallies:
+    """Views of the arrays of `Variables`."""
+
+
+def _slot(archive: View, key: int) -> int:
+    """Where the key is in the hash table, or where it would go."""
+    mask = len(archive.slots) - 1
+    slot: int = key * 1640531527 >> 20 & mask
+    while archive.slots[slot] and archive.key[archive.slots[slot] - 1] != key:
+        slot = slot + 1 & mask
+    return slot
+
+
+def index_features(archive: View, count: int) -> None:
+    for feature in range(count):
+        archive.slots[_slot(archive, archive.key[feature])] = feature + 1
+
+
+def find_features(archive: View, keys: View, rows: View, size: int, count: int, node: int) -> int:
+    """Finds the rows of so many keys. New ones follow the first `count`, with the node as elites.
+
+    Gives the new count.
     """
-    mask = len(slots) - 1
-    for index in range(len(keys)):
-        key = keys[index]
-        slot = key * 1640531527 >> 20 & mask
-        while slots[slot] and known[slots[slot] - 1] != key:
-            slot = slot + 1 & mask
-        if not slots[slot]:
-            known[count] = key
+    for index in range(size):
+        slot = _slot(archive, keys[index])
+        if not archive.slots[slot]:
+            archive.key[count] = keys[index]
+            archive.elite[count] = archive.shortest[count] = node
             count += 1
-            slots[slot] = count
-        features[index] = slots[slot] - 1
+            archive.slots[slot] = count
+        rows[index] = archive.slots[slot] - 1
     return count
 
 
-def gain_landmarks(features: View, landmark_of: View, on_run: View, gained: View) -> int:
-    """Flags the features' landmarks, and lists and counts those that were not flagged."""
-    count = 0
-    for index in range(len(features)):
-        landmark = landmark_of[features[index]] - 1
-        if landmark >= 0 and not on_run[landmark]:
-            on_run[landmark], gained[count] = 1, landmark
-            count += 1
-    return count
+def add_node(tree: View, node: int, parent: int, moment: int, reward: float, cell: int) -> None:
+    """Fills its row, as if it gained no landmark."""
+    tree.moment[node], tree.parent[node], tree.chosen[node] = moment, parent, 0
+    tree.depth[node] = tree.depth[parent] + (node != 0)
+    tree.cell[node] = cell if cell else tree.cell[parent]
+    tree.reward[node], tree.has_player[node] = reward, cell != 0
+    tree.progress[node], tree.scene[node] = tree.progress[parent], tree.scene[parent]
+    tree.gains_end[node] = tree.gains_end[max(node - 1, 0)]
+
+
+def gain_landmarks(landmarks: View, archive: View, step: Step, tree: View, node: int) -> list[int]:
+    """Credits the newest node with the step's landmarks that its run lacked, and lists them."""
+    gained, site = [], 1
+    site <<= tree.cell[tree.parent[node]] & 63
+    for index in range(step.count):
+        landmark = archive.landmark[step.features[index]] - 1
+        if landmark >= 0 and not landmarks.on_run[landmark]:
+            landmarks.on_run[landmark] = 1
+            landmarks.gains[landmark] += 1
+            landmarks.sites[landmark] |= site
+            tree.progress[node] += landmarks.worth[landmark]
+            tree.scene[node] = max(tree.scene[node], landmarks.scene[landmark])
+            gained.append(landmark)
+    return gained
 
 
 def offer(
-    features: View,
-    node: int,
-    rollout: int,
-    elite: View,
-    shortest: View,
-    visits: View,
-    recent_visits: View,
-    last_rollout: View,
-    is_detail: View,
-    progress: View,
-    depth: View,
-    step_cost: float,
-    margin: float,
+    archive: View, step: Step, tree: View, node: int, rollout: int, step_cost: float, margin: float
 ) -> int:
     """Counts a visit to each feature, and makes the node an elite where it is better or shorter.
 
     Gives 2 if it gained the margin on the elite of a mark or a place, else 1 if it became any
     elite, else 0.
     """
-    outcome = 0
-    for index in range(len(features)):
-        feature = features[index]
-        if last_rollout[feature] != rollout:
-            last_rollout[feature] = rollout
-            visits[feature] += 1
-            recent_visits[feature] += 1
-        if not shortest[feature] or depth[node] < depth[shortest[feature]]:
-            shortest[feature] = node
+    outcome, depth, progress = 0, tree.depth[node], tree.progress[node]
+    for index in range(step.count):
+        feature = step.features[index]
+        if archive.last_rollout[feature] != rollout:
+            archive.last_rollout[feature] = rollout
+            archive.visits[feature] += 1
+            archive.recent_visits[feature] += 1
+        if not archive.shortest[feature] or depth < tree.depth[archive.shortest[feature]]:
+            archive.shortest[feature] = node
             outcome = max(outcome, 1)
-        rival = elite[feature]
-        gain = progress[node] - progress[rival]
-        if gain > step_cost * (depth[node] - depth[rival]):
-            elite[feature] = node
+        rival = archive.elite[feature]
+        gain = progress - tree.progress[rival]
+        if gain > step_cost * (depth - tree.depth[rival]):
+            archive.elite[feature] = node
             outcome = max(outcome, 1)
             if gain > margin:
-                recent_visits[feature] = 1
-                if not is_detail[feature]:
+                archive.recent_visits[feature] = 1
+                if step.keys[index] < LAYOUTS:
                     outcome = 2
     return outcome
 
@@ -133,76 +207,26 @@ def flag_ancestors(parent: View, flags: View) -> None:
             flags[parent[node]] = 1
 
 
-def flag_landmarks(node: int, parent: View, ends: View, gains: View, flags: View) -> None:
-    """Flags the landmarks on the run to a node. Those that a node gained end at its `ends`."""
+def flag_landmarks(tree: View, node: int, gains: View, flags: View) -> None:
+    """Flags the landmarks on the run to a node."""
     while node:
-        for index in range(ends[node - 1], ends[node]):
+        for index in range(tree.gains_end[node - 1], tree.gains_end[node]):
             flags[gains[index]] = 1
-        node = parent[node]
+        node = tree.parent[node]
 
 
-def find_player(
-    sprites: View, tracks: View, scroll_x: int, scroll_y: int, pad_x: int, pad_y: int
-) -> int:
-    """Credits each sprite that moved with the pad, and gives the most credited of those in sight.
-
-    A track is a sprite's last x and y on the map, and its credit. It gives -1 for none.
-    """
-    player, best, record = -1, 0, 0
-    for slot in range(40):
-        y, x = sprites[4 * slot], sprites[4 * slot + 1]
-        credit = tracks[slot, 2]
-        record = max(record, credit)
-        if not (0 < x < 168 and 0 < y < 160):
-            tracks[slot, 0] = -1
-            continue
-        x, y = (x + scroll_x) & 255, (y + scroll_y) & 255
-        across = ((x - tracks[slot, 0] + 128) & 255) - 128
-        down = ((y - tracks[slot, 1] + 128) & 255) - 128
-        if tracks[slot, 0] >= 0 and abs(across) + abs(down) < 48:
-            agreement = pad_x * ((across > 0) - (across < 0)) + pad_y * ((down > 0) - (down < 0))
-            # Going against the pad costs more, so that aimless sprites lose credit on the whole.
-            tracks[slot, 2] = max(credit + (agreement if agreement > 0 else 2 * agreement), 0)
-        tracks[slot, 0], tracks[slot, 1] = x, y
-        if 4 * credit > 5 * best:  # The first of a figure's several sprites stands for it.
-            player, best = slot, credit
-    return player if 10 * best >= record > 8 else -1
-
-
-def hash_patch(tiles: View, column: int, row: int, size: int, margin: int) -> int:
-    """Of the square of a tile map's grid that holds this tile, with a margin. The map wraps."""
-    column, row = column - column % size - margin, row - row % size - margin
-    found = 32 * (row & 31) + (column & 31)
-    for down in range(row, row + size + 2 * margin):
-        for across in range(column, column + size + 2 * margin):
-            found = (found * 16777619 ^ tiles[32 * (down & 31) + (across & 31)]) & 0x7FFFFFFF
-    return found
-
-
-def hash_layout(tiles: View, sprites: View, scroll_x: int, scroll_y: int) -> int:
-    """Of a tile map, and of the tiles on which sprites stand, in any order."""
-    found = hash_patch(tiles, 0, 0, 32, 0)
-    for slot in range(40):
-        y, x = sprites[4 * slot], sprites[4 * slot + 1]
-        if 0 < x < 168 and 0 < y < 160:
-            tile = 32 * (y + scroll_y + 4 >> 3 & 31) + (x + scroll_x + 4 >> 3 & 31) + 1
-            found += (tile * tile * 40503 & 0xFFFFFF) * 16777619 >> 9
-    return found
-
-
-def classify_changes(
-    values: View, first_key: int, before: View, after: View, step: int, tallies: View, trust: View
-) -> list[int]:
-    """Tallies how each of these bytes changed. Gives the trusted counters that rose by one."""
+def classify_changes(variables: View, step: Step, clock: int) -> list[int]:
+    """Tallies how each byte changed. Gives the trusted counters that rose by one."""
+    tallies, trust, before, after = variables.tallies, variables.trust, step.before, step.after
     counted = []
-    for index in range(len(values)):
-        byte = values[index] - first_key >> 8
+    for index in range(step.first_value, step.last_value):
+        byte = step.keys[index] - VALUES >> 8
         old, new = before[byte], after[byte]
-        recent = step - tallies[byte, ROSE_AT] <= 4
+        recent = clock - tallies[byte, ROSE_AT] <= 4
         if new > old:
             tallies[byte, RISES] += 1
             tallies[byte, QUICK_RISES] += recent
-            tallies[byte, ROSE_AT] = step
+            tallies[byte, ROSE_AT] = clock
             if new == old + 1 and new <= MOST_COUNTED:
                 tallies[byte, COUNTS] += 1
                 tallies[byte, HIGHEST_COUNT] = max(tallies[byte, HIGHEST_COUNT], new)

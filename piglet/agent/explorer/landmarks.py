@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.archive import Archive
-from piglet.agent.explorer.observers import CELLS, COUNTS, REGIONS
+from piglet.agent.explorer.keys import CELLS, COUNTS, REGIONS
 from piglet.agent.explorer.table import Floats, Ints, Table, check_rows
-from piglet.agent.explorer.tree import Gain, Tree
+from piglet.agent.explorer.tree import Tree
 from piglet.learner import stored
 from piglet.settings import Settings
 
@@ -20,7 +20,6 @@ SCENE_KEYS = 1 << 24
 _SCRAMBLE = 10_368_889
 _SAMPLE = 6  # Marks that stand for a burst.
 _SCENE_BURST, _FULL_BURST = 32, 64  # New marks that begin a scene, and that are worth 1.
-LAST_KEYS = 7  # A step's layout, places and counts are among so many.
 
 
 class Landmarks(Table):
@@ -42,37 +41,27 @@ class Landmarks(Table):
     worth: Floats
 
     def __init__(self, settings: Settings) -> None:
-        super().__init__()
+        super().__init__(kernels.Worths())
         self._settings = settings
         self._on_run = np.zeros(0, np.uint8)
+        self.views.on_run = self._on_run.data
 
     def restored(self, tree: Tree, node: int) -> None:
         self._on_run[:] = 0
         tree.flag_landmarks(node, self._on_run)
 
-    def discover(
-        self, archive: Archive, new: Ints, counts: Mapping[int, int], trust: Floats
-    ) -> float:
-        """Makes landmarks of some of the new keys, the archive's last. Gives their worth.
+    def add_burst(self, archive: Archive, first: int) -> None:
+        """Makes landmarks of some of the new marks, which lead the features from `first` on.
 
-        `counts` has the byte behind each key of a count.
+        Music and text trickle in, but a room or a level is loaded at once.
         """
-        settings, before, first = self._settings, self.count, archive.count - len(new)
-        # Music and text trickle in, but a room or a level is loaded at once.
-        burst = int(np.count_nonzero(new < CELLS)) if new[0] < CELLS else 0
-        if burst >= settings.burst:
-            # By a hash, so that two workers that find one burst take the same marks.
-            sample = np.argsort(new[:burst] * _SCRAMBLE % SCENE_KEYS)[:_SAMPLE]
-            scene = (self.count * SCENE_KEYS + int(new[sample[0]])) * (burst >= _SCENE_BURST)
-            worth = min(burst / _FULL_BURST, 1) ** 0.5
-            self.add(archive, first + sample, worth / len(sample), scene=scene)
-        last = new[-LAST_KEYS:].tolist()
-        for feature, key in enumerate(last, archive.count - len(last)):
-            if REGIONS <= key < COUNTS:
-                self.add(archive, [feature], settings.region_worth)
-            elif key in counts:
-                self.add(archive, [feature], settings.count_worth / len(counts) ** 0.5, counts[key])
-        return float(self.reprice(trust, before).sum()) if self.count > before else 0.0
+        new = archive.key[first : archive.count]
+        burst = int(np.count_nonzero(new < CELLS))
+        # By a hash, so that two workers that find one burst take the same marks.
+        sample = np.argsort(new[:burst] * _SCRAMBLE % SCENE_KEYS)[:_SAMPLE]
+        scene = (self.count * SCENE_KEYS + int(new[sample[0]])) * (burst >= _SCENE_BURST)
+        worth = min(burst / _FULL_BURST, 1) ** 0.5
+        self.add(archive, first + sample, worth / len(sample), scene=scene)
 
     def add(
         self,
@@ -88,19 +77,14 @@ class Landmarks(Table):
         archive.landmark[features] = np.arange(added.start, added.stop) + 1
         if self.count > len(self._on_run):
             self._on_run = np.pad(self._on_run, (0, self.count))
+            self.views.on_run = self._on_run.data
 
-    def gain(self, archive: Archive, features: Ints, cell: int) -> Gain | None:
-        """Adds to the present run the landmarks of a step from this cell, and gives the new."""
-        room = np.empty(len(features), np.int64)
-        count = kernels.gain_landmarks(
-            features.data, archive.landmark.data, self._on_run.data, room.data
-        )
-        if not count:
-            return None
-        gained = room[:count]
-        self.gains[gained] += 1
-        self.sites[gained] |= np.uint64(1 << cell % 64)
-        return Gain(gained, float(self.worth[gained].sum()), int(self.scene[gained].max()))
+    def gain(self, archive: Archive, step: kernels.Step, tree: Tree) -> bool:
+        """Adds the step's landmarks to the run of the newest node. True if it lacked any."""
+        gained = kernels.gain_landmarks(self.views, archive.views, step, tree.views, tree.count - 1)
+        if gained:
+            tree.credit(gained)
+        return bool(gained)
 
     def reprice(self, trust: Floats, first: int = 0) -> Floats:
         """What many rollouts gain comes to be worth little.
@@ -119,4 +103,5 @@ class Landmarks(Table):
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         super().recall(arrays)
+        self.views.on_run = self._on_run.data
         check_rows([self.count], len(self._on_run) + 1, "a landmark")

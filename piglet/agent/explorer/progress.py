@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
+from piglet.agent.explorer.keys import CELLS, COUNTS, REGIONS
 from piglet.agent.explorer.landmarks import NO_BYTE
-from piglet.agent.explorer.observers import CELLS, COUNTS, REGIONS
 from piglet.agent.explorer.places import PlaceObserver
 from piglet.agent.explorer.search import STEP, Search
 from piglet.agent.explorer.table import Floats
@@ -70,7 +70,8 @@ class ProgressMeter:
                 if mark < len(self._unpaid):
                     self._unpaid[mark] = worth if first > frame else 0
         self._places, self._regions = PlaceObserver(), set[int]()
-        self._places.restored(machine)
+        self._places.attach(machine)
+        self._places.restored()
         self._values = self._read()
         self._records = list(self._values)
         self._total, self._frames = 0.0, 0
@@ -86,7 +87,7 @@ class ProgressMeter:
     def _new_marks(self) -> float:
         if not self._trace:
             return 0.0
-        marks = self._trace.take_marks()
+        marks = np.asarray(self._trace.take_marks())
         worths = self._unpaid.take(marks)
         if not np.count_nonzero(worths):
             return 0.0
@@ -94,10 +95,10 @@ class ProgressMeter:
         return sum(sorted(worths[worths > 0].tolist()), 0.0)  # In one order on every machine.
 
     def _new_region(self, buttons: int) -> float:
-        place = self._measure.region_worth and self._places.observe(self._machine, buttons)
-        if not place or place.region in self._regions:
+        place = self._measure.region_worth and self._places.observe(buttons)
+        if not place or (region := place[1]) in self._regions:
             return 0.0
-        self._regions.add(place.region)
+        self._regions.add(region)
         return self._measure.region_worth
 
     def _new_records(self) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.archive import Archive
-from piglet.agent.explorer.observers import CELLS, LAYOUTS, VALUES
+from piglet.agent.explorer.keys import CELLS, LAYOUTS, VALUES
 from piglet.agent.explorer.table import Floats, Ints
 from piglet.agent.explorer.tree import ROOT, Tree
 from piglet.learner import Learner, stored

@@ -118,8 +118,11 @@ class Search(Backtracker):
         self.begin(history)
         self.land(history)
         for interest in run:
-            self._step_began = len(history.timeline) - self._frames - 1  # It skips dead ends.
-            self._take_frame(history, interest)
+            self._gathered += interest * self.feedback.guided
+            self._frames += 1
+            if self._frames == STEP:
+                self._step_began = len(history.timeline) - STEP  # It skips dead ends.
+                self._end_step(history)
         self.feedback.update()
         self._relearned = self._rollout.node
 
@@ -139,10 +142,14 @@ class Search(Backtracker):
             self.feedback.variables.controllability.watch_first(0, self._observer.ram)
 
     def review(self, history: History, interest: float) -> Verdict | None:
-        if self._frames == STEP - 1 and _is_in_ff_loop(history.machine):
-            return self.escape(history)
-        if not self._take_frame(history, interest):
+        if self.feedback.guided:
+            self._gathered += interest
+        self._frames += 1
+        if self._frames < STEP:
             return None
+        if _is_in_ff_loop(history.machine):
+            return self.escape(history)
+        self._end_step(history)
         climber = self.feedback.climber
         spent = climber.is_spent if climber.is_climbing else self._rollout.is_spent
         return self._next_rollout(history) if spent else None
@@ -150,13 +157,7 @@ class Search(Backtracker):
     def escape(self, history: History) -> Verdict:
         return self._next_rollout(history)
 
-    def _take_frame(self, history: History, interest: float) -> bool:
-        """True if it ended a step."""
-        if self.feedback.guided:
-            self._gathered += interest
-        self._frames += 1
-        if self._frames < STEP:
-            return False
+    def _end_step(self, history: History) -> None:
         feedback, rollout, buttons = self.feedback, self._rollout, history.timeline.buttons
         if len(buttons) - self._step_began > STEP:  # The marks include undone frames of a trial.
             self._observer.forget_marks()
@@ -168,10 +169,9 @@ class Search(Backtracker):
         if outcome.discovered >= _LARGE_DISCOVERY and not feedback.climber.is_climbing:
             self._found_at = self._steps
         if rollout.pairing == _FIRST_OF_TWO:
-            feedback.variables.controllability.watch_first(rollout.steps, step.after)
+            feedback.variables.controllability.watch_first(rollout.steps, self._observer.ram)
         elif rollout.pairing == _SECOND_OF_TWO:
-            feedback.variables.controllability.watch_second(rollout.steps, step.after)
-        return True
+            feedback.variables.controllability.watch_second(rollout.steps, self._observer.ram)
 
     def _next_rollout(self, history: History) -> Verdict:
         last = self._rollout

@@ -96,7 +96,7 @@ class Baseline:
 def merge(feedback: Feedback, changes: Changes, rename: Rename) -> None:
     """Adds another worker's round, between two rollouts."""
     tree, archive = feedback.tree, feedback.archive
-    features, _ = archive.find(changes.features.keys, ROOT)
+    features = archive.find(changes.features.keys)
     landmarks = _merge_landmarks(feedback, changes.landmarks)
     first = tree.extend(len(changes.moments))
     nodes = slice(first, tree.count)
@@ -122,7 +122,7 @@ def merge(feedback: Feedback, changes: Changes, rename: Rename) -> None:
 def _merge_landmarks(feedback: Feedback, told: _Landmarks) -> Ints:
     """Gives their rows here."""
     archive, landmarks = feedback.archive, feedback.landmarks
-    features, _ = archive.find(told.keys, ROOT)
+    features = archive.find(told.keys)
     new, known = archive.landmark[features] == 0, landmarks.count
     landmarks.add(archive, features[new], told.worths[new], told.counters[new], told.scenes[new])
     rows: Ints = archive.landmark[features].astype(np.int64) - 1

@@ -20,10 +20,17 @@ class Table(Learner):
 
     columns: ClassVar[dict[str, type[np.generic]]]
 
-    def __init__(self) -> None:
+    def __init__(self, views: Any = None) -> None:
+        """The holder of `views`, for the kernels, is kept up to date."""
+        self.views = views
         self.count = self._room = 0
         for name, kind in self.columns.items():
-            setattr(self, name, np.zeros(0, kind))
+            self._replace(name, np.zeros(0, kind))
+
+    def _replace(self, name: str, column: NDArray[Any]) -> None:
+        setattr(self, name, column)
+        if self.views is not None:
+            setattr(self.views, name, column.data)
 
     def extend(self, rows: int) -> int:
         """Adds rows for the caller to fill, and gives the number of the first."""
@@ -33,12 +40,12 @@ class Table(Learner):
             for name, kind in self.columns.items():
                 column = np.zeros(self._room, kind)
                 column[:first] = getattr(self, name)[:first]
-                setattr(self, name, column)
+                self._replace(name, column)
         return first
 
     def keep_rows(self, kept: Flags) -> None:
         for name in self.columns:
-            setattr(self, name, getattr(self, name)[: self.count][kept])
+            self._replace(name, getattr(self, name)[: self.count][kept])
         self.count = self._room = int(kept.sum())
 
     @property
@@ -56,7 +63,7 @@ class Table(Learner):
         for name, kind in self.columns.items():
             if arrays[name].dtype != kind or arrays[name].shape != (self.count,):
                 raise ValueError(f"{name} has the wrong shape")
-            setattr(self, name, arrays[name].copy())
+            self._replace(name, arrays[name].copy())
 
 
 def check_rows(rows: NDArray[Any] | list[int], count: int, name: str) -> None:

@@ -1,25 +1,17 @@
 """The moments that the search can go back to. Each follows its parent by one step."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
-from piglet.agent.explorer.observers import NOWHERE
+from piglet.agent.explorer.keys import NOWHERE
 from piglet.agent.explorer.table import Flags, Floats, Ints, Table, check_rows
 from piglet.learner import stored
 
 ROOT = 0
-
-
-class Gain(NamedTuple):
-    """What one step added to its run."""
-
-    landmarks: Ints = np.zeros(0, np.int64)
-    worth: float = 0.0
-    scene: int = 0
 
 
 class _Landmarks(Table):
@@ -50,31 +42,20 @@ class Tree(Table):
     has_player: Flags
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(kernels.Nodes())
         self.gains = _Landmarks()
         self.node_at: dict[int, int] = {}  # By moment.
 
-    def add(
-        self,
-        parent: int,
-        moment: int,
-        reward: float,
-        gain: Gain | None = None,
-        cell: int = NOWHERE,
-    ) -> int:
+    def add(self, parent: int, moment: int, reward: float, cell: int = NOWHERE) -> int:
         node = self.node_at[moment] = self.extend(1)
-        self.moment[node], self.parent[node], self.chosen[node] = moment, parent, 0
-        self.depth[node] = self.depth[parent] + (node != ROOT)
-        self.cell[node] = cell or self.cell[parent]
-        self.reward[node], self.has_player[node] = reward, cell != NOWHERE
-        self.progress[node], self.scene[node] = self.progress[parent], self.scene[parent]
-        if gain:
-            first = self.gains.extend(len(gain.landmarks))
-            self.gains.landmark[first : self.gains.count] = gain.landmarks
-            self.progress[node] += gain.worth
-            self.scene[node] = max(gain.scene, self.scene[parent])
-        self.gains_end[node] = self.gains.count
+        kernels.add_node(self.views, node, parent, moment, reward, cell)
         return node
+
+    def credit(self, landmarks: list[int]) -> None:
+        """Notes those that the newest node gained."""
+        first = self.gains.extend(len(landmarks))
+        self.gains.landmark[first : self.gains.count] = landmarks
+        self.gains_end[self.count - 1] = self.gains.count
 
     def place_statistics(self, nodes: Ints) -> tuple[Ints, Ints]:
         """For each node's cell, the frames since it was found, and the starts that it has had."""
@@ -100,9 +81,7 @@ class Tree(Table):
 
     def flag_landmarks(self, node: int, flags: NDArray[np.uint8]) -> None:
         """Those on the run to the node."""
-        kernels.flag_landmarks(
-            node, self.parent.data, self.gains_end.data, self.gains.landmark.data, flags.data
-        )
+        kernels.flag_landmarks(self.views, node, self.gains.landmark.data, flags.data)
 
     def reprice(self, worths: Floats, first: int = 1) -> None:
         """Works out the progress of the nodes from `first` on, from what each landmark is worth."""
@@ -134,7 +113,7 @@ class Tree(Table):
         sizes = np.diff(self.gains_end[: self.count], prepend=0)
         self.gains.keep_rows(kept.repeat(sizes))
         self.keep_rows(kept)
-        self.parent, self.gains_end = numbers[self.parent], sizes[kept].cumsum()
+        self.parent[:], self.gains_end[:] = numbers[self.parent], sizes[kept].cumsum()
         self.index()
         return numbers, dropped
 

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
-from piglet.agent.explorer.observers import VALUES, Step
 from piglet.agent.explorer.table import Ints
 from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner, stored
@@ -69,17 +68,19 @@ class Variables(Learner):
         self.obeys = np.ones(size)  # From 0 to 1.
         self.counts = np.ones(size)  # Likewise: it counts rare events, such as keys or levels.
         self.scores = np.zeros(size)  # The evidence that it is a score's lowest digit.
+        self._views: Any = kernels.Tallies()
+        self._bind()
+
+    def _bind(self) -> None:
+        self._views.tallies, self._views.trust = self._tallies.data, self.counts.data
 
     def restored(self) -> None:
         self._clock += _LONG_AGO
 
-    def watch(self, step: Step) -> list[int]:
+    def watch(self, step: kernels.Step) -> list[int]:
         """Gives the likely counters that rose by one."""
         self._steps, self._clock = self._steps + 1, (self._clock + 1) % 2**30
-        ram = step.before.data, step.after.data
-        return kernels.classify_changes(
-            step.values.data, VALUES, *ram, self._clock, self._tallies.data, self.counts.data
-        )
+        return kernels.classify_changes(self._views, step, self._clock)
 
     def update(self, variety: Ints) -> None:
         """`variety` is the number of values that each byte has taken."""
@@ -123,5 +124,6 @@ class Variables(Learner):
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         super().recall(arrays)
+        self._bind()
         if (self._tallies < 0).any():
             raise ValueError("a tally is negative")
