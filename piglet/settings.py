@@ -33,11 +33,12 @@ class SearchSettings:
     """The explorer's. A step is 8 frames, and a large discovery is worth 1 in progress."""
 
     coverage: bool = True  # Take the code that ran and the data that was read as features.
-    places: bool = True  # Take the player's place as a feature.
+    places: bool = True  # Take the player's place, and the screen's layout, as features.
     place_share: _Share = 0.5  # Of the starts, that are chosen for a rare place,
     mark_share: _Share = 0.15  # for rare coverage,
     value_share: _Share = 0.35  # and for a rare value of RAM.
     leading_share: _Share = 0.45  # Of the starts, on the runs that lead and not the shortest.
+    trim_share: _Share = 0.03  # Of the steps, that go to cutting detours out of the leading run.
     layout_share: _Share = 0.4  # The most of the steps that go to new layouts of the screen.
     back_up_probability: _Share = 0.5  # Of starting a few steps before the chosen moment.
     repeat_probability: _Share = 0.18  # Of using one start twice, to learn which bytes obey.
@@ -51,7 +52,7 @@ class SearchSettings:
     step_cost: _Worth = 0.002  # Progress that a longer run must make for each step more.
     progress_margin: _Worth = 0.3  # Progress by which a run is clearly better.
     climb_share: _Share = 0.7  # The most of the steps that go to raising a score.
-    record_worth: _Worth = 1.0  # Progress that hard-won records make up for, by their root.
+    record_worth: _Worth = 2.0  # Progress that hard records make up for, by their root.
 
 
 @dataclass(frozen=True, kw_only=True)

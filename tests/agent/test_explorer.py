@@ -141,6 +141,34 @@ def test_an_avoided_frame_is_never_on_the_best_run():
     assert furthest(play, "word(wPlayerX)") > 0
 
 
+def test_replays_without_a_detour_become_part_of_the_best_run():
+    def is_trimmed(seed):
+        replayed = set()
+
+        class Lookout(Listener):
+            def on_frame(self, play, buttons, interest):
+                if play.agent.backtracker.status().doing == "looking for a short cut":
+                    replayed.add(len(play.timeline) - 1)
+
+        play = run(load_rom(), 15_000, [Lookout()], seed=seed, trim_share=0.2)
+        return not replayed.isdisjoint(play.timeline.indices(play.best).tolist())
+
+    assert sum(map(is_trimmed, SEEDS)) >= 2
+
+
+@pytest.mark.parametrize(("brain", "phases"), [("sticky", 1), ("vote", 8)])
+def test_novelty_is_scored_once_a_step_unless_the_brain_learns_from_it(brain, phases):
+    scored = set()
+
+    class Lookout(Listener):
+        def on_frame(self, play, buttons, interest):
+            if interest:
+                scored.add(play.frames % 8)
+
+    run(load_rom(), 2000, [Lookout()], brain=brain)
+    assert len(scored) == phases
+
+
 def test_a_seed_fixes_the_play():
     first, again, other = (run(load_rom(), 6000, seed=seed) for seed in (1, 1, 2))
     assert (first.timeline, first.best) == (again.timeline, again.best)

@@ -13,7 +13,9 @@ from piglet.agent.explorer.keys import CELLS
 from piglet.agent.explorer.observers import step_for
 from piglet.agent.explorer.scheduler import Scheduler
 from piglet.agent.explorer.tree import ROOT
+from piglet.agent.explorer.trimming import Trimmer
 from piglet.agent.explorer.variables import Variables
+from piglet.agent.timeline import Timeline
 
 RAM = np.zeros(8, np.uint8)
 KEY, WOUND = range(100, 164), range(200, 264)  # Bursts of marks.
@@ -64,3 +66,36 @@ def test_the_shortest_run_to_a_place_is_still_tried_after_a_better_one_came_by(t
         sharing.merge(world.feedback, changes, list)
     assert {direct, better} & world.starts(leading_share=0) == {direct}
     assert {direct, better} & world.starts(leading_share=1) == {better}
+
+
+def test_a_run_that_starts_again_and_picks_up_small_change_does_not_take_the_lead():
+    world, corridor = World(), range(1, 200)
+    furthest = world.walk(world.walk(ROOT, corridor), [200], KEY)
+    again = world.walk(world.walk(furthest, corridor[:100]), [100], range(300, 308))
+    world.feedback.update()
+    assert world.tree.progress[again] > world.tree.progress[furthest]
+    assert world.feedback.best() == furthest
+
+
+@pytest.mark.parametrize("on_the_way", [(), KEY], ids=["idle", "for a key"])
+def test_a_detour_is_cut_only_if_it_gained_nothing(on_the_way):
+    world, timeline = World(), Timeline()
+    aside = world.walk(world.walk(ROOT, [1, 2, 3, 10, 11]), [12], on_the_way)
+    end = world.walk(world.walk(aside, [13, 14, 3, 4]), [5], WOUND)
+    timeline.buttons += bytes(step for step in range(11) for _ in range(8))
+    cut = Trimmer(Random(0), Settings().step_cost).begin(world.tree, timeline, end)
+    if on_the_way:
+        assert cut is None
+    else:
+        assert world.tree.depth[cut.start] == 3
+        assert cut.inputs == bytes([9] * 8 + [10] * 8)
+
+
+@pytest.mark.parametrize("still_opens", [True, False])
+def test_a_run_without_its_detour_leads_only_if_it_lost_nothing(still_opens):
+    world = World()
+    fork = world.walk(ROOT, [1, 2, 3])
+    long = world.walk(world.walk(fork, [10, 11, 12, 3, 4]), [5], KEY)
+    short = world.walk(world.walk(fork, [4]), [5], KEY if still_opens else ())
+    world.feedback.update()
+    assert world.feedback.best() == (short if still_opens else long)

@@ -50,7 +50,7 @@ class Climb:
     failures: int = 0  # Since the last of those.
     retreats: int = 0  # Since the last record.
     stall: int = 0  # Rollouts since the last record.
-    hard_records: int = 0  # Those that took more than one rollout.
+    hard_records: int = 0  # Those that took more than one rollout to set.
     last: float = _UNKNOWN  # Its value a step ago.
     rises: int = 0  # From one step to the next, in any rollout.
     falls: int = 0

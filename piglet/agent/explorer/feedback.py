@@ -24,7 +24,6 @@ _MOST_COUNTS = 2  # In one step.
 _INHERITED_MARGIN = 1.0
 _NODE_BYTES = 200  # With its entry in `node_at`.
 _LEAST_ROOM = 16 * MIB
-_LENGTH_COST = 0.1  # In choosing the best run, as a share of `step_cost`.
 
 
 @dataclass(slots=True)
@@ -49,7 +48,7 @@ class Feedback(Learner):
         landmarks="landmarks",
         variables="variables",
         climber="climber",
-        leader="_leader",
+        leader="leader",
         inherited="_inherited",
     )
 
@@ -60,7 +59,7 @@ class Feedback(Learner):
         self.tree, self.archive, self.landmarks = Tree(), Archive(settings), Landmarks(settings)
         self.variables, self.climber = Variables(), Climber(rng, self.guided)
         self.limit(settings.memory)
-        self._leader = ROOT
+        self.leader = ROOT
         self._inherited = ROOT  # The end of a best run that an earlier agent chose.
 
     def limit(self, megabytes: int) -> None:
@@ -85,8 +84,8 @@ class Feedback(Learner):
         standing = archive.add(step, node, rollout, tree)
         outcome.overtook = standing == CLEARLY_BETTER
         outcome.needed |= self.climber.watch(step, reward, node) or standing != NO_BETTER
-        if (gained or self.guided) and self._merit(node) > self._merit(self._leader):
-            self._leader, outcome.needed = node, True
+        if (gained or self.guided) and self._merit(node) > self._merit(self.leader):
+            self.leader, outcome.needed = node, True
         return outcome
 
     def _count(self, step: Step, counted: list[int], parent: int, reward: float) -> dict[int, int]:
@@ -123,8 +122,7 @@ class Feedback(Learner):
             outcome.discovered = float(landmarks.reprice(self.variables.counts, known).sum())
 
     def _merit(self, node: int) -> tuple[float, float]:
-        length = _LENGTH_COST * self._settings.step_cost * self.tree.depth[node]
-        return self.tree.reward[node], self.tree.progress[node] - length
+        return self.tree.reward[node], float(self.tree.merit(node, self._settings.step_cost))
 
     def update(self) -> None:
         """Judges every byte, landmark and run again. It is slow, so call it now and then."""
@@ -132,24 +130,26 @@ class Feedback(Learner):
         self.variables.update(self.archive.variety(len(self.variables.obeys)))
         self.climber.update(self.variables)
         tree.reprice(self.landmarks.reprice(self.variables.counts))
-        self._leader = ROOT
+        tree.measure_distances()
+        self.leader = ROOT
         self.elect(np.arange(tree.count))
 
     def elect(self, nodes: Ints) -> None:
         """Makes the best of these the leader, if it is better."""
-        tree, nodes = self.tree, np.append(self._leader, nodes)
+        tree, nodes = self.tree, np.append(self.leader, nodes)
         nodes = nodes[tree.reward[nodes] == tree.reward[nodes].max()]
-        lengths = _LENGTH_COST * self._settings.step_cost * tree.depth[nodes]
-        self._leader = int(nodes[(tree.progress[nodes] - lengths).argmax()])
+        self.leader = int(nodes[tree.merit(nodes, self._settings.step_cost).argmax()])
 
     def best(self) -> int:
         """The leader, unless a hard-won score makes up for the progress that its run lacks."""
         climb = self.climber.likeliest_score
         if climb is None or self.guided:
-            return self._leader
-        lack = self.tree.progress[self._leader] - self.tree.progress[climb.elite]
+            return self.leader
+        lack = self.tree.progress[self.leader] - self.tree.progress[climb.elite]
         bonus = self._settings.record_worth * (climb.hard_records - 1) ** 0.5
-        return climb.elite if bonus > lack else self._leader
+        # The leader has most of a record whose run it mostly shares.
+        own = self.tree.own_share(climb.elite, self.leader)
+        return climb.elite if own and own * bonus > lack else self.leader
 
     def inherit(self, node: int) -> None:
         self._inherited = node
@@ -166,7 +166,7 @@ class Feedback(Learner):
         return bool(longer and ahead > (tree.reward[rival], tree.progress[rival]))
 
     def _own_nodes(self) -> list[int]:
-        return [self._leader, self._inherited, *self.climber.nodes()]
+        return [self.leader, self._inherited, *self.climber.nodes()]
 
     def wanted(self) -> Ints:
         """The nodes that it may go back to, besides their ancestors.
@@ -185,7 +185,7 @@ class Feedback(Learner):
         numbers, lost = self.tree.prune(wanted)
         self.archive.renumber(numbers)
         self.climber.renumber(numbers)
-        self._leader, self._inherited = numbers[[self._leader, self._inherited]].tolist()
+        self.leader, self._inherited = numbers[[self.leader, self._inherited]].tolist()
         return lost
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:

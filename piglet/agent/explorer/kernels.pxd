@@ -37,7 +37,7 @@ cdef class Features:
 
 @cython.final
 cdef class Nodes:
-    cdef public int64_t[::1] moment, parent, depth, chosen, gains_end, scene, cell
+    cdef public int64_t[::1] moment, parent, depth, chosen, gains_end, scene, cell, distance
     cdef public double[::1] progress, reward
     cdef public uint8_t[::1] has_player
 
@@ -110,6 +110,13 @@ cpdef void tally_places(
     const int64_t[::1] place, const int64_t[::1] moment, const int64_t[::1] chosen,
     int64_t[::1] first, int64_t[::1] starts,
 )
+
+
+@cython.locals(mask=int64_t, node=Py_ssize_t, slot=int64_t)
+cpdef void measure_distances(Nodes tree, Py_ssize_t count, int64_t[::1] nearest, int64_t rise)
+
+
+cpdef int64_t common_ancestor(Nodes tree, int64_t one, int64_t other)
 
 
 @cython.locals(node=Py_ssize_t)

@@ -122,6 +122,7 @@ def add_node(tree: View, node: int, parent: int, moment: int, reward: float, cel
     tree.cell[node] = cell if cell else tree.cell[parent]
     tree.reward[node], tree.has_player[node] = reward, cell != 0
     tree.progress[node], tree.scene[node] = tree.progress[parent], tree.scene[parent]
+    tree.distance[node] = tree.distance[parent]
     tree.gains_end[node] = tree.gains_end[max(node - 1, 0)]
 
 
@@ -199,6 +200,26 @@ def tally_places(place: View, moment: View, chosen: View, first: View, starts: V
         slot = place[node] & len(first) - 1
         first[slot] = moment[node]
         starts[slot] += chosen[node]
+
+
+def measure_distances(tree: View, count: int, nearest: View, rise: int) -> None:
+    """Gives each node the fewest steps to its cell, but at most `rise` more than its parent has.
+
+    `nearest` is for a hash table by cell, and holds large numbers.
+    """
+    mask = len(nearest) - 1
+    for node in range(count):
+        slot = tree.cell[node] & mask
+        nearest[slot] = min(nearest[slot], tree.depth[node])
+    for node in range(1, count):
+        slot = tree.cell[node] & mask
+        tree.distance[node] = min(nearest[slot], tree.distance[tree.parent[node]] + rise)
+
+
+def common_ancestor(tree: View, one: int, other: int) -> int:
+    while one != other:
+        one, other = min(one, other), tree.parent[max(one, other)]
+    return one
 
 
 def flag_ancestors(parent: View, flags: View) -> None:

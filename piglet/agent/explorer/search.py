@@ -11,11 +11,20 @@ from typing import Any
 from numpy.typing import NDArray
 
 from piglet.agent.backtracker import Backtracker, Status, Verdict
+from piglet.agent.explorer.budget import (
+    CLIMBING,
+    EXPLORING,
+    KINDS,
+    TAKING_LAYOUTS,
+    TRIMMING,
+    Budget,
+)
 from piglet.agent.explorer.feedback import Feedback, Outcome
 from piglet.agent.explorer.observers import Observer
 from piglet.agent.explorer.scheduler import Scheduler
 from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT
+from piglet.agent.explorer.trimming import Trimmer
 from piglet.agent.explorer.variables import Variables
 from piglet.agent.history import History
 from piglet.gameboy import Machine
@@ -28,28 +37,26 @@ _FIRST_PATIENCE, _LONGEST_ROLLOUT = 30.0, 100  # Steps.
 _UPDATE_ROLLOUTS, _UPDATE_NODES = 25, 30_000  # An update takes time by the node.
 _EARLY_ROLLOUTS, _EARLY_REPEATS = 60, 0.8  # Clocks must be known soon.
 _SMALLEST_PRUNED = 20_000  # Nodes.
-_LARGE_DISCOVERY = 0.9
 _LEAST_PRIORITY = 0.02
-_RATE_STEPS = 2000  # Over which the rate of new places is averaged.
-_SLOW_RATE = 0.01  # New places a step, at which layouts get half of `layout_share`.
+_FRUITLESS_TRIM = 50  # Steps that it costs to find no detour.
 _RST_38, _RST_38_OPCODE = 0x38, 0xFF
 _ALONE, _FIRST_OF_TWO, _SECOND_OF_TWO = range(3)
+_DOING = {CLIMBING: "chasing a high score", TRIMMING: "looking for a short cut"}
 
 
 class Rollout(Learner):
     """The rollout under way."""
 
     learned = (
-        *("start", "node", "patience", "pairing", "script", "takes_layouts"),
+        *("start", "node", "patience", "pairing", "script", "kind"),
         *("steps", "idle", "paid", "needed"),
     )
 
-    def __init__(self, start: int = ROOT, patience: float = _FIRST_PATIENCE) -> None:
-        self.start = self.node = start
-        self.patience = patience  # Steps with nothing new, after which it ends.
+    def __init__(self, kind: int = EXPLORING, start: int = ROOT) -> None:
+        self.kind, self.start, self.node = kind, start, start
+        self.patience = _FIRST_PATIENCE  # Steps with nothing new, after which it ends.
         self.pairing = _ALONE
         self.script = 0  # Steps of given inputs, which it must play to their end.
-        self.takes_layouts = False  # They are too many to take in every rollout.
         self.steps, self.idle = 0, 0.0
         self.paid = 0.0  # What it has been worth, for the brain.
         self.needed = 0  # Nodes from this one on can go when it ends.
@@ -78,16 +85,13 @@ class Search(Backtracker):
         observer="_observer",
         feedback="feedback",
         scheduler="_scheduler",
+        trimmer="_trimmer",
+        budget="_budget",
         rollout="_rollout",
         rollouts="_rollouts",
-        steps="_steps",
         frames="_frames",
         step_began="_step_began",
         gathered="_gathered",
-        found_at="_found_at",
-        climb_credit="_climb_credit",
-        layout_credit="_layout_credit",
-        place_rate="_place_rate",
         prune_at="_prune_at",
         record="_record",
     )
@@ -95,12 +99,10 @@ class Search(Backtracker):
     def __init__(self, settings: Settings, rng: Random) -> None:
         super().__init__(settings, rng)
         self._observer, self.feedback = Observer(settings), Feedback(settings, rng)
-        self._scheduler, self._rollout = Scheduler(settings, rng), Rollout()
-        self._rollouts = self._steps = 0
+        self._scheduler, self._trimmer = Scheduler(settings, rng), Trimmer(rng, settings.step_cost)
+        self._budget, self._rollout = Budget(settings), Rollout()
+        self._rollouts = 0
         self._frames = self._step_began = 0  # Of the present step.
-        self._found_at = 0  # The step of the last large discovery.
-        self._climb_credit = self._layout_credit = 0.0  # In steps.
-        self._place_rate = 5 * _SLOW_RATE
         self._prune_at = _SMALLEST_PRUNED
         self._relearned = ROOT  # The end of the run that `relearn` has just watched.
         self.prunes_itself = True  # Workers must agree on what to drop.
@@ -108,7 +110,7 @@ class Search(Backtracker):
     def attach(self, machine: Machine) -> None:
         self._machine = machine
         self._observer.attach(machine)
-        if not self._steps:
+        if not self._budget.steps:
             self.feedback.variables = Variables(len(self._observer.ram))
 
     def begin(self, history: History) -> None:
@@ -131,11 +133,8 @@ class Search(Backtracker):
         if history.timeline.now != tree.moment[rollout.node]:  # Someone else played on from it.
             rollout.node = tree.add(rollout.node, history.keep(), self._gathered)
         rollout.needed, self._gathered = tree.count, float(tree.reward[rollout.node])
-        self._rollouts, self._frames, self._step_began = (
-            self._rollouts + 1,
-            0,
-            len(history.timeline),
-        )
+        self._rollouts += 1
+        self._frames, self._step_began = 0, len(history.timeline)
         self._observer.restored()
         self.feedback.restored(rollout.node)
         if rollout.pairing == _FIRST_OF_TWO:
@@ -150,9 +149,12 @@ class Search(Backtracker):
         if _is_in_ff_loop(history.machine):
             return self.escape(history)
         self._end_step(history)
-        climber = self.feedback.climber
-        spent = climber.is_spent if climber.is_climbing else self._rollout.is_spent
-        return self._next_rollout(history) if spent else None
+        return self._next_rollout(history) if self._is_spent() else None
+
+    def _is_spent(self) -> bool:
+        if self._rollout.kind == CLIMBING:
+            return self.feedback.climber.is_spent
+        return (self._trimmer if self._rollout.kind == TRIMMING else self._rollout).is_spent
 
     def escape(self, history: History) -> Verdict:
         return self._next_rollout(history)
@@ -161,13 +163,14 @@ class Search(Backtracker):
         feedback, rollout, buttons = self.feedback, self._rollout, history.timeline.buttons
         if len(buttons) - self._step_began > STEP:  # The marks include undone frames of a trial.
             self._observer.forget_marks()
-        self._steps, self._frames, self._step_began = self._steps + 1, 0, len(buttons)
-        step = self._observer.observe(buttons[-1] & buttons[-1 - STEP // 2], rollout.takes_layouts)
+        self._frames, self._step_began = 0, len(buttons)
+        held = buttons[-1] & buttons[-1 - STEP // 2]
+        step = self._observer.observe(held, rollout.kind == TAKING_LAYOUTS)
         outcome = feedback.add(step, rollout.node, history.keep(), self._gathered, self._rollouts)
         rollout.advance(outcome)
-        self._place_rate += (outcome.new_place - self._place_rate) / _RATE_STEPS
-        if outcome.discovered >= _LARGE_DISCOVERY and not feedback.climber.is_climbing:
-            self._found_at = self._steps
+        self._budget.watch(rollout.kind, outcome)
+        if rollout.kind == TRIMMING:
+            self._trimmer.watch(int(feedback.tree.cell[outcome.node]))
         if rollout.pairing == _FIRST_OF_TWO:
             feedback.variables.controllability.watch_first(rollout.steps, self._observer.ram)
         elif rollout.pairing == _SECOND_OF_TWO:
@@ -181,20 +184,45 @@ class Search(Backtracker):
     def begin_rollout(self, history: History, paid: float, twin: Rollout | None = None) -> Verdict:
         """From the scheduler's choice, or from where its twin began."""
         settings, rng, feedback = self.settings, self.rng, self.feedback
-        layouts = twin.takes_layouts if twin else self._layout_credit > 0
-        start = twin.start if twin else self._choose_start(history, layouts)
+        if twin:
+            self._rollout = Rollout(EXPLORING if twin.kind == CLIMBING else twin.kind, twin.start)
+        else:
+            if self.prunes_itself and self.is_overgrown:
+                self.prune(history, self.wanted())
+            if verdict := self._begin_trimming(history, paid):
+                return verdict
+            self._rollout = self._choose_rollout()
+        start = self._rollout.start
         # With no player in sight, the game may be in a cut-scene or a menu.
         unseen = not feedback.tree.has_player[start]
         tail = settings.patience_tail * (2 if unseen else 1)
-        self._rollout = Rollout(start, settings.patience / max(rng.random(), 0.005) ** tail)
-        self._rollout.takes_layouts = layouts
+        self._rollout.patience = settings.patience / max(rng.random(), 0.005) ** tail
         odds = _EARLY_REPEATS if self._rollouts < _EARLY_ROLLOUTS else settings.repeat_probability
         if twin:
             self._rollout.pairing, self._rollout.script = _SECOND_OF_TWO, min(twin.steps, 10)
         elif rng.random() < odds:
             self._rollout.pairing = _FIRST_OF_TWO
-        waiting = unseen and not feedback.climber.is_climbing and rng.random() < 0.5
+        waiting = unseen and self._rollout.kind != CLIMBING and rng.random() < 0.5
         return Verdict(int(feedback.tree.moment[start]), paid, waiting, patient=unseen)
+
+    def _begin_trimming(self, history: History, paid: float) -> Verdict | None:
+        if not self._budget.is_due(TRIMMING):
+            return None
+        tree = self.feedback.tree
+        if (cut := self._trimmer.begin(tree, history.timeline, self.feedback.leader)) is None:
+            self._budget.pay(TRIMMING, _FRUITLESS_TRIM)
+            return None
+        self._rollout = Rollout(TRIMMING, cut.start)
+        return Verdict(int(tree.moment[cut.start]), paid, inputs=cut.inputs)
+
+    def _choose_rollout(self) -> Rollout:
+        feedback, budget = self.feedback, self._budget
+        known = feedback.archive, feedback.tree, feedback.variables.obeys
+        if budget.is_due(TAKING_LAYOUTS):
+            return Rollout(TAKING_LAYOUTS, self._scheduler.choose_layout(*known))
+        if budget.is_due(CLIMBING) and feedback.climber.priority > _LEAST_PRIORITY:
+            return Rollout(CLIMBING, feedback.climber.begin(feedback.tree))
+        return Rollout(EXPLORING, self._scheduler.choose(*known))
 
     def end_rollout(self, history: History) -> float:
         """Gives what it was worth, from 0 to 1."""
@@ -203,14 +231,10 @@ class Search(Backtracker):
             return 0.0
         for moment in feedback.tree.truncate(rollout.needed):
             history.drop(moment)
-        # Climbing gets more of the effort, the longer it is since exploring found anything.
-        drought = min((self._steps - self._found_at) / (0.4 * self._steps + 1), 1)
-        share = self.settings.climb_share * (0.1 + 0.9 * drought) * feedback.climber.priority
-        self._climb_credit += rollout.steps * (share - feedback.climber.is_climbing)
-        # So do layouts, as the places run out.
-        share = self.settings.layout_share / (1 + self._place_rate / _SLOW_RATE)
-        self._layout_credit += rollout.steps * (share - rollout.takes_layouts)
-        paid = rollout.paid + 0.5 * (feedback.climber.is_climbing and feedback.climber.end())
+        self._budget.earn(rollout.steps, feedback.climber.priority)
+        self._budget.pay(rollout.kind, rollout.steps)
+        paid = rollout.paid * (rollout.kind != TRIMMING)  # Those were not the brain's buttons.
+        paid += 0.5 * (feedback.climber.is_climbing and feedback.climber.end())
         every = _UPDATE_ROLLOUTS * (1 + feedback.tree.count // _UPDATE_NODES)
         if self._rollouts < _UPDATE_ROLLOUTS or self._rollouts % every == 0:
             feedback.update()
@@ -234,15 +258,6 @@ class Search(Backtracker):
         self._prune_at = max(2 * self.feedback.tree.count, _SMALLEST_PRUNED)
         return lost
 
-    def _choose_start(self, history: History, layouts: bool) -> int:
-        feedback, scheduler = self.feedback, self._scheduler
-        if self.prunes_itself and self.is_overgrown:
-            self.prune(history, self.wanted())
-        if not layouts and self._climb_credit > 0 and feedback.climber.priority > _LEAST_PRIORITY:
-            return feedback.climber.begin(feedback.tree)
-        choose = scheduler.choose_layout if layouts else scheduler.choose
-        return choose(feedback.archive, feedback.tree, feedback.variables.obeys)
-
     def best(self) -> int:
         tree = self.feedback.tree
         return int(tree.moment[self.feedback.best()]) if tree.count else 0
@@ -265,8 +280,7 @@ class Search(Backtracker):
         return self.feedback.tree.moment[: self.feedback.tree.count]
 
     def status(self) -> Status:
-        climbing = self.feedback.climber.is_climbing
-        doing = "chasing a high score" if climbing else "back at a place she seldom tried"
+        doing = _DOING.get(self._rollout.kind, "back at a place she seldom tried")
         return Status("archive", self.feedback.tree.count, None, doing)
 
     def findings(self) -> list[str]:
@@ -285,6 +299,7 @@ class Search(Backtracker):
         rollout, nodes = self._rollout, max(self.feedback.tree.count, 1)
         queued = self._scheduler.queue + self._scheduler.layout_queue
         check_rows([rollout.start, rollout.node, *queued], nodes, "the rollout")
+        check_rows([rollout.kind], len(KINDS), "the rollout")
         check_rows([rollout.needed], nodes + 1, "the rollout")
 
 

@@ -13,7 +13,7 @@ from piglet.agent.explorer.tree import ROOT
 
 Rename = Callable[[list[int]], list[int]]  # Each worker numbers the moments in its own way.
 
-_COPIED = ("depth", "scene", "cell", "reward", "has_player")
+_COPIED = ("depth", "scene", "cell", "distance", "reward", "has_player")
 _MOST_VISITS = 300  # A feature with more has next to no weight, so further ones go untold.
 
 

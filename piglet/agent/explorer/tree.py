@@ -13,6 +13,8 @@ from piglet.learner import stored
 
 ROOT = 0
 
+_DISTANCE_RISE = 6  # The most in one step.
+
 
 class _Landmarks(Table):
     """Those that each node gained, in the order of the nodes."""
@@ -24,7 +26,7 @@ class _Landmarks(Table):
 class Tree(Table):
     columns: ClassVar = {
         **dict.fromkeys(("moment", "parent", "depth", "chosen", "gains_end"), np.int64),
-        **dict.fromkeys(("scene", "cell"), np.int64),
+        **dict.fromkeys(("scene", "cell", "distance"), np.int64),
         **dict.fromkeys(("progress", "reward"), np.float64),
         "has_player": np.bool_,
     }
@@ -37,6 +39,7 @@ class Tree(Table):
     gains_end: Ints
     scene: Ints  # The newest large discovery on its run.
     cell: Ints  # Where the player was last seen.
+    distance: Ints  # Of that cell from power-on, in steps. Until measured, it is the parent's.
     progress: Floats  # The worth of the landmarks on its run.
     reward: Floats  # The interest gathered on its run, if that is the user's objective.
     has_player: Flags
@@ -66,6 +69,34 @@ class Tree(Table):
         )
         slots = self.cell[nodes] & size - 1
         return np.maximum(self.moment[self.count - 1] - first[slots], 0), starts[slots]
+
+    def measure_distances(self) -> None:
+        """By the shortest run to each cell: dawdling gains none, and a game over loses it all.
+
+        A run that was sent back may be the only one to some variant of a near cell, so distance
+        can only rise slowly.
+        """
+        nearest = np.full(2 << self.count.bit_length(), self.count, np.int64)
+        kernels.measure_distances(self.views, self.count, nearest.data, _DISTANCE_RISE)
+
+    def merit(self, nodes: Ints | int, step_cost: float) -> Floats:
+        """Progress, plus `step_cost` for each step that led further, and less for each other."""
+        further = self.distance[nodes]
+        others = self.depth[nodes] - further
+        merit: Floats = self.progress[nodes] + step_cost * (further - others)
+        return merit
+
+    def own_share(self, node: int, other: int) -> float:
+        """Of the steps of one run, those that are not on the other."""
+        shared = self.depth[kernels.common_ancestor(self.views, node, other)]
+        return float((self.depth[node] - shared) / max(self.depth[node], 1))
+
+    def run(self, node: int) -> list[int]:
+        """The nodes from the root to this one."""
+        parent, nodes = self.parent.data, [node]
+        while nodes[-1] != ROOT:
+            nodes.append(parent[nodes[-1]])
+        return nodes[::-1]
 
     def ancestor(self, node: int, steps: int) -> int:
         parent = self.parent.data
