@@ -99,7 +99,9 @@ class Variables(Learner):
         doubts = _FALL_DOUBT * (falls + np.minimum(up, down) + quick_resets) + _RESET_DOUBT * resets
         rising = (rises + carries) / (rises + carries + doubts + 4)
         # A distance rises on every step. So does a sprite that flies one way, but never carries.
-        as_distance = (carries > rises / 100) * np.maximum(obeys, 0.4) * 0.8
+        # Where lives are short, few of them last until a carry.
+        in_some_lives = (obeys == 1) & (carries > 2 + (falls + resets + quick_resets) / 20)
+        as_distance = ((carries > rises / 100) | in_some_lives) * np.maximum(obeys, 0.4) * 0.8
         as_points = obeys * np.where(carries > 0, 1, 0.7)
         fit = np.where(quick_rises > 0.75 * rises, as_distance, as_points) * (rising > 0.4)
         # A flag rises in every rollout that sets it, but takes few values.
