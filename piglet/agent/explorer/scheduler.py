@@ -82,8 +82,8 @@ class Scheduler(Learner):
         kernels.weigh_elites(elites.data, visits.data, prior.data, tried.data, weights.data)
         (nodes,) = weights.nonzero()
         if leading:
-            merit = tree.merit(nodes, self._settings.step_cost)
-            weights = weights[nodes] / (1 + (merit.max() - merit) / _LAG) ** 3
+            progress = tree.progress[nodes]
+            weights = weights[nodes] / (1 + (progress.max() - progress) / _LAG) ** 3
         else:  # The frontier is where the places are new and little tried.
             ages, starts = tree.place_statistics(nodes)
             weights = weights[nodes] / ((ages + _NEW_FRAMES) * (1.0 + starts)) ** 0.75
