@@ -3,11 +3,9 @@
 import numpy as np
 
 from piglet.agent.explorer.feedback import Outcome
+from piglet.agent.explorer.rollout import CLIMBING, KINDS, TAKING_LAYOUTS, TRIMMING
 from piglet.learner import Learner, stored
 from piglet.settings import Settings
-
-# Layouts are too many to take in every rollout. Plain exploring gets what the others leave.
-KINDS = EXPLORING, TAKING_LAYOUTS, CLIMBING, TRIMMING = range(4)
 
 _LARGE_DISCOVERY = 0.9
 _RATE_STEPS = 2000  # Over which the rate of new places is averaged.
@@ -15,7 +13,7 @@ _SLOW_RATE = 0.01  # New places a step, at which layouts get half of `layout_sha
 
 
 class Budget(Learner):
-    """Each kind earns its share of every step, and pays for its own."""
+    """Each kind earns its share of every step, and pays for its own. Exploring has the rest."""
 
     learned = stored(
         credits="_credits", steps="steps", found_at="_found_at", place_rate="_place_rate"

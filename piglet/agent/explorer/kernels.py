@@ -1,4 +1,4 @@
-"""The inner loops of the search. `kernels.pxd` gives them C types where there is a compiler.
+"""The work of each step, and the passes over the tree. `kernels.pxd` gives them C types.
 
 They take memory views of arrays, whose items are plain numbers either way. Typing a view takes
 longer than most of these loops, so the parts of the search hand theirs over once, in a holder.

@@ -11,70 +11,38 @@ from typing import Any
 from numpy.typing import NDArray
 
 from piglet.agent.backtracker import Backtracker, Status, Verdict
-from piglet.agent.explorer.budget import (
+from piglet.agent.explorer.budget import Budget
+from piglet.agent.explorer.feedback import Feedback
+from piglet.agent.explorer.observers import Observer
+from piglet.agent.explorer.rollout import (
     CLIMBING,
     EXPLORING,
+    FIRST_OF_TWO,
     KINDS,
+    SECOND_OF_TWO,
     TAKING_LAYOUTS,
     TRIMMING,
-    Budget,
+    Rollout,
 )
-from piglet.agent.explorer.feedback import Feedback, Outcome
-from piglet.agent.explorer.observers import Observer
 from piglet.agent.explorer.scheduler import Scheduler
 from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT
 from piglet.agent.explorer.trimming import Trimmer
-from piglet.agent.explorer.variables import Variables
+from piglet.agent.explorer.variables import COMPARED_STEPS, Variables
 from piglet.agent.history import History
 from piglet.gameboy import Machine
-from piglet.learner import Learner, stored
+from piglet.learner import stored
 from piglet.settings import Settings
 
 STEP = 8  # Frames.
 
-_FIRST_PATIENCE, _LONGEST_ROLLOUT = 30.0, 100  # Steps.
 _UPDATE_ROLLOUTS, _UPDATE_NODES = 25, 30_000  # An update takes time by the node.
 _EARLY_ROLLOUTS, _EARLY_REPEATS = 60, 0.8  # Clocks must be known soon.
 _SMALLEST_PRUNED = 20_000  # Nodes.
 _LEAST_PRIORITY = 0.02
 _FRUITLESS_TRIM = 50  # Steps that it costs to find no detour.
 _RST_38, _RST_38_OPCODE = 0x38, 0xFF
-_ALONE, _FIRST_OF_TWO, _SECOND_OF_TWO = range(3)
 _DOING = {CLIMBING: "chasing a high score", TRIMMING: "looking for a short cut"}
-
-
-class Rollout(Learner):
-    """The rollout under way."""
-
-    learned = (
-        *("start", "node", "patience", "pairing", "script", "kind"),
-        *("steps", "idle", "paid", "needed"),
-    )
-
-    def __init__(self, kind: int = EXPLORING, start: int = ROOT) -> None:
-        self.kind, self.start, self.node = kind, start, start
-        self.patience = _FIRST_PATIENCE  # Steps with nothing new, after which it ends.
-        self.pairing = _ALONE
-        self.script = 0  # Steps of given inputs, which it must play to their end.
-        self.steps, self.idle = 0, 0.0
-        self.paid = 0.0  # What it has been worth, for the brain.
-        self.needed = 0  # Nodes from this one on can go when it ends.
-
-    def advance(self, outcome: Outcome) -> None:
-        self.node, self.steps = outcome.node, self.steps + 1
-        self.paid += outcome.discovered + 0.2 * outcome.new_place + 0.05 * outcome.overtook
-        news = outcome.new_code or outcome.new_place or outcome.overtook
-        self.idle = 0 if news else self.idle + 1
-        if outcome.new_layout:  # No full reset: in an action game nearly every one is new.
-            self.idle, self.paid = self.idle / 2, self.paid + 0.1
-        if outcome.needed:
-            self.needed = outcome.node + 1
-
-    @property
-    def is_spent(self) -> bool:
-        spent = self.idle >= self.patience or self.steps >= _LONGEST_ROLLOUT
-        return spent and self.steps >= self.script
 
 
 class Search(Backtracker):
@@ -137,7 +105,7 @@ class Search(Backtracker):
         self._frames, self._step_began = 0, len(history.timeline)
         self._observer.restored()
         self.feedback.restored(rollout.node)
-        if rollout.pairing == _FIRST_OF_TWO:
+        if rollout.pairing == FIRST_OF_TWO:
             self.feedback.variables.controllability.watch_first(0, self._observer.ram)
 
     def review(self, history: History, interest: float) -> Verdict | None:
@@ -171,15 +139,15 @@ class Search(Backtracker):
         self._budget.watch(rollout.kind, outcome)
         if rollout.kind == TRIMMING:
             self._trimmer.watch(int(feedback.tree.cell[outcome.node]))
-        if rollout.pairing == _FIRST_OF_TWO:
+        if rollout.pairing == FIRST_OF_TWO:
             feedback.variables.controllability.watch_first(rollout.steps, self._observer.ram)
-        elif rollout.pairing == _SECOND_OF_TWO:
+        elif rollout.pairing == SECOND_OF_TWO:
             feedback.variables.controllability.watch_second(rollout.steps, self._observer.ram)
 
     def _next_rollout(self, history: History) -> Verdict:
         last = self._rollout
         paid = self.end_rollout(history)
-        return self.begin_rollout(history, paid, last if last.pairing == _FIRST_OF_TWO else None)
+        return self.begin_rollout(history, paid, last if last.pairing == FIRST_OF_TWO else None)
 
     def begin_rollout(self, history: History, paid: float, twin: Rollout | None = None) -> Verdict:
         """From the scheduler's choice, or from where its twin began."""
@@ -199,9 +167,10 @@ class Search(Backtracker):
         self._rollout.patience = settings.patience / max(rng.random(), 0.005) ** tail
         odds = _EARLY_REPEATS if self._rollouts < _EARLY_ROLLOUTS else settings.repeat_probability
         if twin:
-            self._rollout.pairing, self._rollout.script = _SECOND_OF_TWO, min(twin.steps, 10)
+            self._rollout.pairing = SECOND_OF_TWO
+            self._rollout.least_steps = min(twin.steps, COMPARED_STEPS)
         elif rng.random() < odds:
-            self._rollout.pairing = _FIRST_OF_TWO
+            self._rollout.pairing = FIRST_OF_TWO
         waiting = unseen and self._rollout.kind != CLIMBING and rng.random() < 0.5
         return Verdict(int(feedback.tree.moment[start]), paid, waiting, patient=unseen)
 

@@ -13,7 +13,7 @@ from piglet.learner import Learner, stored
 
 # Columns of the tallies. `kernels.classify_changes` fills them.
 _CARRIES_UP, _CARRIES_DOWN, _FALLS, _COLUMNS = 3, 4, 5, 11
-_COMPARED_STEPS = 10  # After more, two rollouts differ in nearly everything.
+COMPARED_STEPS = 10  # After more, two rollouts differ in nearly everything.
 _MOST_DIGITS = 6
 _LONG_AGO = 100  # Steps.
 # Lag makes a clock differ now and then, and points may come long after their press.
@@ -30,11 +30,11 @@ class Controllability(Learner):
 
     def __init__(self, size: int) -> None:
         self._agreed, self._differed = np.zeros((2, size), np.int32)
-        self._first = np.zeros((_COMPARED_STEPS + 1, size), np.uint8)  # RAM by step.
+        self._first = np.zeros((COMPARED_STEPS + 1, size), np.uint8)  # RAM by step.
         self._steps = 0  # That the first rollout lasted.
 
     def watch_first(self, steps: int, ram: Bytes) -> None:
-        if steps <= _COMPARED_STEPS:
+        if steps <= COMPARED_STEPS:
             self._first[steps], self._steps = ram, steps
 
     def watch_second(self, steps: int, ram: Bytes) -> None:
