@@ -15,6 +15,7 @@ _SHORTEST_BLANK_PLAY = 9
 _BRIEF = 30
 _MENU_SHARE, _BRIEF_MENU_SHARE = 1 / 4, 2 / 3  # Of its glances, at most, seem to steer.
 _NEW_SHARE = 0.3
+_LATE_AREAS = 2  # So many of the newest are at the frontier.
 _RUSH = 16  # Pixels scrolled between two glances.
 
 
@@ -28,6 +29,20 @@ class Areas:
     @property
     def play(self) -> list[int]:
         return sorted(number for area in self.visits for visit in area for number in visit)
+
+    @property
+    def setbacks(self) -> list[range]:
+        """From each return to an early area, as after a game over, to the next late one."""
+        found, newest, left = [], 0, None
+        entries = ((visit[0], area) for area, visits in enumerate(self.visits) for visit in visits)
+        for entry, area in sorted(entries):
+            newest = max(newest, area)
+            if area <= newest - _LATE_AREAS:
+                left = entry if left is None else left
+            elif left is not None:
+                found.append(range(left, entry))
+                left = None
+        return found
 
 
 def find_areas(glances: Sequence[Glance]) -> Areas:

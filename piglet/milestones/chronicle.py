@@ -87,6 +87,9 @@ class Chronicle:
             play=_stretches(play),
             score_goal=score.goal if score else None,
             furthest=min(furthest, frames),
+            setbacks=tuple(
+                range(frame_of(way.start), frame_of(way.stop)) for way in areas.setbacks
+            ),
         )
 
     def thumbnail(self, milestone: Milestone) -> Bytes:

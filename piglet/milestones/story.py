@@ -35,6 +35,7 @@ class Story:
     play: tuple[range, ...] = ()  # The frames in which the player had control.
     score_goal: str | None = None  # For `--goal`.
     furthest: int = 0  # The frame that a telling of the run should end on.
+    setbacks: tuple[range, ...] = ()  # The frames of each way back from an early area.
 
     def reached(self, kind: Kind) -> int:
         """The highest value of a kind, or 0."""

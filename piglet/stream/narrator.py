@@ -15,7 +15,7 @@ from piglet.stream.stage import Stage
 _SECOND = round(FRAME_RATE)
 _GLIMPSE = 3 * _SECOND  # Of a title or a cutscene, before the rest is skipped.
 _RECAP = 25 * _SECOND
-_LONGEST_REPEAT = 20 * _SECOND  # After a rewind, of the way back to where viewers were.
+_LONGEST_REPEAT = 20 * _SECOND  # Of the way back to where viewers were.
 _RECENT = 3 * _SECOND  # A milestone that is found later than this is no longer on the screen.
 
 
@@ -85,6 +85,10 @@ class Narrator:
             return max(depth, next(clip.start for clip in self._recap if clip.stop > depth))
         if depth < self._catch_up:
             return max(depth, min(self._catch_up, len(self._route.inputs)))
+        for way in story.setbacks:
+            tedious = len(way) > _LONGEST_REPEAT
+            if tedious and way.start + _GLIMPSE <= depth < way.stop <= self._valid:
+                return way.stop
         after = bisect_right(story.play, depth, key=lambda stretch: stretch.stop)
         if after < len(story.play) and story.play[after].start <= self._valid:
             left, resumes = story.play[after - 1].stop if after else 0, story.play[after].start

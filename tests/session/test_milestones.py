@@ -19,7 +19,7 @@ from piglet.cli.dashboard import Dashboard
 from piglet.gameboy import FRAME_RATE, load_rom, power_on
 from piglet.gameboy.buttons import LEFT, START
 from piglet.milestones import Chronicle, Milestone, Story
-from piglet.milestones.areas import find_areas
+from piglet.milestones.areas import Areas, find_areas
 from piglet.milestones.control import Control
 from piglet.milestones.ending import last_screen
 from piglet.milestones.glances import Glance, frame_of
@@ -110,6 +110,11 @@ def test_a_picture_is_the_same_whatever_was_asked_before():
                 machine.run(inputs[: frame - 1])
                 machine.tick(inputs[frame - 1], render=True)
                 assert np.array_equal(chronicle.picture(frame), machine.picture()), frame
+
+
+def test_a_setback_lasts_from_an_early_area_until_one_of_the_last_two():
+    visits = [[[0], [40], [90]], [[10], [50]], [[20], [60]], [[30]], [[70]]]
+    assert Areas(Control.STEERING, visits).setbacks == [range(40, 60)]
 
 
 def test_ordinals():

@@ -1,6 +1,7 @@
 """Records, skips and recaps on screen, and a campaign's sessions."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,13 @@ def test_the_opening_is_skipped_and_a_record_is_an_event_once():
     assert scenes[-1].board == ("Area 2", "set just now", "Next")
     assert [each.label for each in scenes[-1].discoveries] == ["area 2", "play began"]
     assert not any("record" in scene.banner for scene in watch((report, 1200), records=records))
+
+
+def test_a_long_way_back_after_a_game_over_is_skipped():
+    story = replace(told(area(3, 1100)).story, setbacks=(range(1200, 5000),))
+    scenes = watch((Report(RUN, Status(), told=Told(story, RUN)), 5100))
+    assert len(scenes) < 2000
+    assert "Skipping ahead" in {scene.banner for scene in scenes[-150:]}
 
 
 def test_a_story_of_another_run_is_not_told():
