@@ -117,5 +117,5 @@ def pool_size(wanted: int | None = None) -> int:
     return min(wanted or every_core(), _MOST_ON_WINDOWS if sys.platform == "win32" else MAX_WORKERS)
 
 
-def pool(count: int) -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(pool_size(count), SPAWN)
+def pool(count: int, initializer: Callable[[], None] | None = None) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(pool_size(count), SPAWN, initializer)

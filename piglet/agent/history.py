@@ -26,7 +26,7 @@ class History(Learner):
         self.wanted: Callable[[int], bool] = lambda moment: False  # Worth keeping when passed?
         self.limit(megabytes)
         self.power_on = machine.snapshot()
-        self._snapshots = SnapshotCache()
+        self._snapshots = SnapshotCache(self.power_on)
 
     def limit(self, megabytes: int) -> None:
         self._room = megabytes * MIB

@@ -44,7 +44,8 @@ def patch(parent: bytes, *changes: bytes) -> bytes:
 class Parcel(NamedTuple):
     """Snapshots on their way to another process."""
 
-    links: list[tuple[bytes, int, int]]  # Data, the snapshot's length, and the parent link or -1.
+    # Data, the snapshot's length, and the parent link. Link 0 is none, and link 1 the base.
+    links: list[tuple[bytes, int, int]]
     ends: list[int]  # The link of each snapshot.
 
 
@@ -64,11 +65,15 @@ class _Entry:
 class SnapshotCache:
     """Snapshots by number. A snapshot is taken to follow the last one that was put or got."""
 
-    def __init__(self) -> None:
+    def __init__(self, base: bytes = b"") -> None:
+        """Caches that exchange snapshots must have the same base, which never travels."""
         self.size = 0  # In bytes.
         self._entries: OrderedDict[int, _Entry] = OrderedDict()  # Least recently used first.
         self._parent: _Entry | None = None
         self._parent_whole = b""
+        self._base = _Entry(base, len(base), None)
+        if base:
+            self._follow(self._base, base)
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -101,22 +106,22 @@ class SnapshotCache:
 
     def pack(self, keys: Iterable[int]) -> Parcel:
         """These snapshots, as they are kept, for another process's cache."""
-        places: dict[_Entry | None, int] = {None: -1}
+        places: dict[_Entry | None, int] = {None: 0, self._base: 1}
         links: list[tuple[bytes, int, int]] = []
         ends = []
         for key in keys:
             for link in self._entries[key].chain():
                 if link not in places:
-                    places[link] = len(links)
+                    places[link] = len(places)
                     links.append((link.data, link.length, places[link.parent]))
             ends.append(places[self._entries[key]])
         return Parcel(links, ends)
 
     def unpack(self, keys: Iterable[int], parcel: Parcel) -> None:
         """The reverse of `pack`, under keys that are not in use."""
-        entries: list[_Entry] = []
+        entries = [self._base, self._base]
         for data, length, parent in parcel.links:
-            entries.append(_Entry(data, length, entries[parent] if parent >= 0 else None))
+            entries.append(_Entry(data, length, entries[parent] if parent else None))
         for key, end in zip(keys, parcel.ends, strict=True):
             self._entries[key] = entries[end]
             self._use(entries[end])

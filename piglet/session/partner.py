@@ -16,6 +16,7 @@ from piglet.brains import Brain
 from piglet.errors import PigletError
 from piglet.gameboy import Rom, Start, power_on
 from piglet.session import payloads
+from piglet.session.exchange import Exchange, Posted
 from piglet.session.log import Log
 from piglet.session.member import Member, Numbering
 from piglet.session.revival import recalled
@@ -38,7 +39,7 @@ class _Copy(NamedTuple):
 class _Order(NamedTuple):
     number: int
     frames: int
-    reports: list[bytes]
+    reports: list[Posted]
     pruned: list[int]
     is_asked_what_it_wants: bool
 
@@ -46,7 +47,7 @@ class _Order(NamedTuple):
 class Round(NamedTuple):
     """A partner's answer."""
 
-    report: bytes  # Pickled once, however many workers it goes to.
+    report: Posted
     start: int  # In the partner's timeline, as the moments of `stretch` are.
     stretch: payloads.Stretch
     wanted: list[int]
@@ -72,7 +73,7 @@ class Partner:
     """Another worker, as the first one sees it. Its executor must run calls in order."""
 
     def __init__(self, executor: Executor, copy: bytes, seed: str) -> None:
-        self.reports: list[bytes] = []  # For its next round.
+        self.reports: list[Posted] = []  # For its next round.
         self.pruned: list[int] = []
         self._executor, self._key = executor, uuid.uuid4().hex
         self._joined = executor.submit(_join, self._key, copy, seed)
@@ -113,6 +114,13 @@ def _build(snapshot: bytes) -> bytes:
 # The rest runs in the partners' processes. A cluster's worker may serve several plays.
 _members: dict[str, Member] = {}
 _heard_at: dict[str, float] = {}
+_exchange = Exchange()
+
+
+def connect(exchange: Exchange) -> None:
+    """Shared memory can only be given to a process as it starts."""
+    global _exchange
+    _exchange = exchange
 
 
 def _join(key: str, packed: bytes, seed: str) -> None:
@@ -137,13 +145,13 @@ def _play_round(key: str, packed: bytes) -> Round:
     order: _Order = pickle.loads(packed)
     member, _heard_at[key] = _members[key], time.monotonic()
     for report in order.reports:
-        member.take_in(pickle.loads(report))
+        member.take_in(_exchange.read(report))
     if order.pruned:
         member.drop(order.pruned)
     play, start = member.play, len(member.play.timeline)
     log = Log(start, play.timeline.jump_count)
     play.listeners = [log]
-    played = pickle.dumps(member.play_round(order.number, order.frames))
+    played = _exchange.post(member.play_round(order.number, order.frames))
     wanted = member.wanted() if order.is_asked_what_it_wants else []
     return Round(played, start, log.take(play), wanted)
 

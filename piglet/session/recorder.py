@@ -15,7 +15,7 @@ from piglet.session.log import Log
 from piglet.session.reader import MAX_KEPT_FRAMES, Session
 from piglet.session.writer import Writer
 
-_FLUSH_SECONDS = 0.9
+_FLUSH_SECONDS = 0.5  # A kill loses this much, and the rounds that other workers have in hand.
 _LONGEST_STRETCH = 1 << 18
 # What the agent knows is large, so it is written at growing intervals,
 _KNOWLEDGE_FRAMES = (200_000, 500_000)

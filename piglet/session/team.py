@@ -5,10 +5,10 @@ order, so timing changes nothing.
 """
 
 import math
-import pickle
 import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -18,14 +18,16 @@ from piglet.agent.explorer.search import Search
 from piglet.cluster import Cluster
 from piglet.errors import PigletError
 from piglet.gameboy import Start
+from piglet.session.exchange import Exchange, Posted
 from piglet.session.log import Log
-from piglet.session.member import Member, Numbering, Report, search_of
-from piglet.session.partner import Partner, Round, copy_of
+from piglet.session.member import Member, Numbering, search_of
+from piglet.session.partner import Partner, Round, connect, copy_of
 from piglet.settings import LEAST_MEMORY, Settings
 
-_ROUND_FRAMES = 2048
+_ROUND_FRAMES = 4096
 _CLUSTER_ROUND_FRAMES = 8192  # Long enough to hide a trip through the scheduler.
 _TURNS_AHEAD = 2  # Work is handed out early, so that a slow round holds no one up.
+_TURNS_POSTED = 2 * (_TURNS_AHEAD + 1)  # From the order for a round until all have taken it in.
 _HIRING_TURNS = 8
 _MOST_BY_DEFAULT = 16
 _USUAL_MEGABYTES = 512  # For each worker.
@@ -94,10 +96,13 @@ class _Team:
         self._megabytes = megabytes = first.play.agent.settings.memory
         if isinstance(workers, Cluster):
             self._hire, self._round_frames = workers.hire, _CLUSTER_ROUND_FRAMES
+            self._exchange = Exchange()
         else:
             self._megabytes = max(megabytes // workers, LEAST_MEMORY)
             first.limit_memory(self._megabytes)
-            self._add([processes.pool(1) for _ in range(1, workers)])
+            self._exchange = Exchange(workers * _TURNS_POSTED)
+            starting = partial(connect, self._exchange)
+            self._add([processes.pool(1, starting) for _ in range(1, workers)])
 
     def run(self, frames: float, deadline: float) -> None:
         self._left = frames
@@ -140,7 +145,7 @@ class _Team:
         own = int(min(self._round_frames, self._left))
         self._left -= own
         report = self.first.play_round(next(self._numbers), own, deadline)
-        self._pass_on(pickle.dumps(report), None)
+        self._pass_on(self._exchange.post(report), None)
         return not self.first.play.is_stopping
 
     def _collect(self, due: int, wait: bool) -> None:
@@ -154,7 +159,7 @@ class _Team:
 
     def _take_in(self, played: Round) -> None:
         play, stretch = self.first.play, played.stretch
-        report: Report = pickle.loads(played.report)
+        report = self._exchange.read(played.report)
         for noted in (stretch.checksums, stretch.crashes):
             noted["moment"] += len(play.timeline)
             noted["moment"] -= played.start
@@ -165,7 +170,7 @@ class _Team:
         if self._poll:
             self._poll.wanted.extend(played.wanted)
 
-    def _pass_on(self, report: bytes, author: Partner | None) -> None:
+    def _pass_on(self, report: Posted, author: Partner | None) -> None:
         for partner in self._partners:
             if partner is not author:
                 partner.reports.append(report)

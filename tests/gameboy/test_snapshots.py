@@ -1,5 +1,6 @@
 """Snapshots as plain data, and as differences."""
 
+import pickle
 import subprocess
 import sys
 from random import Random
@@ -101,3 +102,19 @@ def test_moments_of_a_real_game_take_a_fraction_of_their_size():
             machine.run(rng.randbytes(1) * 8)
             cache.put(key, machine.snapshot())
         assert cache.size / len(cache) < len(machine.snapshot()) / 10
+
+
+def test_snapshots_travel_there_and_back_without_the_base_that_both_caches_have():
+    with power_on(load_rom()) as machine:
+        base, rng, kept = machine.snapshot(), Random(0), {}
+        here, there = SnapshotCache(base), SnapshotCache(base)
+        for key in range(40):
+            machine.run(rng.randbytes(1) * 30)
+            kept[key] = machine.snapshot()
+            here.put(key, kept[key])
+            parcel = here.pack([key])
+            assert len(pickle.dumps(parcel)) < len(base)
+            there.unpack([key], parcel)
+            assert there.get(key) == kept[key]
+            here, there = there, here
+        assert {key: here.get(key) for key in kept} == kept

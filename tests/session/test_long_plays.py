@@ -46,11 +46,14 @@ def short_nights(monkeypatch):
 def partners(monkeypatch):
     """Workers in threads, so that their nights are short too."""
     pools = []
+
+    def pool(size, initializer):
+        pools.append(ThreadPoolExecutor(size, initializer=initializer))
+        return pools[-1]
+
     monkeypatch.setattr(team, "_ROUND_FRAMES", 256)
     monkeypatch.setattr("piglet.agent.explorer.search._SMALLEST_PRUNED", 100)
-    monkeypatch.setattr(
-        "piglet.processes.pool", lambda size: pools.append(ThreadPoolExecutor(size)) or pools[-1]
-    )
+    monkeypatch.setattr("piglet.processes.pool", pool)
     return pools
 
 
@@ -117,12 +120,14 @@ def test_dropping_changes_neither_the_play_nor_its_counts(pair):
 
 @pytest.mark.parametrize("agent", ["explorer", "go-explore", "wideeyes"])
 def test_a_long_session_resumes_as_if_it_had_kept_everything_and_never_stopped(agent):
-    whole = record("whole.piglet", agent=agent, keep_dead_ends=True)
-    assert record(frames=4500, agent=agent).timeline.dropped
-    piglet.resume("a.piglet", frames=FRAMES - 4500)
+    first = 12_500 if agent == "explorer" else 4500  # Early on, every step shows her something.
+    frames = first + 2500
+    whole = record("whole.piglet", frames, agent, keep_dead_ends=True)
+    assert record(frames=first, agent=agent).timeline.dropped
+    piglet.resume("a.piglet", frames=frames - first)
     parts = open_session("a.piglet")
     assert best_run(parts) == best_run(whole)
-    assert parts.timeline.inputs(FRAMES) == whole.timeline.inputs(FRAMES)
+    assert parts.timeline.inputs(frames) == whole.timeline.inputs(frames)
     piglet.verify(parts)
 
 
@@ -174,6 +179,13 @@ def test_workers_divide_the_memory(
         megabytes,
     )
     assert max(limits.values()) == megabytes // workers // 2
+
+
+def test_reports_too_large_for_shared_memory_give_the_same_session(partners, monkeypatch):
+    piglet.play(frames=12_000, out="shared.piglet", workers=3)
+    monkeypatch.setattr("piglet.session.exchange._SLOT", 100)
+    piglet.play(frames=12_000, out="sent.piglet", workers=3)
+    assert open_session("shared.piglet").timeline == open_session("sent.piglet").timeline
 
 
 def test_every_command_copes_and_says_what_was_dropped(pair, piglet_command):

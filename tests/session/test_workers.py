@@ -29,9 +29,9 @@ def test_two_workers_repeat_themselves_and_their_session_verifies_and_resumes():
 
 def test_each_worker_plays_differently():
     piglet.play(written(), frames=1000, out="a.piglet")
-    piglet.resume("a.piglet", frames=4096, workers=2)
+    piglet.resume("a.piglet", frames=8192, workers=2)
     buttons = open_session("a.piglet").timeline.buttons[1000:]
-    assert buttons[:2048] != buttons[2048:]
+    assert buttons[:4096] != buttons[4096:]
 
 
 class Onlooker(Listener):
@@ -72,7 +72,7 @@ def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(monkeypa
 def test_a_play_against_the_clock_takes_every_core(flags, shared, piglet_command, monkeypatch):
     monkeypatch.setattr("piglet.processes.every_core", lambda: 2)
     pools, pool = [], piglet.processes.pool
-    monkeypatch.setattr("piglet.processes.pool", lambda size: pools.append(size) or pool(size))
+    monkeypatch.setattr("piglet.processes.pool", lambda *how: pools.append(how) or pool(*how))
     summary = json.loads(
         piglet_command("play", written(), "--out", "a.piglet", "--json", *flags)[1]
     )

@@ -1,12 +1,12 @@
-"""What a second worker gains, and how much of the work is serial.
+"""What more workers gain, and how much of the work is serial.
 
-    python tools/benchmarks/workers.py DATABASE [--games SET] [--only SLUGS] [--frames N]
+    python tools/benchmarks/workers.py DATABASE [--only SLUGS] [--frames N] [--workers N]
 
-Each game is played for the same frames by one worker and by two. The gain by the clock needs two
-idle cores. The other figures are in processor time:
+Each game is played for the same frames by one worker and by a team. The gain by the clock needs an
+idle core for each. The other figures are in processor time:
 
-- capacity: the gain that two idle cores allow, from the time of the busier process
-- serial: what the first process spends outside its own frames, for each frame of the other's.
+- capacity: the gain that so many idle cores allow, from the time of the busiest process
+- serial: what the first process spends outside its own frames, for each frame of the others'.
   Every worker spends no more than that, so it is the serial share of Amdahl's law.
 """
 
@@ -24,6 +24,7 @@ from piglet.bench.games import Game, find_games
 from piglet.bench.replay import score_run
 from piglet.gameboy import Rom
 from piglet.session.member import Member, Report
+from piglet.session.team import usual_memory
 
 
 class Cost(piglet.Listener):
@@ -45,7 +46,7 @@ class Cost(piglet.Listener):
 
 class Row(NamedTuple):
     ratio_of_one: float
-    ratio_of_two: float
+    ratio_of_team: float
     gain: float
     capacity: float
     serial: float
@@ -62,7 +63,8 @@ def play(game: Game, rom: Rom, frames: int, workers: int) -> tuple[float, Cost]:
 
     with tempfile.TemporaryDirectory() as folder, patch.object(Member, "play_round", timed):
         out = Path(folder, "play.piglet")
-        piglet.play(rom, frames=frames, out=out, workers=workers, listeners=[cost])
+        settings = piglet.Settings(seed=0, memory=usual_memory(workers))
+        piglet.play(rom, settings, frames=frames, out=out, workers=workers, listeners=[cost])
         session = piglet.open_session(out)
     return game.ratio(score_run(game, rom, session.timeline.inputs(session.best))), cost
 
@@ -73,19 +75,23 @@ def main() -> None:
     parser.add_argument("--games", default="tuning")
     parser.add_argument("--only", help="Slugs, with commas.")
     parser.add_argument("--frames", type=int, default=432_000)
+    parser.add_argument("--workers", type=int, default=2)
     options, rows = parser.parse_args(), []
-    print(" " * 24, *(f"{name:>12}" for name in Row._fields))
+    print(" " * 24, *(f"{name:>13}" for name in Row._fields))
     for game in find_games(options.games):
         if options.only and game.slug not in options.only.split(","):
             continue
         rom = game.load_rom(options.database)
-        (alone, one), (together, two) = (play(game, rom, options.frames, n) for n in (1, 2))
-        capacity, serial = one.own / max(two.own, two.others), two.own / two.rounds - 1
-        rows.append(Row(alone, together, one.clock / two.clock, capacity, serial))
-        print(f"{game.slug:24.24}", *(f"{figure:12.3f}" for figure in rows[-1]), flush=True)
+        alone, one = play(game, rom, options.frames, 1)
+        together, team = play(game, rom, options.frames, options.workers)
+        others = options.workers - 1
+        capacity = one.own / max(team.own, team.others / others)
+        serial = (team.own / team.rounds - 1) / others
+        rows.append(Row(alone, together, one.clock / team.clock, capacity, serial))
+        print(f"{game.slug:24.24}", *(f"{figure:13.3f}" for figure in rows[-1]), flush=True)
     for summary in (geometric_mean, median):
         figures = map(summary, zip(*rows, strict=True))
-        print(f"{summary.__name__:24}", *(f"{figure:12.3f}" for figure in figures))
+        print(f"{summary.__name__:24}", *(f"{figure:13.3f}" for figure in figures))
 
 
 if __name__ == "__main__":
