@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
+from functools import partial
 from statistics import median
 
 from PIL import Image
@@ -13,15 +14,20 @@ from piglet.pictures.plot import Points, line_plot
 
 _GAME_PANEL, _INDEX_PANEL = (360, 230), (720, 360)
 _COLUMNS = 5
+_LOG_SPAN = 20  # Budgets further apart than this get a log scale.
 
 
 def progress_plot(
     summaries: Mapping[str, Summary], results: Sequence[Result], each_game: bool = True
 ) -> Image.Image:
-    parts = [heading("The index, as a percentage of random play's"), _indexes(summaries)]
+    budgets = [point.frames for result in results for point in result.checkpoints] or [0]
+    log_from = min(budgets) if max(budgets) > _LOG_SPAN * min(budgets) else 0
+    plot = partial(line_plot, unit="frames", log_from=log_from)
+    indexes = [plot(*panel, size=_INDEX_PANEL) for panel in _index_lines(summaries)]
+    parts = [heading("The index, as a percentage of random play's"), grid(indexes, len(indexes))]
     if each_game:
         panels = [
-            line_plot(game, game_lines(results, game, list(summaries)), "frames", _GAME_PANEL)
+            plot(game, game_lines(results, game, list(summaries)), size=_GAME_PANEL)
             for game in dict.fromkeys(result.game for result in results)
         ]
         title = "Each game's score" + (", reached anywhere" if len(summaries) > 1 else "")
@@ -29,7 +35,7 @@ def progress_plot(
     return stacked(parts)
 
 
-def _indexes(summaries: Mapping[str, Summary]) -> Image.Image:
+def _index_lines(summaries: Mapping[str, Summary]) -> list[tuple[str, dict[str, Points]]]:
     panels: dict[str, dict[str, Points]] = {}
     for agent, summary in summaries.items():
         prefix = f"{agent}: " if len(summaries) > 1 else ""
@@ -41,10 +47,7 @@ def _indexes(summaries: Mapping[str, Summary]) -> Image.Image:
                 lines[prefix + label] = line if len(line) > 1 else [(0, line[0][1]), *line]
     if "level" in panels or "score" in panels:
         del panels["all"]
-    plots = [
-        line_plot(f"{name} games", lines, "frames", _INDEX_PANEL) for name, lines in panels.items()
-    ]
-    return grid(plots, len(plots))
+    return [(f"{name} games", lines) for name, lines in panels.items()]
 
 
 def game_lines(results: Sequence[Result], game: str, agents: Sequence[str]) -> dict[str, Points]:

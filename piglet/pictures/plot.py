@@ -21,20 +21,23 @@ def line_plot(
     unit: str,
     size: tuple[int, int] = (640, 360),
     span: tuple[float, float] | None = None,
+    log_from: int = 0,
 ) -> Image.Image:
-    """`unit` is that of x, and `span` the range of y."""
+    """`unit` is that of x, and `span` the range of y. With `log_from`, x has a log scale."""
     width, height = (side * _SCALE for side in size)
     image = Image.new("RGB", (width, height), style.PAPER)
     draw, small = ImageDraw.Draw(image), style.font(12 * _SCALE)
     xs, ys = zip(*[point for line in series.values() for point in line] or [(0, 0)], strict=True)
     low, high = span or (min(0, *ys), max(1, *ys))
-    first, last = min(xs), max(min(xs) + 1, *xs)
+    first = log_from or min(xs)
+    last, stretch = max(first + 1, *xs), math.log if log_from else float
     left, top, right, bottom = 72 * _SCALE, 38 * _SCALE, width - 36 * _SCALE, height - 44 * _SCALE
     if len(series) > 1:
         top = _legend(draw, list(series), left, right, top) + 22 * _SCALE
 
     def place(x: float, y: float) -> tuple[float, float]:
-        across, up = (x - first) / (last - first), (y - low) / (high - low)
+        across = (stretch(max(x, first)) - stretch(first)) / (stretch(last) - stretch(first))
+        up = (y - low) / (high - low)
         return left + (right - left) * across, bottom - (bottom - top) * up
 
     draw.text((left, 12 * _SCALE), title, style.INK, style.font(15 * _SCALE))
@@ -43,7 +46,8 @@ def line_plot(
     for y in _ticks(low, high, (bottom - top) // (_LABEL_HEIGHT * _SCALE)):
         draw.line([place(first, y), place(last, y)], _GRID if y else style.FAINT, _SCALE)
         draw.text((left - 6 * _SCALE, place(first, y)[1]), f"{y:,}", style.FAINT, small, "rm")
-    for x in _ticks(first, last, (right - left) // (_LABEL_WIDTH * _SCALE)):
+    room = (right - left) // (_LABEL_WIDTH * _SCALE)
+    for x in _powers(first, last) if log_from else _ticks(first, last, room):
         draw.text((place(x, low)[0], bottom + 6 * _SCALE), f"{x:,}", style.FAINT, small, "mt")
     for line, colour in zip(series.values(), cycle(style.SERIES)):
         if len(line) > 1:
@@ -60,6 +64,10 @@ def _legend(draw: ImageDraw.ImageDraw, names: list[str], left: int, right: int, 
         draw.text((x, top), name, colour, font)
         x += font.getlength(name) + 18 * _SCALE
     return top
+
+
+def _powers(low: float, high: float) -> list[int]:
+    return [10**power for power in range(math.ceil(math.log10(low)), int(math.log10(high)) + 1)]
 
 
 def _ticks(low: float, high: float, room: int) -> range:
