@@ -109,6 +109,8 @@ def test_the_commands_of_a_page_work_and_its_links_lead_somewhere(page, follow):
     for block in blocks(page, "sh"):
         for line in block.replace("\\\n", " ").splitlines():
             follow(line)
+    for line in re.findall(r"(?m)^\$ (.*)", "".join(blocks(page, "console"))):
+        follow(line)
     for link in re.findall(r"\]\((?!https:)([^)]+)\)", page.read_text(encoding="utf-8")):
         name, _, anchor = link.partition("#")
         target = page.parent / name if name else page
