@@ -11,7 +11,7 @@ from piglet.gameboy import Crash, Machine, Rom, Start, power_on
 from piglet.gameboy.machine import Bytes
 from piglet.gameboy.snapshots import SnapshotCache
 from piglet.milestones.areas import Areas, find_areas
-from piglet.milestones.ending import is_ending, last_screen
+from piglet.milestones.ending import is_ending, last_screens
 from piglet.milestones.glances import GLANCE_FRAMES, Observer, frame_of
 from piglet.milestones.score import find_score, sample
 from piglet.milestones.story import Milestone, Story, area_milestones, score_milestones
@@ -122,13 +122,13 @@ class Chronicle:
         return len(self._observer.glances) * GLANCE_FRAMES
 
     def _ending(self, areas: Areas) -> int | None:
-        screen = last_screen(self._observer.glances, areas)
-        if screen is None:
-            return None
-        frame = frame_of(screen)
-        if frame not in self._endings:
-            self._endings[frame] = is_ending(screen, areas, self._visit)
-        return frame if self._endings[frame] else None
+        for screen in last_screens(self._observer.glances, areas):
+            frame = frame_of(screen)
+            if frame not in self._endings:
+                self._endings[frame] = is_ending(screen, areas, self._visit)
+            if self._endings[frame]:
+                return frame
+        return None
 
     def _go_back(self, frame: int) -> None:
         for later in range(frame + SNAPSHOT_FRAMES, self._glanced + 1, SNAPSHOT_FRAMES):

@@ -11,19 +11,37 @@ from piglet.milestones.control import Control, probe
 from piglet.milestones.glances import GLANCE_FRAMES, Glance, frame_of
 from piglet.milestones.scenery import Scenery, read_scenery
 
-_FEWEST_AREAS = 3
+_FEWEST_AREAS = 2
 _ALIKE = 0.5
 _SHORTEST_SCREEN = 3  # Glances.
 _TRIAL_GLANCES = 360  # Two minutes.
 _CONFIRM = bytes([A] * 5 + [NONE] * 55 + [START] * 5 + [NONE] * 55)
 
 
-def last_screen(glances: Sequence[Glance], areas: Areas) -> int | None:
-    """The glance at a screen that the run had never shown, straight after its newest area."""
+def last_screens(glances: Sequence[Glance], areas: Areas) -> Iterator[int]:
+    """The glances at screens that the run had never shown, straight after its newest area.
+
+    The latest comes first. The run may have gone on from there, and played the game again.
+    """
     if len(areas.visits) < _FEWEST_AREAS:
-        return None
-    play, in_menus = set(areas.play), 0
-    for number in range(areas.visits[-1][-1][-1] + 1, len(glances)):
+        return
+    play, visits = set(areas.play), areas.visits[-1]
+    for visit in reversed(visits):
+        screen = _new_screen_after(visit[-1], glances, play)
+        if screen is not None and (visit is visits[-1] or _starts_again(screen, glances, areas)):
+            yield screen
+
+
+def _starts_again(screen: int, glances: Sequence[Glance], areas: Areas) -> bool:
+    """Whether play goes on in scenery from before the second area, however briefly."""
+    play = (glance for glance in glances[screen:] if glance.control >= areas.control)
+    resumed = next(play, None)
+    return resumed is not None and resumed.first_seen < glances[areas.visits[1][0][0]].scene
+
+
+def _new_screen_after(left: int, glances: Sequence[Glance], play: set[int]) -> int | None:
+    in_menus = 0
+    for number in range(left + 1, len(glances)):
         glance = glances[number]
         in_menus += glance.control > Control.NONE
         if number in play or in_menus >= _SHORTEST_SCREEN:

@@ -21,7 +21,7 @@ from piglet.gameboy.buttons import LEFT, START
 from piglet.milestones import Chronicle, Milestone, Story
 from piglet.milestones.areas import Areas, find_areas
 from piglet.milestones.control import Control
-from piglet.milestones.ending import last_screen
+from piglet.milestones.ending import last_screens
 from piglet.milestones.glances import Glance, frame_of
 from piglet.milestones.highlights import highlights
 from piglet.milestones.score import find_score, sample
@@ -360,7 +360,21 @@ def test_a_background_that_goes_round_is_no_distance():
 @pytest.mark.parametrize(("between", "is_candidate"), [("0", True), ("01111", False)])
 def test_a_screen_behind_a_menu_is_no_ending(between, is_candidate):
     run = glances(*["0", "4" * 20] * 3, between, "0" * 9)
-    assert (last_screen(run, find_areas(run)) is not None) == is_candidate
+    assert any(last_screens(run, find_areas(run))) == is_candidate
+
+
+@pytest.mark.parametrize(("areas", "is_candidate"), [(1, False), (2, True)])
+def test_a_game_of_two_areas_can_end(areas, is_candidate):
+    run = glances(*["0", "4" * 20] * areas, "0" * 9)
+    assert any(last_screens(run, find_areas(run))) == is_candidate
+
+
+@pytest.mark.parametrize(("goes_on_in", "screens"), [(0, [44]), (21, [])])
+def test_the_last_area_may_be_played_again_after_an_ending_and_a_new_start(goes_on_in, screens):
+    run = glances("4" * 20, "0", "4" * 20, "0" * 9, "4", "4" * 20)
+    run[50:] = [each._replace(unseen=0.0, first_seen=21) for each in run[50:]]
+    run[50] = run[50]._replace(first_seen=goes_on_in)
+    assert list(last_screens(run, find_areas(run))) == screens
 
 
 def test_the_score_counts_up_to_the_runs_last_frame(won):
