@@ -11,7 +11,7 @@ from piglet.gameboy import Crash, Machine, Rom, Start, power_on
 from piglet.gameboy.machine import Bytes
 from piglet.gameboy.snapshots import SnapshotCache
 from piglet.milestones.areas import Areas, find_areas
-from piglet.milestones.ending import is_ending, last_screens
+from piglet.milestones.ending import is_ending, last_look, last_screens
 from piglet.milestones.glances import GLANCE_FRAMES, Observer, frame_of
 from piglet.milestones.score import find_score, sample
 from piglet.milestones.story import Milestone, Story, area_milestones, score_milestones
@@ -75,12 +75,14 @@ class Chronicle:
             samples[frames] = sample(self._visit(frames).memory)
         score = find_score(samples)
         found = [*area_milestones(glances, areas), *(score_milestones(score) if score else ())]
-        if (frame := self._ending(areas)) is not None:
-            found.append(Milestone(frame, "ending", None, "perhaps the ending"))
+        if (ending := self._ending(areas)) is not None:
+            found.append(Milestone(frame_of(ending), "ending", None, "perhaps the ending"))
         found.sort(key=lambda milestone: milestone.frame)
         # Nothing measures her way through an area that does not scroll, so all of it may count.
         entered = found[-1].kind in ("play", "area")
         furthest = frame_of(areas.visits[-1][-1][-1]) if entered else found[-1].frame
+        if ending is not None:
+            furthest = max(furthest, frame_of(last_look(ending, glances)))
         return Story(
             milestones=tuple(replace(each, frame=min(each.frame, frames)) for each in found),
             frames=frames,
@@ -127,7 +129,7 @@ class Chronicle:
             if frame not in self._endings:
                 self._endings[frame] = is_ending(screen, areas, self._visit)
             if self._endings[frame]:
-                return frame
+                return screen
         return None
 
     def _go_back(self, frame: int) -> None:

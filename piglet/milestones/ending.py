@@ -14,6 +14,7 @@ from piglet.milestones.scenery import Scenery, read_scenery
 _FEWEST_AREAS = 2
 _ALIKE = 0.5
 _SHORTEST_SCREEN = 3  # Glances.
+_LONGEST_LOOK = 9
 _TRIAL_GLANCES = 360  # Two minutes.
 _CONFIRM = bytes([A] * 5 + [NONE] * 55 + [START] * 5 + [NONE] * 55)
 
@@ -50,6 +51,12 @@ def _new_screen_after(left: int, glances: Sequence[Glance], play: set[int]) -> i
         if settled and glance.scene not in play and not glance.control and glance.unseen >= _ALIKE:
             return number
     return None
+
+
+def last_look(screen: int, glances: Sequence[Glance]) -> int:
+    """The glance on which to leave an ending: soon, and before the run does."""
+    soon = range(screen, min(screen + _LONGEST_LOOK + 1, len(glances)))
+    return max(number for number in soon if glances[number].scene == glances[screen].scene)
 
 
 def is_ending(screen: int, areas: Areas, visit: Callable[[int], Machine]) -> bool:

@@ -18,7 +18,9 @@ def highlights(story: Story, budget: int) -> list[range]:
     """At most `budget` frames: the play nearest to the milestones, up to the furthest."""
     if not story.play:
         return [range(max(story.frames - budget, 0), story.frames)]
-    end = min(max(story.furthest, story.milestones[-1].frame + _LAST_LOOK), story.frames)
+    last = story.milestones[-1]
+    look = 0 if last.kind == "ending" else _LAST_LOOK  # The game may start again at once.
+    end = min(max(story.furthest, last.frame + look), story.frames)
     wanted = np.zeros(end, np.bool_)
     for stretch in story.play:
         wanted[stretch.start : stretch.stop] = True

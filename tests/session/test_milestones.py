@@ -21,7 +21,7 @@ from piglet.gameboy.buttons import LEFT, START
 from piglet.milestones import Chronicle, Milestone, Story
 from piglet.milestones.areas import Areas, find_areas
 from piglet.milestones.control import Control
-from piglet.milestones.ending import last_screens
+from piglet.milestones.ending import last_look, last_screens
 from piglet.milestones.glances import Glance, frame_of
 from piglet.milestones.highlights import highlights
 from piglet.milestones.score import find_score, sample
@@ -178,6 +178,15 @@ def test_highlights_fit_their_time_and_end_on_the_furthest(edges, picks, budget)
     assert marks[0] - 1 in clips[0] or clips[0].stop < marks[0]
     assert any(marks[-1] - 1 in clip for clip in clips)
     assert clips[-1].stop <= marks[-1] + 4 * FRAME_RATE
+
+
+@pytest.mark.parametrize(("shown", "last"), [(5, 24), (50, 32)])
+def test_highlights_stop_on_an_ending_before_the_run_leaves_it(shown, last):
+    run = glances("4" * 20, "0" * shown, "4" * 20)
+    assert last_look(23, run) == last
+    ending = Milestone(frame_of(23), "ending", None, "")
+    story = Story((ending,), frame_of(len(run)), (range(400),), None, frame_of(last))
+    assert highlights(story, 3400)[-1].stop == frame_of(last)
 
 
 def test_highlights_leave_out_the_opening(won):
