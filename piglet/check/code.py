@@ -7,6 +7,7 @@ from piglet.gameboy.trace import Branch, Location
 
 BANK = addresses.BANKED_ROM.start
 ROM_END = addresses.BANKED_ROM.stop
+_JR_IF = 0x20, 0x28, 0x30, 0x38
 VECTORS_END = 0x104  # Below this lie the restarts, the interrupts' vectors and the entry point.
 HALT, JP_HL, RST_38 = 0x76, 0xE9, 0xFF
 CALLS = frozenset({0xC4, 0xCC, 0xCD, 0xD4, 0xDC})
@@ -32,6 +33,12 @@ def is_computed(machine: Machine, branch: Branch) -> bool:
     """Whether its target came from a register or the stack, and so may be anything."""
     jumps = branch.kind == "jump" and code_at(machine, branch.source) == bytes([JP_HL])
     return jumps or branch.kind == "return"
+
+
+def is_loop(machine: Machine, branch: Branch) -> bool:
+    """Whether it is a short jump back, on a condition."""
+    back = branch.kind == "jump" and branch.target.address <= branch.source.address
+    return back and code_at(machine, branch.source)[0] in _JR_IF
 
 
 def without_interrupts(branches: Sequence[Branch]) -> list[Branch]:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 
-from piglet.check.code import RST_38, VECTORS_END, code_at, is_computed, without_interrupts
+from piglet.check.code import RST_38, VECTORS_END, code_at, is_computed, is_loop, without_interrupts
 from piglet.check.faults import CRASH_HANDLER, FF_LOOP, RESET, STACK_OVERFLOW, Fault, fault_at
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import SELECT, START, A, B
@@ -105,6 +105,9 @@ class TrapWatch:
         if self._excused > 0:
             return None
         path = self._path(trap)
+        # A small game may keep its own code among the vectors, and a loop there shows that.
+        loops = (at for at, branch in enumerate(path) if is_loop(self._machine, branch))
+        path = path[max(loops, default=0) :]
         if any(
             is_computed(self._machine, branch)
             or branch.kind == "interrupt"

@@ -181,6 +181,13 @@ def test_a_reset_is_certain_only_if_the_game_strayed_there():
     assert (asked.kind, asked.certain, asked.symbol) == ("reset", False, "Fault")
 
 
+def test_a_small_game_may_wait_and_start_again_from_among_the_vectors():
+    # It calls a routine there that returns, and then counts down and jumps to the entry point.
+    rom = patched(on_a("C3 00 00"), at_0="CD 0B 00 06 03 05 20 FD C3 00 01 C9")
+    found = only_finding(rom)
+    assert (found.kind, found.certain) == ("reset", False)
+
+
 def test_the_four_buttons_may_reset():
     source = game("78 E6 F0 FE F0 20 ~Frame", "Again: C3 00 01")
     Path("four.txt").write_text("........\n" * 70 + "....SsBA\n" * 2)
