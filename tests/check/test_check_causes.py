@@ -146,6 +146,12 @@ def test_an_ending_or_a_demo_that_spins_is_no_hang(source):
     assert kinds(checked(source, frames=300, shrink_frames=1)) == [("soft-lock", False)]
 
 
+@pytest.mark.parametrize("read", ["F0 00", "FA 00 FF"])
+def test_a_wait_for_a_button_that_only_hardware_would_show_is_no_hang(read):
+    source = on_a(f"3E 10 E0 00 Loop: {read} CB 5F 20 ~Loop {BACK_TO_THE_GAME}")
+    assert kinds(checked(source, frames=300, shrink_frames=1)) == [("soft-lock", False)]
+
+
 def test_a_hangs_call_stack_leaves_out_the_calls_that_its_loop_makes():
     source = """31 FE DF Main: CD @Wait 00
         Wait: 00 CD @Slow FA 00 D1 B7 28 ~Wait C9
