@@ -7,10 +7,10 @@ from piglet.gameboy.trace import Branch, Location
 
 BANK = addresses.BANKED_ROM.start
 ROM_END = addresses.BANKED_ROM.stop
-_JR_IF = 0x20, 0x28, 0x30, 0x38
 VECTORS_END = 0x104  # Below this lie the restarts, the interrupts' vectors and the entry point.
 HALT, JP_HL, RST_38 = 0x76, 0xE9, 0xFF
 CALLS = frozenset({0xC4, 0xCC, 0xCD, 0xD4, 0xDC})
+JR_IF = frozenset({0x20, 0x28, 0x30, 0x38})
 
 
 def rom_offset(place: Location) -> int:
@@ -38,7 +38,7 @@ def is_computed(machine: Machine, branch: Branch) -> bool:
 def is_loop(machine: Machine, branch: Branch) -> bool:
     """Whether it is a short jump back, on a condition."""
     back = branch.kind == "jump" and branch.target.address <= branch.source.address
-    return back and code_at(machine, branch.source)[0] in _JR_IF
+    return back and code_at(machine, branch.source)[0] in JR_IF
 
 
 def without_interrupts(branches: Sequence[Branch]) -> list[Branch]:

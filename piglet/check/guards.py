@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Collection
 from typing import NamedTuple
 
-from piglet.check.code import BANK, CALLS, ROM_END
+from piglet.check.code import BANK, CALLS, JR_IF, ROM_END
 from piglet.gameboy.trace import Trace, instructions
 
-_RELATIVE = frozenset({0x18, 0x20, 0x28, 0x30, 0x38})
+_RELATIVE = JR_IF | {0x18}
 _ABSOLUTE = CALLS | {0xC2, 0xC3, 0xCA, 0xD2, 0xDA}
 _FINAL = frozenset({0x18, 0xC3, 0xC9, 0xD9, 0xE9, 0xFF})  # Nothing runs on past these.
 _LOAD_PAIR = frozenset({0x01, 0x11, 0x21})
