@@ -16,7 +16,7 @@ from piglet.gameboy.machine import Bytes
 from piglet.learner import stored
 from piglet.settings import Settings
 
-STILL_FRAMES = 120  # Without a pulse for this long, the game is taken to be in a menu.
+STILL_FRAMES = 120  # With no sign of play for this long, the game is taken to be in a menu.
 _MASH_FRAMES = 8
 _TAP_STEPS = 3  # Of `_MASH_FRAMES`: one down, and the rest up.
 _TURN_STEPS = 96  # Taps and random presses take turns, in case the taps lead nowhere.
@@ -75,7 +75,9 @@ class PolicyBrain(Brain):
             self._opening_left -= 1
             return Press(self._opening[-1 - self._opening_left])
         memory = machine.memory
-        if self._in_menu(memory):
+        if self.sees_play(memory):
+            self._pulse, self._still = self._pulse_in(memory.data), 0
+        if self._still >= STILL_FRAMES:
             return self._menu_press()
         self._still += self.policy.hold
         if self._witness:
@@ -95,12 +97,15 @@ class PolicyBrain(Brain):
             self._detour_in = self.rng.randrange(_LATEST_DETOUR)
             self._detour = self.rng.randint(1, _LONGEST_DETOUR)
 
-    def _in_menu(self, memory: Bytes) -> bool:
+    def sees_play(self, memory: Bytes) -> bool:
+        """Whether the pulse has moved since play was last seen, and the invariants hold."""
         view = memory.data
-        now = [view[address] for address in self.policy.pulse]
-        if has_moved(self._pulse, now):
-            self._pulse, self._still = now, 0
-        return self._still >= STILL_FRAMES
+        return has_moved(self._pulse, self._pulse_in(view)) and all(
+            view[address] == value for address, value in self.policy.invariants
+        )
+
+    def _pulse_in(self, view: memoryview) -> list[int]:
+        return [view[address] for address in self.policy.pulse]
 
     def _menu_press(self) -> Press:
         taps, step = self.policy.menu, (self._still - STILL_FRAMES) // _MASH_FRAMES

@@ -25,12 +25,13 @@ MAX_LAYERS = 8
 MAX_HOLD = 600
 MAX_OPENING = 216_000  # Frames.
 
-_MAX_PULSE = _MAX_TAPS = 256
+_MAX_PULSE = _MAX_INVARIANTS = _MAX_TAPS = 256
 _LARGEST_WEIGHT = 1e6
 
 Genome = Tree | WiredNetwork
 Hold = Annotated[int, Meta(ge=1, le=MAX_HOLD)]
 Address = Annotated[int, Meta(ge=0, lt=addresses.SIZE)]
+Invariants = tuple[tuple[Address, Annotated[int, Meta(ge=0, le=255)]], ...]
 
 _Real = Annotated[float, Meta(ge=-_LARGEST_WEIGHT, le=_LARGEST_WEIGHT)]
 _Spread = Annotated[float, Meta(ge=1 / _LARGEST_WEIGHT, le=_LARGEST_WEIGHT)]
@@ -51,6 +52,7 @@ class _StoredPolicy(Struct):
     pulse: Annotated[tuple[Address, ...], Meta(max_length=_MAX_PULSE)]
     opening: tuple[tuple[str, Annotated[int, Meta(ge=1, le=MAX_OPENING)]], ...] = ()
     menu: Annotated[tuple[str, ...], Meta(max_length=_MAX_TAPS)] = ()
+    invariants: Annotated[Invariants, Meta(max_length=_MAX_INVARIANTS)] = ()
 
 
 class _StoredTree(Struct):
@@ -75,7 +77,8 @@ class Policy:
     pulse: tuple[int, ...] = ()  # Bytes that keep changing in play, and rest in menus.
     about: Mapping[str, str | int | float] = field(default_factory=dict)  # How it was made.
     opening: bytes = b""  # The buttons of each frame from power-on to play.
-    menu: tuple[int, ...] = ()  # Buttons to tap in turn while the pulse is still.
+    menu: tuple[int, ...] = ()  # Buttons to tap in turn in menus.
+    invariants: Invariants = ()  # Addresses, and the values that they hold in play.
 
     @property
     def kind(self) -> str:
@@ -91,6 +94,7 @@ class Policy:
             "about": dict(self.about),
             "hold": self.hold,
             "pulse": list(self.pulse),
+            **({"invariants": list(map(list, self.invariants))} if self.invariants else {}),
             **({"menu": list(map(write_buttons, self.menu))} if self.menu else {}),
             **encode_genome(self.genome),
             **({"opening": opening} if opening else {}),
@@ -149,6 +153,7 @@ def read_policy(name: str | Path) -> Policy:
             stored.about,
             _opening(stored.opening),
             _presses(stored.menu, "press of the menu"),
+            stored.invariants,
         )
         if stored.kind != policy.kind:
             raise ValueError(f"kind must be {policy.kind}, to match what it holds")

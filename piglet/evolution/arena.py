@@ -10,7 +10,7 @@ from piglet.agent.explorer.progress import ProgressMeasure, ProgressMeter
 from piglet.brains.brain import Brain
 from piglet.brains.bred import PolicyBrain
 from piglet.brains.mashing import MashingBrain
-from piglet.brains.policy import Genome, Policy
+from piglet.brains.policy import Genome, Invariants, Policy
 from piglet.errors import PigletError
 from piglet.evolution.tape import Tape
 from piglet.gameboy import Crash, Machine, Rom, Start, power_on
@@ -46,7 +46,7 @@ class Episode(NamedTuple):
     genome: Genome | None  # None for the random brain.
     start: int
     whole: bool = False  # Whether to play on when progress has stopped.
-    pulse: tuple[int, ...] | None = None  # In place of the course's.
+    invariants: Invariants = ()
     menu: tuple[int, ...] = ()
 
 
@@ -101,8 +101,13 @@ class Arena:
         course, rng = self.course, Random(episode.start)
         if episode.genome is None:
             return MashingBrain(_SETTINGS, rng)
-        pulse = episode.pulse or course.pulse
-        policy = Policy(episode.genome, hold=course.hold, pulse=pulse, menu=episode.menu)
+        policy = Policy(
+            episode.genome,
+            hold=course.hold,
+            pulse=course.pulse,
+            menu=episode.menu,
+            invariants=episode.invariants,
+        )
         return PolicyBrain(_SETTINGS, rng, policy, None if tape is None else tape.append)
 
     def _go_to(self, start: bytes) -> None:

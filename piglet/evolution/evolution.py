@@ -11,10 +11,10 @@ import numpy as np
 
 from piglet.brains.bred import decider
 from piglet.brains.network import WiredNetwork, Wiring
-from piglet.brains.policy import MAX_OPENING, Genome, Policy
+from piglet.brains.policy import MAX_OPENING, Genome, Invariants, Policy
 from piglet.brains.senses import LANGUAGE
 from piglet.errors import PigletError
-from piglet.evolution import menus, starts
+from piglet.evolution import invariants, menus, starts
 from piglet.evolution.arena import Arena, Course, Episode
 from piglet.evolution.breeding import Breeder, Species
 from piglet.evolution.checkpoint import Checkpoint, Generation
@@ -33,7 +33,7 @@ from piglet.trees.simplify import simplify
 
 _CASES = 4  # Starts in a generation. All play the first, and the best quarter play the rest.
 _ELITES, _FINALISTS = 3, 4
-_PULSE_CASES = 8
+_KEPT_SCORE = 0.9  # Of a champion's, once it has invariants.
 _GLIMPSES = 60
 _FATAL_FRAMES = (-48, 8)  # Around an episode's last progress.
 _NETWORK_INPUTS = 24
@@ -151,9 +151,9 @@ class Evolution:
     ) -> list[list[float]]:
         """Each genome's score on each of these starts. None stands for the random brain.
 
-        They get through menus as `fitted` does, or else by the survey's pulse and random presses.
+        They get through menus as `fitted` does, or else by the pulse alone and random presses.
         """
-        way = (fitted.pulse, fitted.menu) if fitted else (None, ())
+        way = (fitted.invariants, fitted.menu) if fitted else ()
         episodes = [Episode(genome, case, whole, *way) for genome in genomes for case in cases]
         outcomes = play_all(
             self.arena, episodes, self._executor, lambda *share: self._progress(stage, *share)
@@ -199,23 +199,23 @@ class Evolution:
 
     def _fitted_to_menus(self, genome: Genome, fitness: float) -> Policy:
         stage, course = "fitting it to the menus", self.arena.course
-        cases = starts.spread(self.training, _PULSE_CASES)
         policy, opening = self.policy(genome, {}), self.state.opening or b""
+        begun = [course.starts[start] for start in starts.spread(self.training, _CASES)]
+
+        def is_harmless(tried: Invariants) -> bool:
+            fitted = replace(policy, invariants=tried)
+            (scores,) = self.score(stage, [genome], self.training, fitted=fitted)
+            return fmean(scores) >= min(_KEPT_SCORE * fitness, fitness)
+
         self._progress(stage, 0, 2)
         with power_on(course.rom, course.beginning) as machine:
-            pulses = menus.pulses(self.arena, machine, policy, opening, cases)
-
-            def score(pulse: tuple[int, ...]) -> float:
-                fitted = replace(policy, pulse=pulse)
-                return fmean(self.score(stage, [genome], self.training, fitted=fitted)[0])
-
-            policy = replace(
-                policy, pulse=menus.choose_pulse(pulses, score, fitness) or policy.pulse
-            )
+            screens = menus.find_screens(machine, policy, opening, begun, self.plan.frames)
+            play = invariants.champion_play(self.arena, policy, self.training)
+            later = invariants.later_games(machine, begun)
+            chosen = invariants.choose_invariants(play, later, screens, is_harmless)
+            policy = replace(policy, invariants=chosen)
             self._progress(stage, 1, 2)
-            endings = course.starts[: min(_CASES, len(self.training))]
-            taps = menus.choose_taps(machine, policy, opening, endings, self.plan.frames)
-        return replace(policy, menu=taps)
+            return replace(policy, menu=menus.choose_taps(machine, policy, screens))
 
     def _simplified(self, genome: Genome) -> Genome:
         """The smallest tree found that presses the same buttons on every training start."""

@@ -28,7 +28,7 @@ class Plan:
     frames: _Frames = 2400  # Of an episode.
     patience: _Frames = 300  # Frames without progress that end an episode in training.
     hold: Hold = 4  # Frames between decisions.
-    starts: _Starts = 16  # To train on.
+    starts: _Starts = 32  # To train on.
     unseen: _Starts = 12  # Starts kept for the report.
     search: Annotated[int, Meta(ge=100, le=10**8)] | None = None  # The explorer's frames.
 

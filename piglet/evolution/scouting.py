@@ -17,7 +17,7 @@ from piglet.brains.mashing import random_buttons
 from piglet.evolution.openings import shortened
 from piglet.evolution.plan import Plan
 from piglet.evolution.scores import Flags, Floats, Score, counts_up, find_scores
-from piglet.evolution.starts import freedom, spread
+from piglet.evolution.starts import IN_CONTROL, freedom, spread
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.machine import Bytes
 from piglet.goals import parse
@@ -26,7 +26,7 @@ from piglet.settings import Settings
 _MOST_BYTES = 64 << 20  # Of RAM that is kept from a replay, which stops there.
 _TILES = np.r_[0x9800:0xA000, 0xFE02:0xFEA0:4]  # Of the background, the window and the sprites.
 _SAMPLES, _LEAST_GAP = 96, 4  # Moments at which the buttons are tried, and steps between two.
-_IN_CONTROL, _FREE = 0.1, 0.5
+_FREE = 0.5
 _WINDOW = 6  # Steps.
 _PLAIN_PLAY = 0.15  # What a free moment counts for if no score is rising.
 _LIKE_PLAY = 0.7
@@ -101,7 +101,7 @@ class _Replay:
                 if tried := gap and count == due:  # More often at first, where play begins.
                     due += min(max(count // 12, _LEAST_GAP), gap)
                 freedoms.append(freedom(machine) if tried else freedoms[-1])
-                if tried and freedoms[-1] >= _IN_CONTROL:
+                if tried and freedoms[-1] >= IN_CONTROL:
                     self.snapshots[count] = machine.snapshot()
                 if len(rows) * len(rows[0]) > _MOST_BYTES:
                     break
@@ -124,7 +124,7 @@ def _measure(
         for mark, worth, _ in found.marks
         if mark in best.marks and common[mark] < max(len(trials) / 2, 2)
     )
-    odds, helpless = progress.score_odds(search), best.freedom < _IN_CONTROL
+    odds, helpless = progress.score_odds(search), best.freedom < IN_CONTROL
 
     def left_alone(rises: Floats) -> Bytes:
         ahead = _ahead(rises > 0, _SAFE_STEPS)
@@ -155,7 +155,7 @@ def _in_play(best: _Replay, rising: Floats) -> Flags:
     likeness = np.array([profile[row].sum() / (row.sum() + 1) ** 0.5 for row in changed])
     alike = likeness >= _LIKE_PLAY * np.average(likeness, weights=weights)
     lasting = _ahead(alike, _WINDOW) >= _WINDOW - 1
-    playing: Flags = alike & lasting & (best.freedom >= _IN_CONTROL)
+    playing: Flags = alike & lasting & (best.freedom >= IN_CONTROL)
     return playing
 
 

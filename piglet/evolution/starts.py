@@ -11,9 +11,11 @@ from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import NONE, SELECT, START, A, B
 from piglet.goals import parse
 
+IN_CONTROL = 0.1  # The least freedom of play.
+
 _FORKS, _FORK_PRESSES, _PRESS_FRAMES = 6, 8, 6
 _NEARLY = 0.7
-_LONGEST_DELAY, _MOST_STUMBLES = 60, 4
+_LONGEST_DELAY, _LONGEST_CUT, _MOST_STUMBLES = 256, 60, 4
 _VARIED_FRAMES = 400
 _ATTEMPTS = 6
 
@@ -65,7 +67,8 @@ def vary(
     """Different starts near the opening's end. The machine stands at power-on, and is left so.
 
     A delay in the menus reseeds most games' random numbers, and a few random presses afterwards
-    move the player, so no memorised sequence of buttons fits them all.
+    move the player, so no memorised sequence of buttons fits them all. Some are cut short instead,
+    since after a game over nothing holds the program back until the opening's last frame.
     """
     blank, measure = machine.snapshot(), parse(goal) if goal else lambda machine: 0
     head, tail = opening[:-_VARIED_FRAMES], opening[-_VARIED_FRAMES:]
@@ -90,7 +93,11 @@ def vary(
     tails: list[bytes] = []
     for _ in range(count):
         for attempt in range(_ATTEMPTS):
-            varied = (_delayed(tail, rng) if attempt < _ATTEMPTS // 2 else tail) + _stumble(rng)
+            varied = _delayed(tail, rng) if attempt < _ATTEMPTS // 2 else tail
+            if rng.random() < 0.5:
+                varied = varied[: -rng.randint(1, _LONGEST_CUT)]
+            else:
+                varied += _stumble(rng)
             if varied not in tails and is_in_play(varied):
                 break
         else:
@@ -102,7 +109,7 @@ def vary(
 
 def _delayed(inputs: bytes, rng: Random) -> bytes:
     inputs = inputs or bytes(1)  # A start from a state file has no inputs to stretch.
-    at = rng.randint(len(inputs) // 4, len(inputs))
+    at = rng.randint(0, len(inputs) * 3 // 4)
     return inputs[:at] + inputs[at : at + 1] * rng.randint(1, _LONGEST_DELAY) + inputs[at:]
 
 

@@ -12,7 +12,6 @@ import piglet
 from piglet.brains.policy import Policy, read_policy, write_policy
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
-from piglet.evolution.menus import choose_pulse
 from piglet.evolution.openings import shortened
 from piglet.evolution.plan import Plan
 from piglet.gameboy import power_on
@@ -21,7 +20,7 @@ from piglet.trees import read_tree
 
 MODE, PLAYING, HERO = 0xC030, 2, tuple(range(0xC040, 0xC045))
 # Start leads from the title to the controls, to 256 frames of play, and from game over back again.
-GAME = cartridge("""
+SOURCE = """
     FA 31 C0 2F A0 4F 78 EA 31 C0           ; c = the buttons that just went down
     FA 30 C0 3D FE 02 30 0C                 ; in play, and on the controls screen too,
     21 40 C0 34 23 34 23 34 23 34 23 34     ; the hero moves
@@ -29,7 +28,9 @@ GAME = cartridge("""
     21 32 C0 34 20 05 3E 03 EA 30 C0        ; play: count down to game over
     CB 40 28 04 21 20 C0 34 18 0E           ; and score for Right
     CB 79 28 0A 3C E6 03 EA 30 C0 AF EA 20 C0   ; menus: Start leads on
-""")
+"""
+GAME = cartridge(SOURCE)
+LIVELY_GAME = cartridge(SOURCE.replace("30 0C", "00 00"))  # The hero moves on every screen.
 OPENING = bytes(400) + bytes([START]) * 4 + bytes(90) + bytes([START]) * 4 + bytes(4)
 
 
@@ -41,13 +42,13 @@ class Modes(piglet.Listener):
         self.seen.append(play.machine.memory[MODE])
 
 
-def played(policy, delay=0, frames=2500):
+def played(policy, delay=0, frames=2500, game=GAME):
     """How many games it began, and its buttons."""
     write_policy(policy, Path("p.json"))
     Path("delay.txt").write_text("........\n" * delay)
     settings, modes = piglet.Settings(brain="p.json", agent="random"), Modes()
     summary = piglet.play(
-        *(written(GAME), settings),
+        *(written(game), settings),
         frames=frames,
         start_from="delay.txt" if delay else None,
         listeners=[modes],
@@ -57,25 +58,22 @@ def played(policy, delay=0, frames=2500):
 
 
 @pytest.mark.parametrize("goal", ["[$C020]", None])
-def test_a_champion_gets_past_a_menu_that_looks_like_play_again_and_again(goal):
-    rom = as_rom(GAME)
+@pytest.mark.parametrize("game", [GAME, LIVELY_GAME], ids=["controls screen", "every menu"])
+def test_a_champion_gets_past_menus_that_look_like_play_again_and_again(game, goal):
+    rom = as_rom(game)
     plan = Plan(goal=goal, population=8, frames=500, starts=2, unseen=1, search=5000)
     run.evolve(rom, run.begin(rom, plan, opening=OPENING), Path("bred.json"), generations=1)
     policy = read_policy("bred.json")
-    games, buttons = played(policy)
+    games, buttons = played(policy, game=game)
     assert buttons.startswith(OPENING)
-    assert games >= 3 and played(policy, delay=150)[0] >= 3
-    assert played(replace(policy, pulse=HERO))[0] == 1
+    assert games >= 3 and played(policy, delay=150, game=game)[0] >= 3
+    assert played(replace(policy, pulse=HERO, invariants=()), game=game)[0] == 1
 
 
-@pytest.mark.parametrize(
-    ("scores", "chosen"),
-    [((70, 95, 99), (1,)), ((60, 80, 70), (2,)), ((40, 80, 40), None)],
-    ids=["costs little", "is clearer", "costs too much"],
-)
-def test_a_champion_pays_more_only_for_a_pulse_that_tells_menus_better(scores, chosen):
-    clearer = {(0,): True, (1,): False, (2,): True}
-    assert choose_pulse(clearer, lambda pulse: scores[pulse[0]], 100) == chosen
+def test_a_screen_is_a_menu_while_any_invariant_fails():
+    policy = Policy(read_tree(LANGUAGE, "(press right)"), menu=(START,))
+    assert played(policy)[0] == 0
+    assert played(replace(policy, invariants=((0xC050, 0), (MODE, PLAYING))))[0] >= 3
 
 
 def test_an_opening_that_wanders_gives_way_to_taps_that_reach_play():
@@ -124,9 +122,10 @@ def test_a_session_resumes_in_the_middle_of_the_opening():
         ({"opening": [["a", 0]]}, "opening"),
         ({"opening": [["a", 200_000]] * 2}, "over 216,000 frames"),
         ({"menu": ["jump"]}, "each press of the menu must be buttons"),
+        ({"invariants": [[49152, 256]]}, "invariants"),
     ],
 )
-def test_a_wrong_opening_or_menu_is_named(change, message):
+def test_a_wrong_opening_menu_or_invariant_is_named(change, message):
     Path("p.json").write_text(json.dumps(Policy(read_tree(LANGUAGE, "0")).as_json() | change))
     with pytest.raises(piglet.PigletError, match=message):
         read_policy("p.json")
