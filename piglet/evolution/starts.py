@@ -94,7 +94,7 @@ def vary(
     for _ in range(count):
         for attempt in range(_ATTEMPTS):
             varied = _delayed(tail, rng) if attempt < _ATTEMPTS // 2 else tail
-            if rng.random() < 0.5:
+            if rng.random() < 0.5 and enough:  # Else nothing would show that play had begun.
                 varied = varied[: -rng.randint(1, _LONGEST_CUT)]
             else:
                 varied += _stumble(rng)

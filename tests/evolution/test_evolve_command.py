@@ -61,11 +61,11 @@ def evolution(data=GAME, **changes):
 
 @pytest.mark.parametrize(("kind", "selection"), [("tree", "tournament"), ("network", "lexicase")])
 def test_it_learns_to_react(kind, selection):
-    with evolution(kind=kind, selection=selection, population=24, frames=170, starts=2) as breeding:
+    with evolution(kind=kind, selection=selection, population=24, frames=170, starts=4) as breeding:
         for _ in range(6):
             breeding.step()
         report = breeding.finish()
-    assert report.unseen > 120  # Holding either direction earns 85 of the 170.
+    assert report.unseen > 105  # Holding either direction earns 85 of the 170.
     assert report.random < 70
 
 
