@@ -13,7 +13,7 @@ play: $(VENV)/.for-play
 # Tests start many processes, and with PYTHONDONTWRITEBYTECODE each would compile Piglet again.
 test: $(VENV)/.for-test
 	$(BIN)/python -m compileall -q piglet
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 lint: $(VENV)/.for-test
 	$(BIN)/ruff check .

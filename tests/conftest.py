@@ -5,6 +5,7 @@ from clusters import DaskCluster
 from hypothesis import HealthCheck, settings
 
 from piglet import cli
+from piglet.processes import every_core
 
 settings.register_profile(
     "seeded",
@@ -15,6 +16,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests of streams and signals spend much time waiting."""
+    return every_core() + 1
 
 
 @pytest.hookimpl(wrapper=True)

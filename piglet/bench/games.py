@@ -25,6 +25,7 @@ SETS = {
     "standard": ("games",),
     "tuning": ("games", "games-more", "games-held-out", "games-tuning"),
     "validation": ("games-validation",),
+    "short": ("games-short",),
 }
 YARDSTICK = {"frames": 432_000, "seeds": [0, 1, 2]}  # How each game's `random` was measured.
 

@@ -38,7 +38,7 @@ def command(
         Option(
             "--games",
             metavar="SET|FILE",
-            help="standard (the default), tuning, validation or a games file; may be repeated.",
+            help="standard (the default), tuning, validation, short or a file; may be repeated.",
         ),
     ] = None,
     only: Annotated[str | None, Option(metavar="SLUGS", help="Only these, with commas.")] = None,

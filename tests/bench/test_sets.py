@@ -23,6 +23,7 @@ def test_a_slug_decides_its_set():
     assert set(find_games("tuning")) > listed_before_the_rule > set(find_games("standard"))
     assert set(map(digit, set(find_games("tuning")) - listed_before_the_rule)) <= set("89abcdef")
     assert set(map(digit, find_games("validation"))) <= set("567")
+    assert set(map(digit, find_games("short"))) <= set("89abcdef")
 
 
 @pytest.mark.parametrize(("name", "least"), [("tuning", 44), ("validation", 16)])
@@ -33,7 +34,7 @@ def test_a_set_is_large_and_mostly_level_games(name, least):
 
 
 def test_no_game_is_listed_twice():
-    slugs = [game.slug for name in ("tuning", "validation") for game in find_games(name)]
+    slugs = [game.slug for name in ("tuning", "validation", "short") for game in find_games(name)]
     assert len(slugs) == len(set(slugs))
 
 
