@@ -132,7 +132,8 @@ def evolve(
                 raise PigletError(f"{name} cannot change on resuming: the run has {own}")
     else:
         beginning, inputs = read_beginning(rom, model, _path(start), _path(save))
-        state = run.begin(rom, Plan(**plan), (), beginning, inputs if start else None)
+        opening = inputs if start else None
+        state = run.begin(rom, Plan(**plan).for_time(seconds), (), beginning, opening)
     with processes(workers) as executor:
         return run.evolve(
             *(rom, state, Path(out)),

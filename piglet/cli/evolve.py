@@ -59,7 +59,7 @@ def command(
     search: Annotated[
         int | None,
         Option(
-            metavar="N", help="Frames that the explorer searches first. Default: a generation's."
+            metavar="N", help="Frames that the explorer searches first. Default: by size and time."
         ),
     ] = None,
     seeds: Annotated[
@@ -106,7 +106,7 @@ def command(
         defaults: dict[str, Any] = {"seed": options.new_seed()}
         if champions:
             defaults["kind"] = champions[0].kind
-        plan = Plan(**defaults | flags)
+        plan = Plan(**defaults | flags).for_time(seconds)
         beginning, inputs = read_beginning(game, options.parse_model(model), start, save)
         for notice in beginning.notices:
             tell(notice)

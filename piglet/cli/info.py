@@ -112,6 +112,8 @@ def policy_facts(policy: Policy) -> dict[str, object]:
     facts["Decides"] = f"every {policy.hold} frames"
     if policy.opening:
         facts["Opening"] = f"{len(policy.opening):,} frames from power-on"
+    if policy.invariants:
+        facts["In play"] = ", ".join(f"${at:04X} is {value}" for at, value in policy.invariants)
     if policy.menu:
         facts["In menus"] = f"taps {', '.join(map(write_buttons, policy.menu))}"
     encoded = encode_genome(policy.genome)

@@ -1,6 +1,6 @@
 """Everything that decides what evolves, besides the ROM and the number of generations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from msgspec import Meta
@@ -13,6 +13,9 @@ from piglet.settings import unknown
 
 KINDS = ("tree", "network")
 SELECTIONS: dict[str, Selection] = {"tournament": tournament(3), "lexicase": lexicase}
+
+_LEAST_SEARCH, _MOST_SEARCH = 20_000, 2_000_000  # Frames, unless they are given.
+_SEARCH_RATE = 1500  # Frames for each second of a run, which takes about a fifteenth of it.
 
 _Frames = Annotated[int, Meta(ge=10, le=216_000)]
 _Starts = Annotated[int, Meta(ge=1, le=256)]
@@ -35,7 +38,12 @@ class Plan:
     @property
     def search_frames(self) -> int:
         """Unless they are given, about as many as a generation takes."""
-        return self.search or min(max(self.population * self.frames, 20_000), 2_000_000)
+        return self.search or min(max(self.population * self.frames, _LEAST_SEARCH), _MOST_SEARCH)
+
+    def for_time(self, seconds: float | None) -> "Plan":
+        """A long run can afford a longer search, which is likelier to find the score."""
+        frames = int(min(_SEARCH_RATE * (seconds or 0), _MOST_SEARCH))
+        return self if self.search or frames <= self.search_frames else replace(self, search=frames)
 
     def __post_init__(self) -> None:
         check_fields(self)

@@ -69,6 +69,14 @@ def test_it_learns_to_react(kind, selection):
     assert report.random < 70
 
 
+@pytest.mark.parametrize(
+    ("search", "seconds", "frames"),
+    [(None, None, 144_000), (None, 5, 144_000), (None, 600, 900_000), (500, 600, 500)],
+)
+def test_a_long_run_searches_longer_unless_it_is_told_how_long(search, seconds, frames):
+    assert Plan(search=search).for_time(seconds).search_frames == frames
+
+
 def test_the_survey_finds_the_bytes_that_matter():
     with evolution() as breeding:
         sensors = {sensor.address: sensor for sensor in breeding.survey.sensors}

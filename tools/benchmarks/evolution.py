@@ -3,12 +3,13 @@
     python tools/benchmarks/evolution.py DATABASE --time 10m
 
 DATABASE is a clone of gbdev/database. Champions are bred with no goal, and examined on the game's
-own measure. Each trial prints a line of JSON, and a table of medians follows. With `--out`, the
-same command goes on from the trials that are already there.
+own measure. Each trial prints a line of JSON on standard error, and a table of medians follows.
+With `--out`, the same command goes on from the trials that are already there.
 """
 
 import argparse
 import json
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -40,14 +41,17 @@ from piglet.settings import Settings
 from piglet.trees import Tree, write_tree
 
 GAMES = (
-    *("rex-runner-gb", "shock-lobster", "tobutobugirl", "renegade-rush", "brickster", "retroid"),
-    *("wrecking-balloon", "genesis", "alien-invasion", "wyrmhole", "super-ninja"),
+    *("alien-invasion", "brickster", "genesis", "pretty-princess-castle-escape", "rex-runner-gb"),
+    *("shock-lobster", "wrecking-balloon"),
     *("gbamatron-v1-0", "mateusdigital_el-jamon-volador", "snake-gb", "sworld"),
 )
 DELAYS = (131, 257, 389)  # Frames at power-on. After one, a policy cannot play its opening.
 RHYTHMS = ((2, 1), (4, 2), (6, 3), (6, 5), (8, 6), (10, 5), (12, 8), (16, 4), (16, 12), (24, 12))
 SIZES = ("population", "frames", "patience", "starts", "unseen", "search")
 TIMES_RANDOM = 3  # To pass.
+
+_ROW = "{:32}{:>9}{:>10}{:>8}{:>9}{:>14}{:>8}  {}"
+_HEADINGS = ("champion", "no delay", "random", "pattern", "times random", "passes", "seeds")
 
 
 def examine(
@@ -131,20 +135,22 @@ def kept(path: Path, setup: str, measure: Callable[[], dict[str, Any]]) -> dict[
         known[setup] = measure()
         path.write_text(json.dumps(known, indent=1))
     result: dict[str, Any] = known[setup]
-    print(json.dumps({"game": path.stem} | result), flush=True)
+    print(json.dumps({"game": path.stem} | result), file=sys.stderr, flush=True)
     return result
 
 
 def row(name: str, trials: Sequence[dict[str, Any]], random: float, pattern: float) -> str:
     scores = [trial["champion"] for trial in trials]
-    champion, each = median(scores), "; ".join(f"{score:,g}" for score in scores)
+    champion = median(scores)
     passes = champion >= TIMES_RANDOM * random and champion > pattern
-    cells = (
-        *(name, f"{champion:,g} ({each})", f"{median(t['undelayed'] for t in trials):,g}"),
-        *(f"{random:,g}", f"{champion / random:.1f}" if random else "", f"{pattern:,g}"),
-        "Yes" if passes else "No",
+    figures = (champion, median(trial["undelayed"] for trial in trials), random, pattern)
+    return _ROW.format(
+        name,
+        *(f"{figure:,g}" for figure in figures),
+        f"{champion / random:.1f}" if random else "",
+        "yes" if passes else "no",
+        "; ".join(f"{score:,g}" for score in scores),
     )
-    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
@@ -163,12 +169,10 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=int, default=getattr(Plan, name))
     options = parser.parse_args()
 
+    seconds = None if options.generations else parse_time(options.time)
     validation = find_games("validation")
     games = {game.slug: game for game in (*find_games("tuning"), *validation)}
-    table = [
-        "| Game | Champion | With no delay | Random | Times random | Best pattern | Passes |",
-        "|---" * 7 + "|",
-    ]
+    table = [_ROW.format("", *_HEADINGS)]
     with tempfile.TemporaryDirectory() as scratch, workers.processes(options.workers) as executor:
         options.out = options.out or Path(scratch)
         options.out.mkdir(parents=True, exist_ok=True)
@@ -179,12 +183,12 @@ def main() -> None:
             exam, length = options.exam, options.generations or (options.time, options.workers)
             found = kept(path, f"{plan} {exam}", partial(rivals, game, rom, plan, exam, executor))
             for seed in options.seeds.split(","):
-                seeded = replace(plan, seed=int(seed))
+                seeded = replace(plan, seed=int(seed)).for_time(seconds)
                 breed = partial(trial, game, rom, seeded, options, executor)
                 trials.append(kept(path, f"{seeded} {exam} {length}", breed))
-            name = game.slug + " (validation)" * (game in validation)
+            name = game.slug + " *" * (game in validation)
             table.append(row(name, trials, found["random"], found["pattern"]))
-    print("\n".join(table))
+    print(*table, "* A validation game.", sep="\n")
 
 
 if __name__ == "__main__":
