@@ -211,8 +211,8 @@ class Evolution:
         with power_on(course.rom, course.beginning) as machine:
             screens = menus.find_screens(machine, policy, opening, begun, self.plan.frames)
             play = invariants.champion_play(self.arena, policy, self.training)
-            later = invariants.later_games(machine, begun)
-            chosen = invariants.choose_invariants(play, later, screens, is_harmless)
+            after = invariants.escapes(machine, screens, opening)
+            chosen = invariants.choose_invariants(play, after, screens, is_harmless)
             policy = replace(policy, invariants=chosen)
             self._progress(stage, 1, 2)
             return replace(policy, menu=menus.choose_taps(machine, policy, screens))

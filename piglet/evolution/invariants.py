@@ -11,6 +11,7 @@ from random import Random
 import numpy as np
 
 from piglet.brains.bred import STILL_FRAMES
+from piglet.brains.mashing import FRAMES
 from piglet.brains.policy import Invariants, Policy
 from piglet.evolution.arena import Arena, Episode
 from piglet.evolution.menus import Screen, random_game
@@ -18,11 +19,14 @@ from piglet.evolution.starts import IN_CONTROL
 from piglet.evolution.survey import PLACES
 from piglet.evolution.tape import Tape
 from piglet.gameboy import Crash, Machine
+from piglet.gameboy.buttons import START, A
 from piglet.gameboy.machine import Bytes
 
-_SAMPLES = 100  # Of an episode, or of random play.
-_RANDOM_FRAMES = 4000  # Enough for several games.
-_STEADY, _RECURRENT = 0.7, 0.15  # The least shares of play, and of later random play.
+_SAMPLES = 100  # Of an episode, or of an escape.
+_TAPS = b"".join(bytes(2 * FRAMES) + bytes([tap]) * FRAMES for tap in (START, A))
+_SHORTEST_ESCAPE, _LONGEST_ESCAPE = 900, 4000  # Frames.
+_STEADY = 0.7  # The least share of play.
+_BACK, _MOSTLY = 0.1, 0.8  # Of an escape, and of the escapes.
 _UNSTEADY_COST, _RECURRENCE_WORTH = 2.0, 0.15  # Against telling every menu.
 _MOST_TRIED = 6
 
@@ -37,36 +41,37 @@ def champion_play(arena: Arena, policy: Policy, starts: Sequence[int]) -> Bytes:
     return np.array(rows, np.uint8).reshape(-1, len(PLACES))
 
 
-def later_games(machine: Machine, starts: Sequence[bytes]) -> Bytes:
-    """Rows of `PLACES`, in random play that has gone on for long enough to lose and start again.
-
-    The machine stands at power-on, and is left so.
-    """
-    blank, rows, gap = machine.snapshot(), [], _RANDOM_FRAMES // 2 // _SAMPLES
-    for seed, start in enumerate(starts):
-        inputs = random_game(Random(seed), _RANDOM_FRAMES)
+def escapes(machine: Machine, screens: Sequence[Screen], opening: bytes) -> Bytes:
+    """For each screen, rows of `PLACES` as taps and then random presses lead on from it."""
+    blank, frames = machine.snapshot(), min(_SHORTEST_ESCAPE + len(opening), _LONGEST_ESCAPE)
+    rows, gap = np.zeros((len(screens), _SAMPLES, len(PLACES)), np.uint8), frames // _SAMPLES
+    for seed, screen in enumerate(screens):
+        inputs = _TAPS * (frames // 2 // len(_TAPS)) + random_game(Random(seed), frames)
+        machine.restore(screen.snapshot)
         with suppress(Crash):
-            machine.run(start + inputs[: len(inputs) // 2])
-            for at in range(len(inputs) // 2, len(inputs), gap):
-                machine.run(inputs[at : at + gap])
-                rows.append(machine.memory[PLACES])
-        machine.restore(blank)
-    return np.array(rows, np.uint8).reshape(-1, len(PLACES))
+            for sample in range(_SAMPLES):
+                machine.run(inputs[sample * gap : (sample + 1) * gap])
+                rows[seed, sample] = machine.memory[PLACES]
+    machine.restore(blank)
+    return rows
 
 
 def choose_invariants(
-    play: Bytes, later: Bytes, screens: Sequence[Screen], is_harmless: Callable[[Invariants], bool]
+    play: Bytes, after: Bytes, screens: Sequence[Screen], is_harmless: Callable[[Invariants], bool]
 ) -> Invariants:
     """The one that fails on most screens, and others for menus that would still pass for play."""
-    if not (len(play) and len(later) and screens):
+    if not (len(play) and screens):
         return ()
     usual = np.sort(play, axis=0)[len(play) // 2]
     holds = play == usual
-    steadiness, recurrence = holds.mean(axis=0), (later == usual).mean(axis=0)
+    steadiness, recurrence = holds.mean(axis=0), (after == usual).mean(axis=1)
     fails = np.array([(screen.memory != usual).all(axis=0) for screen in screens])
-    # A high score or a count of lives can be steady in a first game, but not in the next.
-    allowed = (steadiness >= _STEADY) & (recurrence >= _RECURRENT) & (fails.sum(axis=0) > 1)
-    merit = fails.mean(axis=0) - _UNSTEADY_COST * (1 - steadiness) + _RECURRENCE_WORTH * recurrence
+    # A high score is steady in a first game, as is what the opening left behind. If one of those
+    # failed, it would fail for good, and the program would never play again.
+    comes_back = (fails & (recurrence >= _BACK)).sum(axis=0) >= _MOSTLY * fails.sum(axis=0)
+    allowed = (steadiness >= _STEADY) & comes_back & (fails.sum(axis=0) > 1)
+    merit = fails.mean(axis=0) - _UNSTEADY_COST * (1 - steadiness)
+    merit += _RECURRENCE_WORTH * recurrence.mean(axis=0)
     is_free = np.array([screen.freedom >= IN_CONTROL for screen in screens])
     passes = np.array([screen.has_pulse for screen in screens])  # For play.
     chosen: Invariants = ()
