@@ -15,14 +15,14 @@ from piglet.brains.mashing import FRAMES
 from piglet.brains.policy import Invariants, Policy
 from piglet.evolution.arena import Arena, Episode
 from piglet.evolution.menus import Screen, random_game
-from piglet.evolution.starts import IN_CONTROL
+from piglet.evolution.starts import IN_CONTROL, spread
 from piglet.evolution.survey import PLACES
 from piglet.evolution.tape import Tape
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.buttons import START, A
 from piglet.gameboy.machine import Bytes
 
-_SAMPLES = 100  # Of an episode, or of an escape.
+_EPISODES, _SAMPLES = 32, 100  # The samples are of each episode, and of each escape.
 _TAPS = b"".join(bytes(2 * FRAMES) + bytes([tap]) * FRAMES for tap in (START, A))
 _SHORTEST_ESCAPE, _LONGEST_ESCAPE = 900, 4000  # Frames.
 _STEADY = 0.7  # The least share of play.
@@ -32,9 +32,9 @@ _MOST_TRIED = 6
 
 
 def champion_play(arena: Arena, policy: Policy, starts: Sequence[int]) -> Bytes:
-    """Rows of `PLACES`, from each start until progress ends."""
+    """Rows of `PLACES`, from the starts until progress ends."""
     rows = []
-    for start in starts:
+    for start in spread(starts, _EPISODES):
         outcome = arena.play(Episode(policy.genome, start), tape := Tape())
         end = max(outcome.record_frame, STILL_FRAMES // 2) // policy.hold + 1
         rows += [memory[PLACES] for memory in islice(tape, 0, end, end // _SAMPLES + 1)]

@@ -41,16 +41,15 @@ from piglet.settings import Settings
 from piglet.trees import Tree, write_tree
 
 GAMES = (
-    *("alien-invasion", "brickster", "genesis", "pretty-princess-castle-escape", "rex-runner-gb"),
-    *("shock-lobster", "wrecking-balloon"),
-    *("gbamatron-v1-0", "mateusdigital_el-jamon-volador", "snake-gb", "sworld"),
+    *("brickster", "genesis", "rex-runner-gb", "shock-lobster", "wrecking-balloon"),
+    *("black-castle", "dusky-dungeon"),
 )
 DELAYS = (131, 257, 389)  # Frames at power-on. After one, a policy cannot play its opening.
 RHYTHMS = ((2, 1), (4, 2), (6, 3), (6, 5), (8, 6), (10, 5), (12, 8), (16, 4), (16, 12), (24, 12))
 SIZES = ("population", "frames", "patience", "starts", "unseen", "search")
 TIMES_RANDOM = 3  # To pass.
 
-_ROW = "{:32}{:>9}{:>10}{:>8}{:>9}{:>14}{:>8}  {}"
+_ROW = "{:32}{:>9}{:>10}{:>9}{:>9}{:>14}{:>8}  {}"
 _HEADINGS = ("champion", "no delay", "random", "pattern", "times random", "passes", "seeds")
 
 
