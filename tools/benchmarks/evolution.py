@@ -49,7 +49,7 @@ RHYTHMS = ((2, 1), (4, 2), (6, 3), (6, 5), (8, 6), (10, 5), (12, 8), (16, 4), (1
 SIZES = ("population", "frames", "patience", "starts", "unseen", "search")
 TIMES_RANDOM = 3  # To pass.
 
-_ROW = "{:32}{:>9}{:>10}{:>9}{:>9}{:>14}{:>8}  {}"
+_ROW = "{:33}{:>9}{:>10}{:>9}{:>9}{:>14}{:>8}  {}"
 _HEADINGS = ("champion", "no delay", "random", "pattern", "times random", "passes", "seeds")
 
 
