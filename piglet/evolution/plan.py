@@ -8,6 +8,7 @@ from msgspec import Meta
 from piglet.brains.policy import Hold
 from piglet.evolution.selection import Selection, lexicase, tournament
 from piglet.files.schema import check_fields
+from piglet.gameboy import has_fast_path
 from piglet.goals import parse
 from piglet.settings import unknown
 
@@ -42,8 +43,10 @@ class Plan:
 
     def for_time(self, seconds: float | None) -> "Plan":
         """A long run can afford a longer search, which is likelier to find the score."""
-        frames = int(min(_SEARCH_RATE * (seconds or 0), _MOST_SEARCH))
-        return self if self.search or frames <= self.search_frames else replace(self, search=frames)
+        if self.search or not seconds or not has_fast_path():  # The rate is the engine's.
+            return self
+        frames = int(min(_SEARCH_RATE * seconds, _MOST_SEARCH))
+        return replace(self, search=frames) if frames > self.search_frames else self
 
     def __post_init__(self) -> None:
         check_fields(self)

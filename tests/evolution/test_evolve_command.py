@@ -77,6 +77,11 @@ def test_a_long_run_searches_longer_unless_it_is_told_how_long(search, seconds, 
     assert Plan(search=search).for_time(seconds).search_frames == frames
 
 
+def test_without_the_engine_a_long_run_does_not_search_longer(monkeypatch):
+    monkeypatch.setenv("PIGLET_PORTABLE", "1")
+    assert Plan().for_time(600) == Plan()
+
+
 def test_the_survey_finds_the_bytes_that_matter():
     with evolution() as breeding:
         sensors = {sensor.address: sensor for sensor in breeding.survey.sensors}

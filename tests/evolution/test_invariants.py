@@ -27,6 +27,7 @@ def chosen(menus, has_pulse=True, is_harmless=lambda tried: True):
 
 def test_a_byte_that_never_comes_back_is_no_invariant():
     assert chosen([TITLE, GAME_OVER]) == ((MODE, 2),)
+    assert chosen([PLAY | {HIGH_SCORE: 9}]) == ()
 
 
 @pytest.mark.parametrize(("has_pulse", "more"), [(True, ((PAUSED, 0),)), (False, ())])
