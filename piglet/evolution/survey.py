@@ -25,7 +25,7 @@ PLACES = np.r_[
 _PLAYS, _STEPS, _STEP_FRAMES = 6, 120, 4
 _WINDOW = 30  # Steps.
 _FORK_EVERY, _FORK_FRAMES = 30, 16
-_KEPT, PULSE_BYTES = 48, 16
+_KEPT, _PULSE_BYTES = 48, 16
 _MENU_FRAMES = range(80, 400)  # After the boot ROM. A long opening may hold play later.
 
 
@@ -128,7 +128,7 @@ def _judge(plays: Bytes, menus: list[Bytes], answers: NDArray[np.float64]) -> Su
     # An enemy's bytes are busy while it lives, but a pulse must not rest for long.
     steady = np.logical_or.reduceat(steps > 0, range(0, len(steps), _WINDOW)).mean(axis=0)
     merits = (steady + (in_play - in_menus) / 10)[beating]
-    beating = beating[np.argsort(-merits, kind="stable")][:PULSE_BYTES]
+    beating = beating[np.argsort(-merits, kind="stable")][:_PULSE_BYTES]
     return Survey(
         list(sensors.values()),
         np.flatnonzero(moving).tolist() or [0],
