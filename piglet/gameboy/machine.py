@@ -84,7 +84,8 @@ class Machine(ABC):
         self._memory.flags.writeable = False
         self._checked = self._memory[addresses.WORK_RAM], self._memory[addresses.HIGH_RAM]
         self._screen: Bytes = self._pyboy.screen.ndarray
-        self._ram_size = sum(len(part) for _, part in self.ram_layout)
+        self._parts = self.ram_layout
+        self._ram_size = sum(len(part) for _, part in self._parts)
         self._stale = True
         # Begins each snapshot, so that one of another kind of machine is refused.
         kind = f"{rom.sha256} {rom.mends} {self.model} {self.fast_path}"
@@ -139,6 +140,22 @@ class Machine(ABC):
         """A byte of a bank that the cartridge or the model has, whether it is in view or not."""
         return int(self._pyboy.memory[bank, address])
 
+    def poke(self, address: int, value: int, bank: int = 0) -> None:
+        """Changes a byte of work RAM, high RAM or cartridge RAM. Bank 0 is what `memory` shows.
+
+        This is for experiments. No inputs lead to a changed machine, so it must never become part
+        of a recorded run: restore a snapshot from before the change.
+        """
+        if bank and not any(bank == ours and address in part for ours, part in self._parts):
+            raise ValueError(f"this machine has no RAM at {bank:02X}:{address:04X}")
+        if 0xC000 <= address < 0xE000 or 0xFF80 <= address < 0xFFFF:
+            self._pyboy.memory[(bank, address) if bank and self.model == "cgb" else address] = value
+        elif 0xA000 <= address < 0xC000 and self.rom.has_ram:
+            self._pyboy.memory[bank, address] = value  # This works while the game has it locked.
+        else:
+            raise ValueError(f"this machine has no RAM at {address:04X}")
+        self._stale = True
+
     @property
     def ram_layout(self) -> list[tuple[int, range]]:
         """The bank and the addresses of each part of `ram`."""
@@ -155,7 +172,7 @@ class Machine(ABC):
 
     def copy_ram(self, into: memoryview) -> None:
         """As `ram`, with no new array."""
-        memory, parts = self._pyboy.memory, self.ram_layout
+        memory, parts = self._pyboy.memory, self._parts
         found = [*memory[addresses.HIGH_RAM], 0]  # The last address is no RAM, but rounds it off.
         for bank, part in parts[1:]:  # PyBoy refuses a slice that reaches a bank's end.
             if self.model == "dmg" and part.start >= addresses.WORK_RAM.start:  # It has no banks.

@@ -197,6 +197,41 @@ def test_ram_shows_both_ends_of_banks_that_are_out_of_view(fast):
     ]
 
 
+@both
+@pytest.mark.parametrize("kind", ["mbc1", "mbc5"])
+def test_a_poke_changes_one_byte_of_any_bank(fast, kind):
+    with booted(KINDS[kind], fast) as machine:
+        expected = laid_out(machine)
+        for bank, part in machine.ram_layout:
+            for address in (part[0], min(part[-1], 0xFFFE)):
+                expected[bank, address] ^= 0x50 + bank
+                machine.poke(address, expected[bank, address], bank)
+        assert laid_out(machine) == expected
+
+
+@both
+def test_a_poke_is_seen_by_the_view_and_the_game_until_a_restore(fast):
+    with booted(cartridge("3E 03 E0 70", colour=True), fast) as machine:  # It maps work bank 3.
+        snapshot, before = machine.snapshot(), machine.ram()
+        machine.look()
+        machine.poke(COUNTER, 200)
+        machine.poke(0xD123, 77)
+        assert machine.memory[0xD123] == machine.read_bank(3, 0xD123) == 77
+        machine.tick(0)
+        assert machine.memory[COUNTER] == 201
+        machine.restore(snapshot)
+        assert np.array_equal(machine.ram(), before)
+
+
+@both
+@pytest.mark.parametrize(
+    ("address", "bank"), [(0x2000, 0), (0xA000, 0), (0xFF40, 0), (0xFFFF, 0), (0xD000, 2)]
+)
+def test_a_poke_outside_ram_is_refused(fast, address, bank):
+    with booted(cartridge(), fast) as machine, pytest.raises(ValueError, match="no RAM"):
+        machine.poke(address, 1, bank)
+
+
 @every_kind
 def test_the_implementations_agree_on_ram_and_reading_it_changes_nothing(kind):
     compiled, portable, unread = (booted(KINDS[kind], fast) for fast in (True, False, False))
