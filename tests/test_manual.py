@@ -12,14 +12,14 @@ import typer
 from cartridges import cartridge, written
 
 import piglet
-from piglet import cli
 from piglet.brains.policy import read_policy
+from piglet.cli.app import build_app
 from piglet.evolution.contract import check_backtracker, check_brain, check_interest
 from piglet.gameboy import load_rom
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "streaming/README.md"]
-APP = typer.main.get_command(cli.build_app())
+APP = typer.main.get_command(build_app())
 
 # Added to each example. The last of a repeated option wins.
 SMALL = {

@@ -1,4 +1,4 @@
-"""A program written against the released Piglet keeps working: additions pass, removals fail."""
+"""A program that follows the released manual keeps working. Everything else may change."""
 
 import json
 import re
@@ -18,9 +18,7 @@ def released(section):
 
 
 @pytest.mark.parametrize("section", interface.SECTIONS)
-def test_nothing_that_was_released_is_gone(section, monkeypatch):
-    for name, value in interface.ENVIRONMENT.items():
-        monkeypatch.setenv(name, value)
+def test_nothing_that_the_released_manual_shows_is_gone(section):
     assert released(section)
     assert sorted(released(section) - set(interface.SECTIONS[section]())) == []
 
@@ -43,19 +41,16 @@ def names_in(text):
     yield from re.findall(r"(?<![\w./\"-])(?<!from )piglet(?:\.\w+)+", text)
 
 
-def test_the_architecture_page_lists_what_is_public_and_the_manual_uses_no_more():
-    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
-    table = re.findall(
-        r"(?m)^\| `(piglet[\w.]*)` \| (.*) \|$", page.partition("## What is public")[2]
-    )
-    listed = {
-        f"{module}.{name}".rstrip(".")
-        for module, names in table
-        for name in re.findall(r"`(\w+)`", names) or [""]
+def test_the_architecture_page_lists_the_names_that_the_manual_shows_and_no_more():
+    public = list(interface.public_names())
+    pages = {
+        path.name: path.read_text(encoding="utf-8")
+        for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
     }
-    assert listed == {*interface.MODULES, *interface.NAMES}
-
-    public = [f"{name}." for name in interface.public_names()]
-    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for name in names_in(path.read_text(encoding="utf-8")):
-            assert any(each.startswith(f"{name}.") for each in public), f"{path.name}: {name}"
+    before, _, rest = pages["architecture.md"].partition("## What is public")
+    pages["architecture.md"] = before + rest.partition("\n## ")[2]
+    for page, text in pages.items():
+        for name in names_in(text):
+            assert any(f"{each}.".startswith(f"{name}.") for each in public), f"{page}: {name}"
+    words = set(re.findall(r"\w+", " ".join(pages.values())))
+    assert [name for name in public if name.rpartition(".")[2] not in words] == []

@@ -11,11 +11,10 @@ from msgspec import Meta, Struct
 
 from piglet.brains.network import Network, WiredNetwork, Wiring, weight_count
 from piglet.brains.senses import LANGUAGE, read_buttons, write_buttons
-from piglet.files import MIB, decode_text, kinds
-from piglet.files.output import Output
+from piglet.files import MIB, decode_text
 from piglet.files.schema import convert, reading
 from piglet.gameboy import addresses
-from piglet.gameboy.rom import BUNDLED
+from piglet.gameboy.bundled import FOLDER
 from piglet.trees import Tree, read_tree, write_tree
 
 FORMAT, VERSION = "piglet-policy", 1
@@ -110,13 +109,8 @@ def encode_policy(policy: Policy) -> bytes:
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
-def write_policy(policy: Policy, path: Path) -> None:
-    with Output(path, kinds.POLICY, overwrite=True) as output:
-        output.write(encode_policy(policy))
-
-
 def bundled_policies() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(BUNDLED.glob("*.json"))}
+    return {path.stem: path for path in sorted(FOLDER.glob("*.json"))}
 
 
 def locate(name: str | Path) -> Path:

@@ -6,12 +6,13 @@ from random import Random
 
 import pytest
 from cartridges import as_rom, cartridge, crasher, written
+from policies import write_policy
 
 import piglet
 from piglet.agent import Agent, Play
 from piglet.agent.agents import BACKTRACKERS
 from piglet.brains.network import Network, WiredNetwork, Wiring
-from piglet.brains.policy import Policy, write_policy
+from piglet.brains.policy import Policy
 from piglet.brains.registry import BRAINS
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution.contract import check_brain

@@ -8,11 +8,12 @@ from cartridges import written
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from policies import write_policy
 
 import piglet
 from piglet.agent import Agent, Play
 from piglet.brains.network import Network, WiredNetwork, Wiring
-from piglet.brains.policy import Policy, read_policy, write_policy
+from piglet.brains.policy import Policy, read_policy
 from piglet.brains.program import Program
 from piglet.brains.senses import LANGUAGE, World
 from piglet.gameboy import load_rom, power_on

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from cartridges import as_rom, cartridge, crasher, written
 from PIL import Image
+from policies import write_policy
 
-from piglet.brains.policy import Policy, read_policy, write_policy
+from piglet.brains.policy import Policy, read_policy
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
 from piglet.evolution.arena import CRASHED

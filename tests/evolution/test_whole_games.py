@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 from cartridges import as_rom, cartridge, written
+from policies import write_policy
 
 import piglet
-from piglet.brains.policy import Policy, read_policy, write_policy
+from piglet.brains.policy import Policy, read_policy
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
 from piglet.evolution.openings import shortened

@@ -5,11 +5,11 @@ from enum import IntEnum
 
 from piglet.brains.policy import Genome, Policy
 from piglet.gameboy import Machine, load_rom
+from piglet.gameboy.bundled import FOLDER
 from piglet.gameboy.buttons import NONE, SELECT, START, A
-from piglet.gameboy.rom import BUNDLED
 from piglet.goals import symbols_for
 
-ROM = load_rom(BUNDLED / "apple-snake.gb")
+ROM = load_rom(FOLDER / "apple-snake.gb")
 ADDRESSES = {name: symbol.address for name, symbol in symbols_for(ROM.path, None).items()}
 
 # All that a learner sees. Each is from the snake's point of view.

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from piglet.brains import Brain, Press
 from piglet.gameboy import Machine
+from piglet.gameboy.bundled import FOLDER
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, SELECT, UP, A
-from piglet.gameboy.rom import BUNDLED
 from piglet.goals.symbols import Symbol, read_symbols
 from piglet.lab.tictactoe.boards import Opinion, valued
 from piglet.lab.tictactoe.champions import SHIPPED, read_champion
@@ -20,7 +20,7 @@ from piglet.lab.tictactoe.search import PLAYOUTS, SEARCHES, Search
 from piglet.settings import Settings, unknown
 from piglet.trees import Tree
 
-ROM = BUNDLED / "pig-tac-toe.gb"
+ROM = FOLDER / "pig-tac-toe.gb"
 CROSSES, NOUGHTS = 1, 2
 
 _PONDERING, _STEP, _TAP = 45, 10, 2  # Frames, so that a person can follow.
