@@ -1,8 +1,9 @@
 """What `piglet play` does, as functions."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from piglet import goals
@@ -11,7 +12,7 @@ from piglet.brains import Brain
 from piglet.cluster import Cluster, connect
 from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
-from piglet.files.output import Output
+from piglet.files.output import Output, TakenError, WriteError
 from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.hub.shelf import billing
@@ -45,7 +46,7 @@ class Summary:
     fast_path: bool
     findings: list[str]
     session: Path
-    contact_sheet: Path
+    contact_sheet: Path | None  # None if it could not be written, as a notice then says.
     reached: str = ""  # The best run's records, in a line.
     milestones: tuple[Milestone, ...] = ()
     milestone_frames: int = 0  # Of the best run, that were read for them.
@@ -84,7 +85,9 @@ def play(
     agent = Agent(settings, brain, interest, backtracker)
     start, lead_in = read_beginning(rom, model, _path(start_from), _path(save))
     if out is not None:
-        _sheet(Path(out)).close()  # Refused now, and not after the play.
+        Output(
+            _sheet_path(Path(out)), kinds.PICTURE, overwrite=overwrite
+        ).close()  # Refused now, and not after the play.
     with (
         _team(agent, workers, cluster) as team,
         Recording.begin(
@@ -97,7 +100,7 @@ def play(
             keep_dead_ends=keep_dead_ends,
         ) as recording,
     ):
-        return _run(recording, frames, seconds, listeners, team)
+        return _run(recording, frames, seconds, listeners, team, overwrite)
 
 
 @noting_inputs()
@@ -116,7 +119,6 @@ def resume(
     keep_dead_ends: bool = False,
 ) -> Summary:
     """Adds to a session, with what its agent had learned. Give again any part of your own."""
-    _sheet(Path(session)).close()
     with (
         Recording.resume(
             Path(session), rom, brain, interest, backtracker, keep_dead_ends=keep_dead_ends
@@ -152,8 +154,19 @@ def _path(name: str | Path | None) -> Path | None:
     return None if name is None else Path(name)
 
 
-def _sheet(session: Path) -> Output:
-    return Output(session.parent / f"{session.stem}.sheet.png", kinds.PICTURE)
+def _sheet_path(session: Path, number: int = 1) -> Path:
+    return session.parent / f"{session.stem}.sheet{f'-{number}' if number > 1 else ''}.png"
+
+
+def _write_sheet(session: Path, picture: bytes, overwrite: bool) -> Path:
+    """Takes the next name where a file is in the way, since the play is already done."""
+    for number in count(1):
+        path = _sheet_path(session, number)
+        with suppress(TakenError), Output(path, kinds.PICTURE, overwrite=overwrite) as sheet:
+            sheet.write(picture)
+            break
+        overwrite = False
+    return path
 
 
 def _run(
@@ -162,11 +175,16 @@ def _run(
     seconds: float | None,
     listeners: Iterable[Listener],
     workers: int | Cluster,
+    overwrite: bool = False,
 ) -> Summary:
     game, listeners = recording.play, list(listeners)
-    for notice in recording.notices:
+
+    def notify(notice: str) -> None:
         for listener in listeners:
             listener.on_notice(notice)
+
+    for notice in recording.notices:
+        notify(notice)
     frames_before, backtracks_before, crashes_before = game.frames, game.backtracks, game.crashes
     rom = game.machine.rom
     readers = [listener for listener in listeners if isinstance(listener, StoryListener)]
@@ -180,8 +198,12 @@ def _run(
         recording.run(frames, seconds, [*followers, *listeners], workers)
         chronicle.read(game.timeline.inputs(game.best), quick_frames())
         story = chronicle.story()
-        with _sheet(recording.path) as sheet:
-            sheet.write(encode_png(story_sheet(billing(rom).title, chronicle, story)))
+        picture = encode_png(story_sheet(billing(rom).title, chronicle, story))
+    try:
+        sheet = _write_sheet(recording.path, picture, overwrite)
+    except WriteError as error:  # The session is whole, and the sheet can be exported from it.
+        sheet = None
+        notify(f"the session was saved, but not its contact sheet: {error}")
     return Summary(
         title=rom.title,
         agent=game.agent.settings.agent,
@@ -196,7 +218,7 @@ def _run(
         fast_path=game.machine.fast_path,
         findings=game.agent.backtracker.findings(),
         session=recording.path,
-        contact_sheet=sheet.path,
+        contact_sheet=sheet,
         reached=story.headline,
         milestones=story.milestones,
         milestone_frames=story.frames,

@@ -36,6 +36,9 @@ def command(
     speed: Annotated[float, Option(metavar="X", help="For video: times real time.")] = 1.0,
     as_played: options.AsPlayed = False,
     rom: options.RomOption = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace OUT, even if it is not an earlier export.")
+    ] = False,
     as_json: options.Json = False,
 ) -> None:
     """Write a session's best run as a video, a contact sheet, a PyBoy state or inputs.
@@ -47,7 +50,7 @@ def command(
     if is_policy(path):
         if start or end or speed != 1 or as_played or rom or highlights or captions:
             raise PigletError("a policy is only drawn, so it takes none of a session's options")
-        _draw_policy(path, out)
+        _draw_policy(path, out, overwrite)
     else:
         session = options.read_session(path)
         with progress_bar("exporting") as progress:
@@ -62,6 +65,7 @@ def command(
                 captions=captions,
                 rom=rom,
                 progress=progress,
+                overwrite=overwrite,
             )
     if as_json:
         show_json({"out": out})
@@ -69,11 +73,11 @@ def command(
         print(f"Wrote {printable(out)}")
 
 
-def _draw_policy(path: Path, out: Path) -> None:
+def _draw_policy(path: Path, out: Path, overwrite: bool) -> None:
     from piglet.evolution.pictures import policy_picture
 
     policy = read_policy(path)
     if out.suffix.lower() != ".png":
         raise PigletError(f"a policy is drawn as a .png; for a video, play with --brain {path}")
-    with Output(out, kinds.PICTURE) as picture:
+    with Output(out, kinds.PICTURE, overwrite=overwrite) as picture:
         picture.write(encode_png(policy_picture(policy)))

@@ -47,7 +47,9 @@ def command(
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The session. Default: a new one in savestates/.")
     ] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file at --out.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace --out and its contact sheet.")
+    ] = False,
     keep_dead_ends: Annotated[
         bool, Option("--keep-dead-ends", help="Keep every frame, however long the session grows.")
     ] = False,
@@ -180,6 +182,6 @@ def _show(summary: api.Summary) -> None:
             "Best run": frames_and_time(summary.best_run_frames),
             "Learned": summary.findings,
             "Session": summary.session,
-            "Screens": summary.contact_sheet,
+            "Screens": summary.contact_sheet or "not written",
         }
     )

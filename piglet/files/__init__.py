@@ -7,6 +7,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from piglet.errors import PigletError
+from piglet.files.seals import without_state_seal
 
 MIB = 1 << 20
 
@@ -49,7 +50,7 @@ def read_bytes(path: Path, limit: int, kind: str) -> bytes:
         raise PigletError(f"{path} is over {limit // MIB} MiB, too large for {kind}")
     if not data:
         raise PigletError(f"{path} is an empty file, not {kind}")
-    return data
+    return without_state_seal(data)
 
 
 def decode_text(data: bytes) -> str:

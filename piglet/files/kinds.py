@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from piglet.files import seals
+
 _HEAD_BYTES = 4096
 _ROM_BANK = 0x4000
 
@@ -13,12 +15,19 @@ class Kind:
     noun: str
     suffixes: tuple[str, ...] = ()
     signature: bytes | None = None  # A pattern for the first bytes.
-    precious: bool = False  # It cannot be made again, so replacing it needs `overwrite`.
+    precious: bool = False  # It cannot be made again, so even an empty one needs `overwrite`.
     any_name: bool = False  # Otherwise a new file's name must have one of the suffixes.
     resumable: bool = False
+    # For a kind that can be made again: the seal for each suffix, of which the first is the usual.
+    sealed_with: tuple[seals.Seal, ...] = ()
+    managed: bool = False  # Piglet names it, in a folder of her own, and replaces it freely.
 
     def names(self, path: Path) -> bool:
         return path.suffix.lower() in self.suffixes
+
+    def seal(self, path: Path) -> seals.Seal | None:
+        by_suffix = dict(zip(self.suffixes, self.sealed_with, strict=False))
+        return by_suffix.get(path.suffix.lower(), next(iter(self.sealed_with), None))
 
     def begins(self, head: bytes) -> bool:
         return self.signature is not None and bool(re.match(self.signature, head, re.DOTALL))
@@ -31,7 +40,11 @@ def _json(form: bytes) -> bytes:
 _PNG = rb"\x89PNG"
 
 ROM = Kind(
-    "ROM", (".gb", ".gbc", ".cgb", ".sgb", ".dmg"), rb".{260}\xce\xed\x66\x66", any_name=True
+    "ROM",
+    (".gb", ".gbc", ".cgb", ".sgb", ".dmg"),
+    rb".{260}\xce\xed\x66\x66",
+    any_name=True,
+    managed=True,
 )
 ARCHIVE = Kind("ROM archive", (".zip", ".gz"), rb"PK\x03\x04|\x1f\x8b\x08")
 SAVE = Kind("battery save", (".sav", ".srm", ".ram", ".rtc"))
@@ -47,15 +60,17 @@ CHAMPION = Kind("champion", (".json",), _json(b"piglet-tictactoe"), precious=Tru
 # A stream records in fragments, which the `mvex` box announces. An exported video has none.
 RECORDING = Kind("recording", (".mp4",), rb".{4}ftyp.*mvex", precious=True)
 LAB_PICTURE = Kind("picture", (".png",), _PNG, precious=True)
-PICTURE = Kind("picture", (".png",), _PNG, any_name=True)
-VIDEO = Kind("video", (".mp4", ".gif"))
-STATE = Kind("state", (".state",))
-BESS = Kind("BESS state", (".bess",))
-INPUTS = Kind("list of inputs", (".txt",))
-MOVIE = Kind("movie", (".bk2",), rb"PK\x03\x04.{26}Header\.txt")
-REPORT = Kind("report", (".html", ".xml"), rb"\s*.{0,3}<", any_name=True)
+PICTURE = Kind("picture", (".png",), _PNG, any_name=True, sealed_with=(seals.PNG,))
+VIDEO = Kind("video", (".mp4", ".gif"), sealed_with=(seals.MP4, seals.GIF))
+STATE = Kind("state", (".state",), sealed_with=(seals.STATE,))
+BESS = Kind("BESS state", (".bess",), sealed_with=(seals.BESS,))
+INPUTS = Kind("list of inputs", (".txt",), sealed_with=(seals.INPUTS,))
+MOVIE = Kind("movie", (".bk2",), rb"PK\x03\x04.{26}Header\.txt", sealed_with=(seals.ZIP,))
+REPORT = Kind(
+    "report", (".html", ".xml"), rb"\s*.{0,3}<", any_name=True, sealed_with=(seals.MARKUP,)
+)
 RESULTS = Kind("results file", precious=True, any_name=True)
-MANIFEST = Kind("manifest", (".json",))
+MANIFEST = Kind("manifest", (".json",), managed=True)
 
 # These never become another kind of file.
 PROTECTED = (ROM, ARCHIVE, SAVE, SESSION)

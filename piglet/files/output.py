@@ -46,6 +46,7 @@ class Output:
         """
         self.path, self._kind, self._resume = path, kind, resume
         self._inputs = list(inputs)
+        self._seal, self._overwrite = kind.seal(path), overwrite
         self._undo = ExitStack()
         try:
             with self.explained():
@@ -53,7 +54,7 @@ class Output:
                 self._check_place()
                 self._lock()
                 if not resume:
-                    self._check_content(overwrite)
+                    self._check_content()
         except BaseException:
             self.close()
             raise
@@ -81,9 +82,13 @@ class Output:
                 scratch.touch(exist_ok=False)
                 self._copy_permissions(scratch)
                 yield scratch
+                if self._seal:
+                    self._seal.add(scratch)
                 with scratch.open("r+b") as file:
                     os.fsync(file.fileno())  # Or a power cut could leave the name with no data.
                 self._check_not_an_input()  # The work may have read more.
+                if self._seal:
+                    self._check_content()  # Someone may have saved a file there meanwhile.
                 scratch.replace(self.target)
             finally:
                 scratch.unlink(missing_ok=True)
@@ -131,7 +136,7 @@ class Output:
             what = f"the {found.noun} itself" if found and known else "one of the inputs"
             raise self._wrong_file(f"is {what}")
 
-    def _check_content(self, overwrite: bool) -> None:
+    def _check_content(self) -> None:
         if not self.target.exists():
             return
         kind, found = self._kind, recognise(self.target, self._kind)
@@ -139,9 +144,15 @@ class Output:
             raise self._wrong_file(f"exists and is not a {kind.noun}")
         if found is not kind and (found in PROTECTED or not kind.precious):
             raise self._wrong_file(f"is a {found.noun}")
-        if kind.precious and not overwrite:
+        if self._overwrite or kind.managed:
+            return
+        if kind.precious:
             otherwise = ", or go on with --resume" if found is kind and kind.resumable else ""
             raise TakenError(f"{self.path} exists; add --overwrite to replace it{otherwise}")
+        if self.target.stat().st_size and not (self._seal and self._seal.is_intact(self.target)):
+            raise TakenError(
+                f"{self.path} exists, and may hold someone's work; add --overwrite to replace it"
+            )
 
     def _lock(self) -> None:
         """The lock is a file of its own, since the output may be absent, or replaced meanwhile."""

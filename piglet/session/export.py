@@ -61,6 +61,7 @@ def export(
     captions: bool = False,
     rom: str | Path | None = None,
     progress: Progress | None = None,
+    overwrite: bool = False,
 ) -> None:
     """Exports the frames from `start` up to `end`, counted along the best run or as played.
 
@@ -90,7 +91,10 @@ def export(
         )
     progress = progress or (lambda done, total: None)
     job = _Job(session, rom, as_played, frames, speed, progress, captions, highlights)
-    with Output(out, kind, inputs=[session.path]) as output, output.replacing() as scratch:
+    with (
+        Output(out, kind, overwrite=overwrite, inputs=[session.path]) as output,
+        output.replacing() as scratch,
+    ):
         writer(job, scratch)
 
 

@@ -35,7 +35,6 @@ STREAM = "stream test.gb --agent random --time 0.3"
 OUTPUTS = [
     (f"{PLAY} --out o.piglet --overwrite", "o.piglet"),
     (f"{PLAY} --out o.piglet --overwrite", "o.sheet.png"),
-    ("play --resume run.piglet --frames 5", "run.sheet.png"),
     *((f"export run.piglet o.{end}", f"o.{end}") for end in ("mp4", "gif", "png", "state", "txt")),
     ("export truffle-trot-champion o.png", "o.png"),
     (f"{BENCH} --plot o.png", "o.png"),
@@ -74,7 +73,8 @@ def harmless(refusal):
 
 
 def started(command, **options):
-    arguments = [sys.executable, "-m", "piglet", *command.split()]
+    """It runs with -B, since a limit on file sizes would leave Python's cached code cut short."""
+    arguments = [sys.executable, "-B", "-m", "piglet", *command.split()]
     return subprocess.Popen(
         arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options
     )
@@ -228,7 +228,7 @@ def test_the_longest_name_can_be_written():
         "play --resume run.piglet",
         f"{PLAY} --out run.piglet --overwrite",
         "export run.piglet new/o.mp4",
-        "export run.piglet start.txt",
+        "export run.piglet start.txt --overwrite",
     ],
 )
 def test_a_full_disk_leaves_everything_as_it_was(command):
