@@ -105,4 +105,4 @@ def test_a_contact_sheet_that_does_not_fit_leaves_the_summary():
     summary = json.loads(done.stdout)
     assert (summary["frames"], summary["contact_sheet"]) == (100, None)
     assert "cannot write new.sheet.png" in done.stderr
-    assert piglet.open_session("new.piglet").frames == 100
+    assert len(piglet.open_session("new.piglet").timeline) == 100
