@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer
 
 from piglet.cli import options
-from piglet.cli.terminal import show_facts, show_json
+from piglet.cli.terminal import show_facts, show_json, tell
 from piglet.errors import printable
 from piglet.gameboy.fetched import rom_path, shelf_folder
 from piglet.hub import shelf
@@ -85,7 +85,9 @@ def get(
 
     Example: piglet roms get tobutobugirl
     """
-    entry = shelf.fetch(open_source(source), slug)
+    entry, earlier = shelf.fetch(open_source(source), slug)
+    if earlier:
+        tell(f"{slug} has changed; for sessions played on the earlier ROM, give --rom {earlier}")
     if as_json:
         show_json(_with_path(entry))
         return

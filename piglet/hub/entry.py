@@ -15,6 +15,7 @@ GAME_BOY_BASEPATH = "database-gb"
 
 _ROM_SUFFIXES = (".gb", ".gbc", ".cgb", ".sgb", ".dmg")
 _LONGEST_TEXT = 200
+_OPEN_SOURCE = "Open Source"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ def parse_object(data: bytes, origin: object) -> dict[str, Any]:
 def read_entry(slug: str, manifest: Mapping[str, Any]) -> Entry:
     elsewhere = _text(manifest.get("basepath")) not in (None, GAME_BOY_BASEPATH)
     platform = _text(manifest.get("platform")) or ("another console" if elsewhere else "GB")
-    terms, tags = manifest.get("use-requirements"), manifest.get("tags")
+    terms = manifest.get("use-requirements")
     return Entry(
         slug=slug,
         title=_text(manifest.get("title")) or slug,
@@ -65,12 +66,21 @@ def read_entry(slug: str, manifest: Mapping[str, Any]) -> Entry:
         platform=platform,
         file=_best_file(manifest.get("files")),
         downloadable=not (isinstance(terms, dict) and terms.get("disable-downloads")),
-        tags=tuple(filter(None, map(_text, tags))) if isinstance(tags, list) else (),
+        tags=_tags(manifest),
     )
 
 
 def _text(value: object) -> str | None:
     return " ".join(value.split())[:_LONGEST_TEXT] or None if isinstance(value, str) else None
+
+
+def _tags(manifest: Mapping[str, Any]) -> tuple[str, ...]:
+    listed = manifest.get("tags")
+    tags = list(filter(None, map(_text, listed))) if isinstance(listed, list) else []
+    # The Hub adds this tag in its index, by this rule, and serves the manifest without it.
+    if _OPEN_SOURCE not in tags and (manifest.get("repository") or "gameLicense" in manifest):
+        tags.append(_OPEN_SOURCE)
+    return tuple(tags)
 
 
 def _author(developer: object) -> str | None:

@@ -19,7 +19,7 @@ SILENCE_SECONDS = 15.0
 TOTAL_SECONDS = 120.0  # A server that drips bytes is never silent.
 MAX_PAGES = 100
 
-_PAGE_SIZE = 30
+_PAGE_SIZE = 500
 _MAX_REPLY = 4 * MIB
 
 
@@ -37,24 +37,16 @@ class Server:
         self._base = address.rstrip("/").removesuffix("/api")
 
     def search(self, words: Sequence[str]) -> Iterator[Entry]:
-        # The server matches one phrase in titles, so it is asked for the longest word alone.
-        # It matches a tag only whole and in its own case, so the likely spellings are tried.
-        longest, phrase = max(words, key=len, default=""), " ".join(words)
-        tags = {
-            spelling
-            for text in (longest, phrase)
-            for spelling in (text, text.lower(), text.title(), text.upper())
-        }
-        found: dict[str, Entry] = {}
-        for query in [{"q": longest}, *({"tags": tag} for tag in sorted(tags))]:
-            found |= {entry.slug: entry for entry in self._entries(query)}
-        return (entry for entry in found.values() if entry.matches(words))
+        # The server's own filters match a tag only whole and in its own case, so they would miss
+        # games that a clone finds. Its whole list is a few requests and about a megabyte.
+        found = {entry.slug: entry for entry in self._entries() if entry.matches(words)}
+        return iter(found.values())
 
-    def _entries(self, filters: dict[str, str]) -> Iterator[Entry]:
+    def _entries(self) -> Iterator[Entry]:
         # The server's own order is by a date that is not unique, in which pages may skip entries.
-        query = filters | {"results": _PAGE_SIZE, "sort": "slug"}
+        query = {"results": _PAGE_SIZE, "sort": "slug"}
         for page in range(1, MAX_PAGES + 1):
-            url = f"{self._base}/api/search?{urlencode(query | {'page': page}, errors='replace')}"
+            url = f"{self._base}/api/search?{urlencode(query | {'page': page})}"
             reply = _page(url)
             for manifest in reply.entries:
                 slug = manifest.get("slug") if isinstance(manifest, dict) else None
@@ -62,7 +54,7 @@ class Server:
                     yield read_entry(slug, manifest)
             if page >= reply.page_total or not reply.entries:  # Past the end, it repeats a page.
                 return
-        raise PigletError(f"the search has over {MAX_PAGES} pages; use a longer word")
+        raise PigletError(f"{self._base} lists over {MAX_PAGES} pages of games")
 
     def entry(self, slug: str) -> Entry | None:
         url = f"{self._base}/api/entry/{slug}.json"

@@ -1,5 +1,6 @@
 """The games that the user has fetched, kept in the user's data folder."""
 
+import hashlib
 import json
 import tempfile
 from contextlib import suppress
@@ -35,13 +36,18 @@ def billing(rom: Rom) -> Billing:
     return Billing(rom.title, "")
 
 
+class Fetched(NamedTuple):
+    entry: Entry
+    earlier: Path | None  # Where the ROM that it replaced is kept, if that was different.
+
+
 def shelved() -> list[Entry]:
     with explained(shelf_folder(), "read"):
         slugs = sorted(path.stem for path in shelf_folder().glob("*.gb"))
     return [_remembered(slug) for slug in slugs if is_slug(slug)]
 
 
-def fetch(source: Source, slug: str) -> Entry:
+def fetch(source: Source, slug: str) -> Fetched:
     """Puts a game on the shelf, but only once it is whole and known to be a playable ROM."""
     if not is_slug(slug):
         raise PigletError(f"{slug[:80]!r} is not a slug; find one with: piglet roms search WORDS")
@@ -69,8 +75,22 @@ def fetch(source: Source, slug: str) -> Entry:
         about.replacing() as scratch,  # So that a full disk keeps the old pair.
     ):
         scratch.write_text(json.dumps(manifest, indent=2), "utf-8")
+        earlier = _keep_earlier(path, data)
         rom.write(data)
-    return entry
+    return Fetched(entry, earlier)
+
+
+def _keep_earlier(path: Path, new: bytes) -> Path | None:
+    """Sessions replay only on the ROM that was played, and the Hub serves only the newest."""
+    with explained(path, "read"):
+        old = path.read_bytes() if path.exists() else b""
+    if old in (b"", new):
+        return None
+    copy = path.parent / "earlier" / f"{path.stem}-{hashlib.sha256(old).hexdigest()[:8]}.gb"
+    if not copy.exists():
+        with Output(copy, kinds.ROM) as file:
+            file.write(old)
+    return copy
 
 
 def _unpacked(download: bytes, name: str) -> bytes:

@@ -28,4 +28,4 @@ def open_source(place: str | None = None) -> Source:
         return Server(place)
     from piglet.hub.clone import Clone
 
-    return Clone(Path(place))
+    return Clone(Path(os.path.expanduser(place)))  # noqa: PTH111

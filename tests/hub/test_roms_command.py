@@ -45,7 +45,7 @@ MANIFESTS = {
         "title": "Mud Run Deluxe",
         "developer": [{"name": "Studio A"}, "Studio B"],
         "gameLicense": "MIT",
-        "tags": ["Racing", "Open Source", "RPG", 7],
+        "tags": ["Racing", "RPG", 7],
         "assetsLicense": "CC-BY-4.0",
         "files": [{"filename": "old.gb", "playable": True}, *playable("bin/mud run #2.gb")],
     },
@@ -56,6 +56,8 @@ MANIFESTS = {
     "web-page": {"files": playable("page.gb")},
     "huge": {"files": playable("huge.gb")},
     "web-only": {"files": playable("a.gb"), "use-requirements": {"disable-downloads": True}},
+    "has-code": {"repository": "https://example.org/code", "tags": ["gbcompo21", "Role Playing"]},
+    "no-code": {"repository": ""},
     "lost": {"files": playable("lost.gb")},
     **{f"filler-{number:02}": {"title": "Filler"} for number in range(70)},
 }
@@ -70,7 +72,7 @@ FILES = {
 
 
 class Hub(BaseHTTPRequestHandler):
-    """Behaves as the Homebrew Hub's code does, unless the server has a `mishap`."""
+    """Behaves as the Homebrew Hub's code does, with short pages, unless it has a `mishap`."""
 
     def do_GET(self):
         url = urlsplit(self.path)
@@ -92,7 +94,7 @@ class Hub(BaseHTTPRequestHandler):
         return MANIFESTS[slug] | {"slug": slug, "basepath": "database-gb"}
 
     def page(self, query):
-        phrase, size = query.get("q", "").lower(), int(query.get("results", 10))
+        phrase, size = query.get("q", "").lower(), min(int(query.get("results", 10)), 30)
         found = [
             self.manifest(slug)
             for slug, manifest in MANIFESTS.items()
@@ -200,9 +202,26 @@ def test_search_matches_every_word_in_any_order_and_case(any_source, piglet_comm
 
 
 def test_search_matches_tags(any_source, piglet_command):
-    for words in ("racing", "rpg", "open source", "mud RACING"):
+    for words in ("racing", "rpg", "mud RACING", "deluxe open source"):
         assert slugs(piglet_command, "search", words) == ["mud-run"]
+    for words in ("GBCompo21", "role", "playing gbcompo21"):
+        assert slugs(piglet_command, "search", words) == ["has-code"]
     assert slugs(piglet_command, "search", "racing", "zip") == []
+
+
+def test_a_game_with_a_repository_or_a_licence_is_open_source(any_source, piglet_command):
+    assert slugs(piglet_command, "search", "open source") == ["has-code", "mud-run"]
+
+
+def test_a_new_version_keeps_the_rom_that_sessions_were_played_on(hub, piglet_command, monkeypatch):
+    piglet_command("roms", "get", "mud-run")
+    session = piglet.play("mud-run", piglet.Settings(agent="random"), frames=10).session
+    assert piglet_command("roms", "get", "mud-run")[2] == ""
+    monkeypatch.setitem(FILES, "mud-run/bin/mud run #2.gb", cartridge(title=b"MUD RUN 2"))
+    earlier = piglet_command("roms", "get", "mud-run")[2].partition("--rom ")[2].strip()
+    piglet.verify(piglet.open_session(session), rom=earlier)
+    assert load_rom("mud-run").title == "MUD RUN 2"
+    assert slugs(piglet_command, "list") == ["mud-run"]
 
 
 def test_a_slug_is_a_rom_in_python_and_brings_its_credits(clone, piglet_command):
