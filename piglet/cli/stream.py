@@ -88,7 +88,8 @@ def command(
         str | None, Option(metavar="URL", help="Stream to an rtmp:// or rtmps:// server.")
     ] = None,
     key_file: Annotated[
-        Path | None, Option(metavar="FILE", help=f"The stream key. Default: ${KEY_VARIABLE}.")
+        Path | None,
+        Option(metavar="FILE", help=f"The stream key. For a URL with none: ${KEY_VARIABLE}."),
     ] = None,
     record: Annotated[Path | None, Option(metavar="FILE.mp4", help="Record a video.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file at --record.")] = False,

@@ -10,8 +10,9 @@ from piglet.errors import PigletError
 from piglet.files import MIB, read_text
 
 KEY_VARIABLE = "PIGLET_STREAM_KEY"
+_PLACEHOLDER = "{stream_key}"  # Twitch lists its servers with this in place of the key.
 _PLAIN = re.compile(r"[!-~]{1,900}")  # FFmpeg cuts a longer path short without a word.
-_APPLICATION_AND_KEY = re.compile(r"\w+://[^/?#]+/+[^/?#][^/]*/+[^/?#]")
+_APPLICATION_AND_KEY = re.compile(r"/+[^/?#][^/]*/+[^/?#]")
 _HOST = re.compile(r"[\w.:-]+")
 
 
@@ -19,10 +20,15 @@ _HOST = re.compile(r"[\w.:-]+")
 class Address:
     server: str  # Safe to show.
     url: str = field(repr=False)
+    notices: tuple[str, ...] = field(default=(), repr=False)
 
 
 def read_address(url: str, key_file: Path | None) -> Address:
-    """The key, from the file or else the environment, is added to the URL's path."""
+    """Joins the URL and the key, which comes from the file or else from the environment.
+
+    The environment's key outlives the command that it was set for, so it is never sent to a URL
+    that has a key of its own, such as that of a rehearsal.
+    """
     url, problem = url.strip(), "--rtmp needs a URL such as rtmp://HOST/APP or rtmps://HOST/APP/KEY"
     try:
         parts = urlsplit(url)
@@ -33,16 +39,43 @@ def read_address(url: str, key_file: Path | None) -> Address:
         raise PigletError(problem)
     if not _PLAIN.fullmatch(url):
         raise PigletError(f"{problem}, of up to 900 plain characters with no spaces")
-    url = parts.scheme + url[len(parts.scheme) :].rstrip("/")
-    if key := _read_key(key_file):
-        url = f"{url}/{key}"
-    # RTMP has no query: in YouTube's /live2?backup=1/KEY it is part of the application.
-    if not _APPLICATION_AND_KEY.match(url):
+    origin = f"{parts.scheme}://{parts.netloc}"
+    path, server = url[len(origin) :].rstrip("/"), f"{parts.scheme}://{parts.netloc.split('@')[-1]}"
+    notices = []
+    if key_file or _PLACEHOLDER in path or not _APPLICATION_AND_KEY.match(path):
+        if key := _read_key(key_file):
+            path = _with_key(path, key)
+    elif os.environ.get(KEY_VARIABLE):
+        notices.append(f"the URL has a key of its own, so {KEY_VARIABLE} is not sent")
+    if _PLACEHOLDER in path or not _APPLICATION_AND_KEY.match(path):
         raise PigletError(
             f"the RTMP URL needs an application and a key; end it with /APP/KEY, or end it with "
             f"/APP and give the key in {KEY_VARIABLE} or with --key-file"
         )
-    return Address(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", url)
+    if not _PLAIN.fullmatch(origin + path):
+        raise PigletError("the RTMP URL and its key are over 900 characters together")
+    return Address(server, origin + path, tuple(notices))
+
+
+def _with_key(path: str, key: str) -> str:
+    """RTMP has no query of its own: one is part of the name that it follows.
+
+    In YouTube's /live2?backup=1/KEY that is the application. Twitch's `bandwidthtest` is read only
+    after the key, and a test that it overlooked would go out to the public.
+    """
+    before, placeholder, after = path.partition(_PLACEHOLDER)
+    if not placeholder:
+        application, _, query = path.partition("?")
+        parameters = query.split("&") if query else []
+        tests = [each for each in parameters if each.startswith("bandwidthtest")]
+        others = [each for each in parameters if each not in tests]
+        before = f"{application.rstrip('/')}{_query(others)}/"
+        after = _query(tests)
+    return before + key + (after.replace("?", "&", 1) if "?" in key else after)
+
+
+def _query(parameters: list[str]) -> str:
+    return f"?{'&'.join(parameters)}" if parameters else ""
 
 
 def _read_key(file: Path | None) -> str:

@@ -88,6 +88,9 @@ class Sink(Protocol):
 
     def health(self) -> dict[str, object]: ...
 
+    def failure(self) -> str | None:
+        """Once it is closed, why it did not deliver what was asked for, if it did not."""
+
 
 class Encoder(Output):
     """Close it before its sinks."""

@@ -4,13 +4,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from piglet.errors import PigletError
 from piglet.files import kinds
 from piglet.files import output as files
 from piglet.stream.address import Address
 from piglet.stream.scene import Output, Tell
 from piglet.stream.stage import Stage
 from piglet.stream.takeover import Keyboard
+
+if TYPE_CHECKING:
+    from piglet.stream.encoder import Sink
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,7 +35,11 @@ class Outputs:
 def connected(
     stage: Stage, outputs: Outputs, keyboard: Keyboard | None, tell: Tell
 ) -> Iterator[None]:
-    """On the way out, all that was shown is delivered."""
+    """On the way out, all that was shown is delivered.
+
+    An output that fails does not stop the show, but is an error once the show has ended in order.
+    """
+    sinks: list[Sink] = []
     with ExitStack() as exits:
         url = None
         if outputs.port is not None:
@@ -45,20 +54,22 @@ def connected(
             otherwise = "'piglet stream' without --window serves a web page"
             stage.outputs.append(exits.enter_context(Desktop(keyboard, otherwise, tell)))
         if outputs.rtmp or outputs.record:
-            stage.outputs.append(_encoder(outputs, exits, tell))
+            stage.outputs.append(_encoder(outputs, sinks, exits, tell))
         if url:
             tell(f"watch at {url} (for OBS, {url}?layout=obs)")
         yield
+    if failures := [failure for sink in sinks if (failure := sink.failure())]:
+        raise PigletError("; ".join(failures))
 
 
-def _encoder(outputs: Outputs, exits: ExitStack, tell: Tell) -> Output:
-    from piglet.stream.encoder import Encoder, Sink, Tracks
+def _encoder(outputs: Outputs, sinks: list["Sink"], exits: ExitStack, tell: Tell) -> Output:
+    """Adds to `sinks` the places that the encoded show goes to."""
+    from piglet.stream.encoder import Encoder, Tracks
     from piglet.stream.rtmp import Rtmp
     from piglet.stream.tape import Tape
 
     tracks = Tracks(outputs.rate, outputs.kilobits if outputs.rtmp else None)
     exits.callback(tracks.close)
-    sinks: list[Sink] = []
     if outputs.rtmp:
         sinks.append(exits.enter_context(closing(Rtmp(outputs.rtmp, tracks, tell))))
     if outputs.record:

@@ -23,6 +23,8 @@ def read_playlist(path: Path) -> list[str]:
 
 
 def _locate(name: str, folder: Path) -> str:
-    path = folder / name.replace("\\", "/")  # A list that was written on Windows has backslashes.
+    # A list that was written on Windows has backslashes. Unlike `Path.expanduser`, the function
+    # leaves alone a name such as ~game.gb, which is nobody's home.
+    path = folder / os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111
     is_slug = _SLUG.fullmatch(name) and not os.path.exists(path)  # noqa: PTH110
     return name if is_slug else str(path)

@@ -7,14 +7,18 @@ its own, a server that never answers stops nobody else. It imports nothing of Pi
 quickly.
 """
 
+import errno
 import io
 import signal
 import sys
+import time
 
 import av
 
 CONNECTED = "connected"
 _SILENCE_MICROSECONDS = 10_000_000
+_PROBATION_SECONDS = 1  # Some servers say yes to any key, and hang up once they have checked it.
+_HUNG_UP = (errno.EIO, errno.EPIPE, errno.ECONNRESET, av.error.ErrorType.EOF.value)
 
 
 def main() -> None:
@@ -27,21 +31,44 @@ def main() -> None:
         if len(sys.argv) > 1:
             options["ca_file"] = sys.argv[1]
     probing = {"analyzeduration": "100000", "fpsprobesize": "0"}
+    av.logging.set_level(av.logging.ERROR)  # This makes errors carry FFmpeg's last message.
+    with av.open(pipe, "r", "flv", options=probing) as source:
+        _publish(source, url, options)
+
+
+def _publish(source: av.container.InputContainer, url: str, options: dict[str, str]) -> None:
+    accepted = False
     try:
-        with (
-            av.open(pipe, "r", "flv", options=probing) as source,
-            av.open(url, "w", "flv", container_options=options) as server,
-        ):
+        with av.open(url, "w", "flv", container_options=options) as server:
             tracks = (source.streams.video[0], source.streams.audio[0])
             copies = {track.index: server.add_stream_from_template(track) for track in tracks}
             server.start_encoding()
-            print(CONNECTED, flush=True)
+            began = time.monotonic()
             for packet in source.demux():
                 if packet.dts is not None:
                     packet.stream = copies[packet.stream.index]
                     server.mux(packet)
+                if not accepted and time.monotonic() - began > _PROBATION_SECONDS:
+                    accepted = True
+                    print(CONNECTED, flush=True)
+        if not accepted:  # The show ended first, and the server took all of it.
+            print(CONNECTED, flush=True)
     except av.FFmpegError as error:
-        print(error.strerror, flush=True)  # The rest of the error may hold the key.
+        print(error.strerror if accepted else _why_not(error), flush=True)
+
+
+def _why_not(error: av.FFmpegError) -> str | None:
+    """The cause of a failure to begin. FFmpeg's messages are not quoted: they may hold the key."""
+    message = error.log[-1] if error.log else ""
+    if message.startswith("Server error"):
+        return "the server refused the key, which may be wrong or already in use"
+    if "handshake" in message:
+        return "it does not answer as an RTMP server"
+    if message.startswith("Cannot open connection tls") and error.errno == errno.EIO:
+        return "no secure connection could be made; its certificate may not be trusted"
+    if not message.startswith("Cannot open connection") and error.errno in _HUNG_UP:
+        return "the server refused the key or the application, by hanging up"
+    return error.strerror
 
 
 if __name__ == "__main__":

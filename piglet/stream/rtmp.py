@@ -97,12 +97,15 @@ class _Outlet:
 class Rtmp:
     def __init__(self, address: Address, tracks: Tracks, tell: Tell) -> None:
         self._address, self._tracks, self._tell = address, tracks, tell
+        for notice in address.notices:
+            tell(notice)
         self._exits = ExitStack()
         secure = address.url.startswith("rtmps:")
         self._authorities = self._exits.enter_context(_authorities()) if secure else None
         self._connection: _Connection | None = None
         self._connected = self._skipping = False
         self._connections = self._dropped = 0
+        self._reason = ""  # Why the last attempt that ran its course failed.
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._keep_connected, name="rtmp", daemon=True)
 
@@ -124,6 +127,12 @@ class Rtmp:
     def health(self) -> dict[str, object]:
         counts = {"connections": self._connections, "dropped": self._dropped}
         return {"rtmp": {"connected": self._connected, **counts}}
+
+    def failure(self) -> str | None:
+        if self._connections:
+            return None
+        reason = self._reason or "the show ended before the server answered"
+        return f"the stream was never on air at {self._address.server}: {reason}"
 
     def close(self) -> None:
         self._closing.set()
@@ -163,5 +172,5 @@ class Rtmp:
                     self._connections += 1
                     self._tell(f"streaming to {self._address.server}")
                 else:
-                    reason = said
+                    reason = self._reason = said
         return reason

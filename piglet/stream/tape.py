@@ -19,23 +19,32 @@ class Tape:
         """An older recording stays as it is until the first picture is written."""
         self._output, self._tell = output, tell
         self._muxer = Muxer(str(output.target), "mp4", _FRAGMENTS, tracks)
-        self._recording = True
+        self._failure: str | None = None
 
     def write(self, packet: Packet) -> None:
         try:
-            if self._recording:
+            if not self._failure:
                 self._muxer.write(packet)
         except av.FFmpegError as error:
-            self._recording = False
-            path = self._output.path
-            self._tell(f"the recording ends here: cannot write {path}: {error.strerror}")
+            self._fail(error)
+
+    def _fail(self, error: av.FFmpegError) -> None:
+        if not self._failure:
+            cause = f"cannot write {self._output.path}: {error.strerror}"
+            self._failure = f"the recording ended early: {cause}"
+            self._tell(f"the recording ends here: {cause}")
 
     def health(self) -> dict[str, object]:
-        return {"recording": self._recording}
+        return {"recording": not self._failure}
+
+    def failure(self) -> str | None:
+        return self._failure
 
     def close(self) -> None:
-        with suppress(av.FFmpegError):
-            self._muxer.close()
+        try:
+            self._muxer.close()  # This writes the last fragment.
+        except av.FFmpegError as error:
+            self._fail(error)
         with suppress(OSError):
-            if not self._recording and not self._output.target.stat().st_size:
+            if self._failure and not self._output.target.stat().st_size:
                 self._output.target.unlink()  # The disk was full from the start.

@@ -1,6 +1,10 @@
 """What `piglet stream` reads, and what it refuses."""
 
+import resource
+import signal
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -31,6 +35,7 @@ def no_key(monkeypatch):
         (["--rtmp", "rtmp://127.0.0.1/live", "--key-file", "SECRET"], "cannot read the file at"),
         (["rtmp://127.0.0.1/live/SECRET"], "give a server with --rtmp"),
         (["--rtmp", "rtmp://127.0.0.1/live2?SECRET=1"], "needs an application and a key"),
+        (["--rtmp", "rtmp://127.0.0.1/app/{stream_key}"], "needs an application and a key"),
         (["--key-file", "key"], "needs --rtmp"),
         (["--record", "show.avi"], "must end in .mp4"),
         (["--fps", "25"], "30 or 60"),
@@ -94,6 +99,43 @@ def test_a_key_file_wins_over_the_environment(monkeypatch, encoding):
     assert read_address("rtmp://localhost/app", None).url == "rtmp://localhost/app/other"
 
 
+@pytest.mark.parametrize(
+    ("path", "key", "sent"),
+    [
+        ("/live/test", "KEY", "/live/test"),
+        ("/live/test?bandwidthtest=true", "not even a key", "/live/test?bandwidthtest=true"),
+        ("/live2?backup=1/own", "KEY", "/live2?backup=1/own"),
+        ("/live2?backup=1", "KEY", "/live2?backup=1/KEY"),
+        ("/app/{stream_key}", "KEY", "/app/KEY"),
+        ("/app/inner/{stream_key}?a=1", "KEY", "/app/inner/KEY?a=1"),
+        ("/app?bandwidthtest=true", "KEY", "/app/KEY?bandwidthtest=true"),
+        ("/app/?bandwidthtest=true", "KEY?a=1", "/app/KEY?a=1&bandwidthtest=true"),
+        ("/app?bandwidthtest=true&a=1", "KEY", "/app?a=1/KEY?bandwidthtest=true"),
+    ],
+)
+def test_the_environments_key_goes_only_where_a_url_has_room_for_it(monkeypatch, path, key, sent):
+    monkeypatch.setenv(KEY_VARIABLE, key)
+    assert read_address(f"rtmp://localhost{path}", None).url == f"rtmp://localhost{sent}"
+
+
+def test_a_key_that_would_be_cut_short_is_refused(monkeypatch):
+    monkeypatch.setenv(KEY_VARIABLE, "k" * 600)
+    with pytest.raises(piglet.PigletError, match="over 900 characters"):
+        read_address(f"rtmp://localhost/{'a' * 600}", None)
+
+
+def test_a_recording_that_fills_the_disk_is_an_error_at_the_end():
+    def limit():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+    session = piglet.play(written(), piglet.Settings(agent="random"), frames=140).session
+    command = [sys.executable, "-Bm", "piglet", "stream", "--replay", session, "--record", "a.mp4"]
+    done = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
+    assert done.returncode == 2 and "Traceback" not in done.stderr
+    assert "the recording ended early: cannot write a.mp4" in done.stderr.splitlines()[-1]
+
+
 @given(st.text("rtmps:/@[]#?. a1\n\\é", max_size=12), st.text(max_size=5))
 def test_no_url_shows_its_key(middle, end):
     try:
@@ -108,6 +150,12 @@ def test_a_playlist_is_read_however_it_was_saved(encoding):
     Path("list").mkdir()
     Path("list/a.m3u").write_text('#EXTM3U\r\n\r\n café.gb \r\n"more\\b c.gb"\r\nsnake', encoding)
     assert read_playlist(Path("list/a.m3u")) == ["list/café.gb", "list/more/b c.gb", "snake"]
+
+
+def test_a_playlist_may_name_the_home_folder(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/me")
+    Path("list").write_text("~/roms/a.gb\n~\\b.gb\n~odd name.gb")
+    assert read_playlist(Path("list")) == ["/home/me/roms/a.gb", "/home/me/b.gb", "~odd name.gb"]
 
 
 @given(st.binary(max_size=60))

@@ -7,8 +7,10 @@ import subprocess
 import threading
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from cartridges import written
@@ -25,10 +27,10 @@ def streaming(url, port, *more, **environment):
     return running("stream", rom, *arguments, PIGLET_STREAM_KEY=KEY, **environment)
 
 
-def finish(process):
+def finish(process, status=0):
     process.terminate()
-    output = process.communicate(timeout=90)[0]
-    assert process.returncode == 0
+    output = process.stdout.read()
+    assert process.wait(timeout=90) == status
     assert KEY not in output and "Traceback" not in output
     return output
 
@@ -86,7 +88,7 @@ def test_a_server_that_never_answers_stops_nothing():
             frames = eventually(lambda: health(web))["game_frames"]
             eventually(lambda: health(web)["game_frames"] > frames + 30)
             assert health(web)["rtmp"]["connections"] == 0
-            finish(process)
+            assert "never on air" in finish(process, status=2)
 
 
 def test_a_query_before_the_key_belongs_to_the_application():
@@ -99,6 +101,77 @@ def test_a_query_before_the_key_belongs_to_the_application():
         assert "streaming to" in next(line for line in process.stdout if "rtmp://" in line)
         eventually(lambda: list(Path("got").glob(f"{KEY}-*.flv")))
         finish(process)
+
+
+@contextmanager
+def doorman():
+    """Refuses every key that nginx asks about. Gives the directive, and what was asked."""
+    asked = []
+
+    class Refuser(BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
+            self.send_error(403)
+
+    with HTTPServer(("127.0.0.1", 0), Refuser) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"on_publish http://127.0.0.1:{server.server_port}/;", asked
+        server.shutdown()
+
+
+def is_refused(process):
+    verdict = next(line for line in process.stdout if "rtmp://" in line)
+    assert "cannot stream to" in verdict and "refused the key" in verdict and KEY not in verdict
+    last = finish(process, status=2).splitlines()[-1]
+    assert "never on air" in last and "refused the key" in last
+    (session,) = map(piglet.open_session, Path("kept").iterdir())
+    assert not session.notices
+
+
+def test_a_bandwidth_test_reaches_the_server_and_a_refused_key_is_an_error():
+    need("nginx")
+    port = rig.free_port()
+    with (
+        doorman() as (rule, asked),
+        rig.rtmp_server(Path("got"), port, rule),
+        streaming(f"rtmp://127.0.0.1:{port}/live?bandwidthtest=true", 0) as process,
+    ):
+        is_refused(process)
+    assert asked[0].startswith("app=live&") and asked[0].count("bandwidthtest") == 1
+    assert asked[0].endswith(f"&name={KEY}&type=live&bandwidthtest=true")
+
+
+def test_a_server_that_says_yes_and_then_hangs_up_has_refused():
+    need("nginx")
+    port = rig.free_port()
+    with (
+        rig.rtmp_server(Path("got"), port, "deny publish all;"),
+        streaming(f"rtmp://127.0.0.1:{port}/live", 0) as process,
+    ):
+        is_refused(process)
+
+
+def test_a_key_that_is_in_use_is_refused():
+    need("nginx")
+    url = f"rtmp://127.0.0.1:{(port := rig.free_port())}/live"
+    with rig.rtmp_server(Path("got"), port), av.open(f"{url}/{KEY}", "w", "flv") as rival:
+        rival.add_stream("aac", 48_000)
+        rival.start_encoding()
+        with streaming(url, 0) as process:
+            is_refused(process)
+
+
+def test_a_rehearsal_is_not_sent_the_real_key():
+    need("nginx")
+    port = rig.free_port()
+    with (
+        rig.rtmp_server(Path("got"), port),
+        streaming(f"rtmp://127.0.0.1:{port}/live/test", 0) as process,
+    ):
+        assert "PIGLET_STREAM_KEY is not sent" in process.stdout.readline()
+        assert "streaming to" in next(line for line in process.stdout if "rtmp://" in line)
+        finish(process)
+    assert [path.name.partition("-")[0] for path in Path("got").glob("*.flv")] == ["test"]
 
 
 @contextmanager
@@ -144,11 +217,12 @@ def test_rtmps_sends_only_to_a_server_with_a_trusted_certificate(trust):
     ):
         verdict = next(line for line in process.stdout if "rtmps://localhost" in line)
         assert ("streaming to" if trusted else "cannot stream to") in verdict
+        assert trusted or "certificate" in verdict
         assert eventually(lambda: megabytes_in("got")) if trusted else not megabytes_in("got")
-        finish(process)
+        finish(process, status=0 if trusted else 2)
 
 
-def test_a_stream_serves_the_released_discoveries_route_and_health_keys():
+def test_a_stream_serves_its_discoveries_and_the_health_of_its_outputs():
     def picture():
         with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:
             connection.request("GET", f"/discoveries/{health(port)['discoveries']}.png")

@@ -45,10 +45,14 @@ def free_port() -> int:
 
 
 @contextmanager
-def rtmp_server(folder: Path, port: int) -> Iterator["subprocess.Popen[bytes]"]:
-    """nginx with the rehearsal's configuration. It leaves what it receives in the folder."""
+def rtmp_server(folder: Path, port: int, rules: str = "") -> Iterator["subprocess.Popen[bytes]"]:
+    """nginx with the rehearsal's configuration. It leaves what it receives in the folder.
+
+    `rules` are more directives for its application.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     configuration = (STREAMING / "nginx-rtmp.conf").read_text()
+    configuration = configuration.replace("live on;", f"live on; {rules}")
     (folder / "nginx.conf").write_text(configuration.replace(":1935;", f":{port};"))
     nginx = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin") or "nginx"
     command = [nginx, "-p", ".", "-e", "stderr", "-c", "nginx.conf"]
