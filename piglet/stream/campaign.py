@@ -10,6 +10,7 @@ from piglet.gameboy import Rom, Start
 from piglet.session.reader import open_session
 from piglet.session.recording import Recording
 from piglet.settings import Settings
+from piglet.stream.scene import Tell
 from piglet.stream.shelf import file_title, is_too_long
 
 SMALLEST_SHARE = 4  # Megabytes for a game.
@@ -28,7 +29,9 @@ class Campaign:
     def path(self, rom: Rom, suffix: str = ".piglet") -> Path:
         return self.folder / f"{file_title(rom) or 'game'}-{rom.sha256[:8]}{suffix}"
 
-    def begin(self, rom: Rom, settings: Settings, start: Start, lead_in: bytes = b"") -> Recording:
+    def begin(
+        self, rom: Rom, settings: Settings, start: Start, lead_in: bytes = b"", tell: Tell = print
+    ) -> Recording:
         path, previous = self.path(rom), self.path(rom, ".previous.piglet")
         with explained(self.folder, "write"):
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -45,7 +48,11 @@ class Campaign:
                     raise PigletError(f"{path} began with another model or start; move it away")
                 lead_in = recording.play.timeline.inputs(recording.play.best)
             with explained(path, "write"):
+                replaces = previous.exists()
                 path.replace(previous)
+            if replaces:
+                tell(f"deleted the old {previous} to stay within --disk")
+            tell(f"{path} is full, so it is now {previous}; a new session begins with its best run")
         return Recording.begin(rom, Agent(settings), path, start=start, lead_in=lead_in)
 
     def is_full(self, recording: Recording) -> bool:

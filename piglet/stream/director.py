@@ -74,18 +74,31 @@ class Director:
         self._turn_ends = 0
 
     def run(self) -> None:
-        """Plays until the show is over. A game that fails is left out, unless it is the last."""
+        """Plays until the show is over, or until every game has failed, one after the other.
+
+        A game that fails loses only that turn, since the cause may pass: a disk may be mounted
+        again, or another program may let go of a session.
+        """
         games = deque(self._programme.games)
+        told: dict[str, str] = {}  # The cause last given for each game that is failing.
+        failures_in_a_row = 0
         try:
             while not self._stage.over:
                 source, settings = games.popleft()
                 self._next_game = _title(games[0].source) if games else ""
                 try:
-                    games.append(Game(source, self._turn(load_rom(source), settings)))
+                    settings = self._turn(load_rom(source), settings)
                 except PigletError as error:
-                    if not games:
+                    failures_in_a_row += 1
+                    if failures_in_a_row > len(games):
                         raise
-                    self._tell(f"leaving out {source}: {error}")
+                    if told.get(source) != str(error):
+                        self._tell(f"passing over {source} until it can be played: {error}")
+                    told[source] = str(error)
+                else:
+                    failures_in_a_row = 0
+                    told.pop(source, None)
+                games.append(Game(source, settings))
         finally:
             for search in self._searches:
                 search.close()
@@ -122,7 +135,7 @@ class Director:
     def _live(self, rom: Rom, settings: Settings, start: Start) -> Start | None:
         """Plays one session. Returns where the next begins, unless the game's turn is over."""
         programme = self._programme
-        with programme.shelf.begin(rom, settings, start) as recording:
+        with programme.shelf.begin(rom, settings, start, tell=self._tell) as recording:
             self._tell(f"recording {recording.path}")
 
             def done() -> bool:
@@ -187,7 +200,7 @@ class Director:
 def _title(source: str) -> str:
     try:
         return billing(load_rom(source)).title
-    except PigletError:  # It is left out when its turn comes.
+    except PigletError:  # It is passed over when its turn comes.
         return ""
 
 

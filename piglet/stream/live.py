@@ -1,6 +1,7 @@
 """Shows play as it happens, or as a session recorded it."""
 
 from collections.abc import Callable
+from pathlib import PureWindowsPath
 
 from piglet.agent import Pilot, Play
 from piglet.agent.backtracker import Status
@@ -14,7 +15,10 @@ from piglet.stream.takeover import Keyboard
 
 
 def player(settings: Settings) -> str:
-    return f"{settings.agent} with {settings.brain}" if settings.brain else settings.agent
+    """Viewers read this, so a brain's file is named without its folder."""
+    if not settings.brain:
+        return settings.agent
+    return f"{settings.agent} with {PureWindowsPath(settings.brain).name}"  # It splits at / too.
 
 
 class Live(Pilot):

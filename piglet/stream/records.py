@@ -1,6 +1,7 @@
 """The most that viewers have seen her achieve in a game, and when."""
 
 import time
+from itertools import count
 from pathlib import Path
 
 import msgspec
@@ -31,14 +32,14 @@ class RecordBook:
                     stored = convert(read_json(path, MIB, "a file of records"), _Stored)
                 self._keep({record.kind: record for record in stored.records}, stored.fell_at)
         except (PigletError, OSError, ValueError) as error:
-            tell(f"the records in {path} begin afresh: {error}")
+            tell(f"the records in {path} begin afresh: {error}; {self._set_aside()}")
 
     @property
     def age(self) -> str:
         seconds = time.time() - self._fell_at if self.words else 0
         for unit, name in ((86400, "day"), (3600, "hour"), (60, "minute")):
-            if (count := int(seconds // unit)) > 0:
-                return f"set {count:,} {name}{'s' * (count > 1)} ago"
+            if (whole := int(seconds // unit)) > 0:
+                return f"set {whole:,} {name}{'s' * (whole > 1)} ago"
         return "set just now" if self.words else ""
 
     def enter(self, milestone: Milestone, area: int) -> bool:
@@ -61,6 +62,17 @@ class RecordBook:
         except PigletError as error:
             self._tell(f"the record was not kept: {error}")
         return True
+
+    def _set_aside(self) -> str:
+        """Keeps a file that cannot be read from being replaced, and says how."""
+        assert self._path is not None
+        names = (Path(f"{self._path}.unread-{number}") for number in count(1))
+        try:
+            aside = self._path.rename(next(name for name in names if not name.exists()))
+        except OSError:
+            self._path = None
+            return "the file is left as it is, and new records are not kept"
+        return f"the file is now {aside}"
 
     def _keep(self, records: dict[str, Milestone], fell_at: float) -> None:
         self._records, self._fell_at = records, fell_at

@@ -2,8 +2,10 @@
 
 import multiprocessing
 import os
+import sys
 import threading
 import time
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from ctypes import c_int64
 from multiprocessing.connection import Connection
@@ -30,6 +32,9 @@ _LONGEST_LEAD = round(30 * 60 * FRAME_RATE)  # So far ahead of the viewers, it r
 _STOP = -1  # In place of the viewers' position.
 _NICENESS = 5  # The show comes first. Further workers inherit it.
 _CLOSING_SECONDS = 60
+_RESTART_SECONDS = 0.25  # It doubles for each process in a row that died before it reported.
+_MOST_BARREN_STARTS = 5  # Such deaths in a row, after which the cause is taken to be lasting.
+_LOST_A_WORKER = 75  # The process's exit status. It is EX_TEMPFAIL, which asks for another try.
 _STORY_SHARE = 0.15  # Of the search's time, for finding milestones.
 _RECAP_FRAMES = 6000  # Read between looks at whether the search is still wanted.
 
@@ -41,6 +46,8 @@ class Task(NamedTuple):
     lead_in: bytes
     shelf: Shelf | Campaign
     workers: int = 1
+    frames: int = 0  # Tried in this turn by processes that have died.
+    recap: bool = True  # Whether viewers have yet to see a campaign's earlier turns.
 
 
 class Report(NamedTuple):
@@ -57,16 +64,21 @@ class _Recap(NamedTuple):
 
 
 class Search:
+    """A process that dies, as when the system runs out of memory, is replaced by another.
+
+    The new one begins with the best run that the old one reported, so viewers notice nothing.
+    """
+
     def __init__(self, task: Task, tell: Tell) -> None:
         self._report = Report(task.lead_in, Status(doing="warming up"))
         self._failure: str | None = None
         self._position = SPAWN.RawValue(c_int64, 0)
-        ours, theirs = SPAWN.Pipe(duplex=False)
-        self._process = Sheltered(target=_work, args=(task, self._position, theirs))
-        self._process.start()
-        theirs.close()
-        self._listener = threading.Thread(target=self._listen, args=(ours, tell), daemon=True)
-        self._listener.start()
+        self._stopping = threading.Event()
+        self._tell = tell
+        self._supervisor = threading.Thread(
+            target=self._supervise, args=(task, self._launch(task)), daemon=True
+        )
+        self._supervisor.start()
 
     def latest(self, position: int) -> Report:
         """Tells the search where the viewers are. It never waits."""
@@ -77,22 +89,53 @@ class Search:
 
     @property
     def ended(self) -> bool:
-        return not self._listener.is_alive()
+        return not self._supervisor.is_alive()
 
     def stop(self) -> None:
         """Asks it to finish its session."""
         self._position.value = _STOP
+        self._stopping.set()
 
     def close(self) -> None:
         self.stop()
-        self._listener.join(_CLOSING_SECONDS)
+        self._supervisor.join(_CLOSING_SECONDS)
         if not self.ended:
             self._process.kill()
-            self._listener.join()
+            self._supervisor.join()
         self._process.close()
 
-    def _listen(self, pipe: Connection, tell: Tell) -> None:
-        failure = None
+    def _launch(self, task: Task) -> Connection:
+        ours, theirs = SPAWN.Pipe(duplex=False)
+        with theirs:
+            self._process = Sheltered(target=_work, args=(task, self._position, theirs))
+            self._process.start()
+        return ours
+
+    def _supervise(self, task: Task, pipe: Connection) -> None:
+        barren = 0  # Processes in a row that died before they had anything to report.
+        while True:
+            before = self._report
+            self._listen(pipe)
+            self._process.join()
+            if self._failure or self._stopping.is_set():
+                return
+            barren = barren + 1 if self._report is before else 0
+            death = _death(self._process.exitcode or 0)
+            if barren >= _MOST_BARREN_STARTS:
+                self._failure = f"the search {death} as it began, {barren} times in a row"
+                return
+            wait = _RESTART_SECONDS * 2**barren
+            self._tell(f"the search {death}; starting it again in {wait:g} s")
+            if self._stopping.wait(wait):
+                return
+            task = _sequel(task, self._report)
+            try:
+                pipe = self._launch(task)
+            except OSError as error:
+                self._failure = f"cannot start the search again: {error.strerror}"
+                return
+
+    def _listen(self, pipe: Connection) -> None:
         with pipe, suppress(EOFError, OSError):
             while True:
                 message = pipe.recv()
@@ -105,38 +148,51 @@ class Search:
                 elif isinstance(message, Told):
                     self._report = self._report._replace(told=message)
                 elif isinstance(message, PigletError):
-                    failure = str(message)
+                    self._failure = str(message)
                 else:
-                    tell(message)
-        self._process.join()
-        self._failure = failure or f"the search ended with status {self._process.exitcode}"
+                    self._tell(message)
+
+
+def _death(status: int) -> str:
+    if status < 0:
+        return f"was killed by signal {-status}"
+    return "lost a worker" if status == _LOST_A_WORKER else f"ended with status {status}"
+
+
+def _sequel(task: Task, report: Report) -> Task:
+    """The task of a process that goes on from this report."""
+    # A campaign's session is resumed, and counts its own frames.
+    frames = 0 if isinstance(task.shelf, Campaign) else report.frames
+    settings, recap = next_seed(task.settings), not report.frames
+    return task._replace(settings=settings, lead_in=report.best, frames=frames, recap=recap)
 
 
 def _work(task: Task, position: c_int64, pipe: Connection) -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
-    rom, settings, start, lead_in, shelf, workers = task
-    frames, first = 0, True
+    rom, settings, start, lead_in, shelf, workers, frames, recap = task
     with suppress(BrokenPipeError), Chronicle(rom, start) as chronicle:
         follower = Follower(chronicle, lambda *told: _send(pipe, Told(*told)), _STORY_SHARE)
         try:
             while not _unwanted(position):
-                with shelf.begin(rom, settings, start, lead_in) as recording:
+                with shelf.begin(rom, settings, start, lead_in, pipe.send) as recording:
                     for notice in (f"recording {recording.path}", *recording.notices):
                         pipe.send(notice)
                     play = recording.play
                     scout = _Scout(recording, shelf, position, pipe, frames)
-                    if first and len(play.timeline) > len(lead_in):  # A campaign goes on.
+                    if recap and len(play.timeline) > len(lead_in):  # A campaign goes on.
                         scout.on_finish(play)
                         _recap(chronicle, play.timeline.inputs(play.best), position, pipe)
                     # A campaign's session may have been begun by an agent that works alone.
                     team = workers if isinstance(play.agent.backtracker, SharedSearch) else 1
                     recording.run(shelf.session_frames, listeners=[follower, scout], workers=team)
                     # The next session begins with the best run, so viewers notice nothing.
-                    settings, first = next_seed(settings), False
+                    settings, recap = next_seed(settings), False
                     lead_in, frames = play.timeline.inputs(play.best), frames + play.frames
                 del recording, scout, play  # Or two archives would be in memory at once.
         except PigletError as error:
+            if isinstance(error.__cause__, BrokenExecutor):
+                sys.exit(_LOST_A_WORKER)
             pipe.send(error)
 
 

@@ -12,6 +12,7 @@ from piglet.files.output import Output, WriteError
 from piglet.gameboy import Rom, Start
 from piglet.session.recording import Recording
 from piglet.settings import Settings
+from piglet.stream.scene import Tell
 
 _OURS = re.compile(r"stream-\d{8}-\d{6}-\d{6}-[a-z0-9-]*\.piglet")
 _MOST_KEPT = 10_000_000  # Frames. This bounds the timeline, which is in memory.
@@ -26,9 +27,11 @@ class Shelf:
     megabytes: int = 2048
     session_frames: int | None = None
 
-    def begin(self, rom: Rom, settings: Settings, start: Start, lead_in: bytes = b"") -> Recording:
+    def begin(
+        self, rom: Rom, settings: Settings, start: Start, lead_in: bytes = b"", tell: Tell = print
+    ) -> Recording:
         agent = Agent(settings)
-        self.make_room()
+        self.make_room(tell)
         path = self.folder / f"stream-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{file_title(rom)}.piglet"
         return Recording.begin(rom, agent, path, start=start, lead_in=lead_in)
 
@@ -36,8 +39,8 @@ class Shelf:
         too_large = recording.size >= self.megabytes * MIB // _SHARES
         return too_large or is_too_long(recording, self.session_frames)
 
-    def make_room(self) -> None:
-        """Deletes the oldest sessions, except any that is read-only or being written."""
+    def make_room(self, tell: Tell = print) -> None:
+        """Deletes and names the oldest sessions, except any that is read-only or being written."""
         room = self.megabytes * MIB * (_SHARES - 2) // _SHARES
         with explained(self.folder, "write"):
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -47,7 +50,7 @@ class Shelf:
                     with suppress(FileNotFoundError):
                         room -= path.stat().st_size
                         if room < 0:
-                            _delete(path)
+                            _delete(path, tell)
 
 
 def is_too_long(recording: Recording, frames: int | None) -> bool:
@@ -60,9 +63,10 @@ def file_title(rom: Rom) -> str:
     return re.sub(r"[^a-z0-9]+", "-", rom.title.lower()).strip("-")[:40]
 
 
-def _delete(path: Path) -> None:
+def _delete(path: Path, tell: Tell) -> None:
     with suppress(WriteError), Output(path, kinds.SESSION, overwrite=True):
         path.unlink()
+        tell(f"deleted {path} to stay within --disk")
 
 
 def next_seed(settings: Settings) -> Settings:

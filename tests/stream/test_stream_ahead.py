@@ -1,6 +1,8 @@
 """The search runs ahead, and viewers follow its best run."""
 
 import multiprocessing
+import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -15,6 +17,7 @@ from piglet.agent.backtracker import Status
 from piglet.gameboy import Start, power_on
 from piglet.session.recording import Recording
 from piglet.stream.ahead import Ahead
+from piglet.stream.campaign import Campaign
 from piglet.stream.director import Director, Game, Programme
 from piglet.stream.records import RecordBook
 from piglet.stream.route import Route
@@ -119,6 +122,61 @@ def test_the_explorer_searches_with_several_workers():
         two.run(30_000, workers=2)
     assert session.timeline.buttons[:15_000] == two.play.timeline.buttons[:15_000]
     piglet.verify(session)
+
+
+@pytest.mark.parametrize("shelf", [Shelf(Path("kept")), Campaign(Path("kept"), 99, None)], ids=type)
+def test_a_search_that_is_killed_goes_on_from_its_best_run(shelf):
+    notices, rom = [], piglet.gameboy.load_rom(written())
+    search = Search(Task(rom, RANDOM, Start(), b"", shelf), notices.append)
+    try:
+        eventually(lambda: search.latest(0).frames > 1000)
+        (process,) = multiprocessing.active_children()
+        process.kill()
+        eventually(lambda: any("killed by signal 9; starting it again" in n for n in notices))
+        before = search.latest(0)
+        # With the viewers this far on, the search does not rest.
+        eventually(lambda: search.latest(len(before.best)).frames > before.frames + 1000)
+        after = search.latest(0)
+    finally:
+        search.close()
+    assert after.best[:1000] == before.best[:1000] and after.recap is None
+    sessions = [*map(piglet.open_session, sorted(Path("kept").glob("*.piglet")))]
+    if isinstance(shelf, Shelf):
+        assert sessions[1].timeline.inputs(sessions[1].origin) == before.best
+    assert len(sessions) == (2 if isinstance(shelf, Shelf) else 1)
+
+
+def test_a_search_that_loses_a_worker_begins_again():
+    notices, rom = [], piglet.gameboy.load_rom(written())
+    task = Task(rom, piglet.Settings(), Start(), b"", Shelf(Path("kept")), 2)
+    search = Search(task, notices.append)
+    try:
+        eventually(lambda: search.latest(0).frames > 20_000)
+        (process,) = multiprocessing.active_children()
+        for child in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
+            os.kill(int(child), signal.SIGKILL)
+        eventually(lambda: search.latest(0) and sum("recording" in n for n in notices) == 2)
+    finally:
+        search.close()
+    assert "lost a worker; starting it again" in notices[1]
+
+
+def test_a_search_that_always_dies_at_once_is_given_up():
+    notices, rom = [], piglet.gameboy.load_rom(written())
+    search = Search(Task(rom, RANDOM, Start(), b"", Shelf(Path("kept"))), notices.append)
+
+    def kill():
+        for process in multiprocessing.active_children():
+            process.kill()
+        return search.ended
+
+    try:
+        eventually(kill)
+        with pytest.raises(piglet.PigletError, match="as it began, 5 times in a row"):
+            search.latest(0)
+    finally:
+        search.close()
+    assert len(notices) == 4
 
 
 def test_dead_ends_that_were_dropped_do_not_fill_a_session(monkeypatch):

@@ -85,7 +85,9 @@ def test_the_oldest_sessions_go_and_no_other_file():
     old = [Path(f"kept/stream-2020010{day}-000000-000000-test.piglet") for day in range(1, 6)]
     for path in [*old, Path("kept/mine.piglet"), Path("kept/stream-notes.piglet")]:
         path.write_bytes(bytes(300_000))
-    Shelf(Path("kept"), megabytes=1).begin(load_rom(written()), RANDOM, Start()).close()
+    notices, shelf = [], Shelf(Path("kept"), megabytes=1)
+    shelf.begin(load_rom(written()), RANDOM, Start(), tell=notices.append).close()
+    assert sorted(notices) == [f"deleted {path} to stay within --disk" for path in old[:3]]
     assert [path.exists() for path in old] == [False, False, False, True, True]
     assert len(list(Path("kept").iterdir())) == 5
 
@@ -97,13 +99,36 @@ def test_an_exhausted_game_gives_way_and_returns_with_a_new_seed():
     assert turns == [("A", 3), ("B", 3), ("A", 4)]
 
 
-def test_a_game_that_vanishes_is_left_out():
-    games = [Game(str(written(name=name)), RANDOM) for name in ("a.gb", "b.gb")]
-    _, sessions, notices = stream(
-        2.5, *games, each=1, react=lambda scene: Path("b.gb").unlink(missing_ok=True)
-    )
-    assert len(sessions) == 3
-    assert sum(notice.startswith("leaving out") for notice in notices) == 1
+def test_a_game_that_vanishes_is_passed_over_until_it_is_back():
+    def react(scene):
+        if scene.number == 0:
+            Path("B").rename("away")
+        elif scene.number == 150:
+            Path("away").rename("B")
+
+    games = [Game(str(written(cartridge(title=t), t.decode())), RANDOM) for t in (b"A", b"B")]
+    _, sessions, notices = stream(3.5, *games, each=1, react=react)
+    assert [session.header.rom_title for session in sessions] == ["A", "A", "A", "B"]
+    assert sum(notice.startswith("passing over") for notice in notices) == 1
+
+
+def test_the_stream_ends_when_no_game_can_be_played():
+    with pytest.raises(piglet.PigletError, match=r"b\.gb"):
+        stream(5, Game("a.gb", RANDOM), Game("b.gb", RANDOM))
+
+
+def test_viewers_do_not_see_the_folder_of_a_brain():
+    brain = Path("private/mine.py").absolute()
+    brain.parent.mkdir()
+    brain.write_text("""
+from piglet.brains import Brain, Press
+class Still(Brain):
+    def choose(self, machine):
+        return Press(0, 1)
+""")
+    scenes, _, _ = stream(0.1, Game(str(written()), RANDOM.updated({"brain": f"{brain}:Still"})))
+    assert scenes[-1].subtitle.startswith("random with mine.py:Still ")
+    assert "private" not in repr(scenes[-1])
 
 
 def test_the_bundled_game_has_discoveries():

@@ -1,5 +1,6 @@
 """Records, skips and recaps on screen, and a campaign's sessions."""
 
+import shutil
 import time
 from dataclasses import replace
 from pathlib import Path
@@ -108,11 +109,13 @@ def test_a_record_that_falls_after_a_restart_is_kept():
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"records": [{"kind": "x"}], "fell_at": 1}'])
-def test_damaged_records_begin_afresh(text):
+def test_damaged_records_are_set_aside(text):
     Path("r.json").write_text(text)
     notices = []
     assert RecordBook(notices.append, Path("r.json")).enter(area(2), 2)
-    assert len(notices) == 1
+    assert len(notices) == 1 and "r.json.unread-1" in notices[0]
+    assert Path("r.json.unread-1").read_text() == text
+    assert RecordBook(pytest.fail, Path("r.json")).words == "area 2"
 
 
 def test_a_campaign_goes_on_and_keeps_its_best_run_when_full_or_killed():
@@ -133,6 +136,38 @@ def test_a_campaign_goes_on_and_keeps_its_best_run_when_full_or_killed():
     assert len(list(Path("c").iterdir())) == 2
     with pytest.raises(piglet.PigletError, match="another model"):
         campaign.begin(rom, RANDOM, Start("cgb"))
+
+
+def test_a_campaign_names_the_session_that_it_deletes():
+    rom, campaign, notices = load_rom(written()), Campaign(Path("c"), 4, 100), []
+    for deleted in (0, 0, 1):
+        with campaign.begin(rom, RANDOM, Start(), tell=notices.append) as recording:
+            recording.run(100)
+        previous = campaign.path(rom, ".previous.piglet")
+        assert notices.count(f"deleted the old {previous} to stay within --disk") == deleted
+
+
+def test_the_released_campaign_goes_on_whole_with_its_record():
+    shutil.copytree(Path(__file__).parents[1] / "data/released-1196615/campaign", "c")
+    rom, campaign = load_rom("truffle-trot"), Campaign(Path("c"), 2048, None)
+    before, notices = piglet.open_session(campaign.path(rom)), []
+    stored = campaign.path(rom, ".records.json").read_bytes()
+
+    def react(scene):
+        eventually(lambda: director._searches[0].latest(0).recap)
+
+    stage, scenes = hurried_stage(0.1, react)
+    games = [Game(rom.source, piglet.Settings())]
+    programme = Programme(games=games, ahead=True, shelf=Shelf(Path("s")), campaign=campaign)
+    director = Director(stage, programme, None, notices.append)
+    director.run()
+    assert (scenes[-1].board.record, scenes[-1].banner) == ("Score 100", "The story so far")
+    assert notices[1:] == [f"recording {campaign.path(rom)}"]  # Nothing is learned again.
+    assert campaign.path(rom, ".records.json").read_bytes() == stored
+    after = piglet.open_session(campaign.path(rom))
+    assert after.timeline.inputs(before.best) == before.timeline.inputs(before.best)
+    assert len(after.timeline) >= len(before.timeline) > 10_000
+    assert len(list(Path("c").iterdir())) == 2
 
 
 def test_a_restarted_stream_recaps_its_campaign():
