@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from msgspec import Meta
 
 from piglet import goals
 from piglet.agent.agents import INTERESTS
@@ -16,10 +17,11 @@ from piglet.agent.roles import INTEREST
 from piglet.api import with_addresses
 from piglet.brains.network import MOVES
 from piglet.errors import PigletError
+from piglet.files.plain import checked, plain
 from piglet.gameboy import FRAME_RATE, Crash, Model, Rom, load_rom, power_on
 from piglet.gameboy.addresses import HIGH_RAM, SIZE, WORK_RAM
 from piglet.gameboy.buttons import NONE, SELECT, START
-from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
+from piglet.gameboy.machine import BOOT_FRAMES, HEIGHT, WIDTH, Bytes
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.learner import MISFIT, Knowledge
 from piglet.session.beginning import read_beginning
@@ -38,6 +40,9 @@ ACTIONS = (*MOVES, START, SELECT)
 # Coverage is no agent's interest, since a search takes the machine's marks for itself.
 _INTERESTS: dict[str, type[Interest]] = {**INTERESTS, "coverage": Coverage}
 
+_Addresses = Annotated[list[Annotated[int, Meta(ge=0, lt=SIZE)]], Meta(min_length=1)]
+_Actions = Annotated[list[Annotated[int, Meta(ge=0, le=255)]], Meta(min_length=1)]
+
 
 @dataclass(frozen=True, repr=False, eq=False)
 class State:
@@ -47,6 +52,7 @@ class State:
     interest: Knowledge
     picture: Bytes | None
     running: bool
+    armed: bool
     rng: np.random.Generator | None
 
 
@@ -78,32 +84,40 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         ):
             if name not in known:
                 raise unknown(kind, name, known)
-        self._addresses = np.r_[WORK_RAM, HIGH_RAM] if addresses is None else np.array(addresses)
-        _check_range("addresses", self._addresses.tolist(), 0, SIZE - 1)
-        _check_range("actions", actions, 0, 255)
-        _check_range("hold", [hold], 1, 10_000)
-        _check_range("max_delay", [max_delay], 0, 10_000)
+        self._addresses = (
+            np.r_[WORK_RAM, HIGH_RAM]
+            if addresses is None
+            else np.array(checked("addresses", _listed(addresses), _Addresses))
+        )
+        self._actions: list[int] = checked("actions", _listed(actions), _Actions)
+        self._hold: int = checked("hold", hold, Annotated[int, Meta(ge=1, le=10_000)])
+        self._max_delay: int = checked(
+            "max_delay", max_delay, Annotated[int, Meta(ge=0, le=10_000)]
+        )
+        model = checked("model", model, Model | None)
         game = rom if isinstance(rom, Rom) else load_rom(rom)
         named = Settings(goal=goal, avoid=until)
         self._settings = with_addresses(named, game, Path(symbols) if symbols else None)
         self._rewarded = interest
         self._load_rules()
-        self._actions, self._hold, self._max_delay = tuple(map(int, actions)), hold, max_delay
         self._pixels = observation == "pixels"
         self._renders = self._pixels or render_mode is not None
         self._running = False
+        self._armed = False  # Whether `until` has been false in this episode.
         self._all_ram = addresses is None
         self._restored_picture: Bytes | None = None
 
         self.render_mode = render_mode
-        self.metadata = {**self.metadata, "render_fps": FRAME_RATE / hold}
-        self.action_space = gymnasium.spaces.Discrete(len(actions))  # type: ignore[assignment]
+        self.metadata = {**self.metadata, "render_fps": FRAME_RATE / self._hold}
+        self.action_space = gymnasium.spaces.Discrete(len(self._actions))  # type: ignore[assignment]
         shape = (HEIGHT, WIDTH, 3) if self._pixels else self._addresses.shape
         self.observation_space = gymnasium.spaces.Box(0, 255, shape, np.uint8)
 
         start, lead_in = read_beginning(game, model, Path(start_from) if start_from else None, None)
         for notice in start.notices:
             logging.getLogger("piglet").warning("piglet: %s", notice)
+        if start.state is None:  # A delay within the boot would change nothing in the game.
+            lead_in = lead_in.ljust(BOOT_FRAMES, bytes([NONE]))
         self._game = game, start
         self.machine = power_on(game, start)
         try:
@@ -116,7 +130,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Bytes, dict[str, Any]]:
-        super().reset(seed=seed)
+        super().reset(seed=plain(seed))
         self.machine.restore(self._start)
         self._restored_picture = None
         try:
@@ -126,13 +140,15 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
             raise PigletError(f"the game crashes by itself at this start: {crash}") from crash
         self._interest = self._interest_kind(self._settings)  # Episodes share no novelty.
         self._interest.rebase(self.machine)
-        self._running = True
+        self._running, self._armed = True, False
+        self._has_ended()
         return self._observe(), {}
 
     def step(self, action: int) -> tuple[Bytes, float, bool, bool, dict[str, Any]]:
         if not self._running:
             raise gymnasium.error.ResetNeeded("call reset first, and again after a crash")
-        if not 0 <= action < len(self._actions):
+        action = plain(action)
+        if not isinstance(action, int) or not 0 <= action < len(self._actions):
             raise gymnasium.error.InvalidAction(f"actions run from 0 to {len(self._actions) - 1}")
         buttons, reward, ended = self._actions[action], 0.0, False
         self._restored_picture = None
@@ -143,7 +159,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
                 self._running = False
                 return self._observe(), reward, True, False, {"crash": str(crash)}
             reward += self._interest.score(self.machine)
-            ended = ended or bool(self._until and self._until(self.machine))
+            ended = ended or self._has_ended()
         return self._observe(), reward, ended, False, {}
 
     def render(self) -> Any:
@@ -156,6 +172,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
             deepcopy(self._interest.knowledge()),
             self._picture() if self._renders else None,
             self._running,
+            self._armed,
             deepcopy(self.np_random) if include_rng else None,
         )
 
@@ -169,7 +186,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
                 "the state must be from clone_state, with the same ROM, model, interest and build"
             ) from error
         interest.rebase(self.machine)
-        self._interest, self._running = interest, state.running
+        self._interest, self._running, self._armed = interest, state.running, state.armed
         self._restored_picture = state.picture
         if state.rng is not None:
             self.np_random = deepcopy(state.rng)
@@ -194,6 +211,14 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         self._interest_kind = INTERESTS["goal"] if settings.goal else named
         self._interest = self._interest_kind(settings)
 
+    def _has_ended(self) -> bool:
+        """`until` counts from when it is first false, since `wLives == 0` holds on a title too."""
+        if self._until is None:
+            return False
+        holds = bool(self._until(self.machine))
+        self._armed = self._armed or not holds
+        return holds and self._armed
+
     def _picture(self) -> Bytes:
         restored = self._restored_picture
         return self.machine.picture() if restored is None else restored.copy()
@@ -207,11 +232,9 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         return memory[self._addresses]
 
 
-def _check_range(name: str, values: Sequence[object], low: int, high: int) -> None:
-    if not len(values) or not all(
-        isinstance(value, int | np.integer) and low <= value <= high for value in values
-    ):
-        raise PigletError(f"{name} takes whole numbers from {low:,} to {high:,}")
+def _listed(values: object) -> object:
+    """A range or bytes will do as well as a list."""
+    return list(values) if isinstance(values, range | bytes) else values
 
 
 gymnasium.register(ID, "piglet.gym:PigletEnv", max_episode_steps=4500)

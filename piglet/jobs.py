@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,30 +15,20 @@ from piglet.bench.trials import STANDARD_FRAMES, Failure, Trial, run_trials
 from piglet.check.plan import DEFAULT_FRAMES
 from piglet.errors import PigletError
 from piglet.evolution import run
-from piglet.evolution.checkpoint import MAX_GENERATIONS
 from piglet.evolution.evolution import Report
 from piglet.evolution.plan import Plan
 from piglet.evolution.workers import processes
 from piglet.files import noting_inputs
-from piglet.files.schema import check_fields
+from piglet.files.plain import checked
 from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.session.beginning import read_beginning
 from piglet.settings import Settings, unknown
 
-
-@dataclass(frozen=True, kw_only=True)
-class _Limits:
-    """Refuses what the commands' own options would, before any work is done."""
-
-    workers: Annotated[int, Meta(ge=1)] | None
-    frames: Annotated[int, Meta(ge=1)] = 1
-    seeds: Annotated[Sequence[int], Meta(min_length=1)] = (0,)
-    generations: Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] | None = None
-    seconds: Annotated[float, Meta(gt=0)] | None = None
-
-    def __post_init__(self) -> None:
-        check_fields(self)
+# These refuse what the commands' own options would, before any work is done.
+_Workers = Annotated[int, Meta(ge=1)] | None
+_Frames = Annotated[int, Meta(ge=1)]
+_Seeds = Annotated[list[int], Meta(min_length=1)]
 
 
 def benchmark(
@@ -51,9 +41,8 @@ def benchmark(
     workers: int = 1,
 ) -> Summary:
     """Plays each game of a set or a games file with each seed. A trial that fails raises."""
-    _Limits(
-        workers=workers, frames=frames, seeds=list(seeds) if isinstance(seeds, range) else seeds
-    )
+    workers, frames = checked("workers", workers, _Workers), checked("frames", frames, _Frames)
+    seeds = checked("seeds", list(seeds) if isinstance(seeds, range) else seeds, _Seeds)
     if not isinstance(settings, Settings | None):
         raise PigletError('a benchmark takes settings, such as piglet.Settings(agent="random")')
     chosen = find_games(str(games or ("standard" if database else BUNDLED_GAMES)))
@@ -117,7 +106,11 @@ def evolve(
     **plan: Any,
 ) -> Report:
     """Breeds a policy, and writes it to `out`. Other keywords are the fields of a `Plan`."""
-    _Limits(workers=workers, generations=generations, seconds=seconds)
+    workers, seconds = (
+        checked("workers", workers, _Workers),
+        checked("seconds", seconds, run.Seconds),
+    )
+    model = checked("model", model, Model | None)
     known = [spec.name for spec in fields(Plan)]
     for name in plan.keys() - known:
         raise unknown("argument", name, known)
@@ -126,10 +119,7 @@ def evolve(
         table = goals.symbols_for(rom.path, _path(symbols))
         plan["goal"] = goals.parse(plan["goal"], table).text
     if resume:
-        state = run.saved(rom, Path(out))
-        for name, value in plan.items():
-            if value != (own := getattr(state.plan, name)):
-                raise PigletError(f"{name} cannot change on resuming: the run has {own}")
+        state = run.resumed(rom, Path(out), plan, start=_path(start), save=_path(save), model=model)
     else:
         beginning, inputs = read_beginning(rom, model, _path(start), _path(save))
         opening = inputs if start else None

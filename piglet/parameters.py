@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from piglet.errors import PigletError
 
 PARTS = ("interest", "brain", "backtrack")
@@ -26,6 +28,7 @@ def checked(*layers: object) -> tuple[tuple[str, Value], ...]:
             raise PigletError(
                 f"a parameter is interest.NAME, brain.NAME or backtrack.NAME, not {key!r:.80}"
             )
+        value = value.item() if isinstance(value, np.generic) else value
         if not isinstance(value, Value) or not _is_storable(value):
             raise PigletError(f"{key:.80} must be text, true, false or a finite number of 64 bits")
         found[f"{part}.{name}"] = value

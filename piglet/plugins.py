@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar, get_origin
 
 from piglet.errors import PigletError
 from piglet.files import MIB, read_text
-from piglet.files.schema import convert
+from piglet.files.plain import checked
 from piglet.learner import Knowledge, Learner
 from piglet.parameters import Value
 from piglet.settings import Settings, unknown
@@ -92,10 +92,7 @@ class Role(Generic[_Part]):
                 raise PigletError(
                     f"the {self.noun} {name} has no parameter {attribute:.80}; {others}"
                 )
-            try:
-                setattr(part, attribute, convert(value, known[attribute], key))
-            except ValueError as error:
-                raise PigletError(str(error)) from error
+            setattr(part, attribute, checked(key, value, known[attribute]))
         part.__init__(settings, *rest)
         return part  # type: ignore[no-any-return]
 

@@ -60,6 +60,34 @@ def test_a_crash_ends_the_episode(booted):
         assert not env.step(0)[2]
 
 
+def test_each_delay_of_reset_reaches_the_game():
+    with gymnasium.make(ID, rom=written(), addresses=[COUNTER], max_delay=5) as env:
+        assert len({env.reset(seed=seed)[0].item() for seed in range(40)}) >= 5
+    with gymnasium.make(ID) as env:
+        assert len({env.reset(seed=seed)[0].tobytes() for seed in range(40)}) >= 15
+
+
+def test_until_counts_from_when_it_is_first_false(booted):
+    with gymnasium.make(ID, until=f"[{BUTTONS}] == 0", actions=[0, RIGHT], **booted) as env:
+        for _ in range(2):
+            env.reset()
+            unarmed = env.unwrapped.clone_state()
+            assert [env.step(action)[2] for action in (0, 1, 0)] == [False, False, True]
+        env.unwrapped.restore_state(unarmed)
+        assert not env.step(0)[2]
+
+
+@pytest.mark.parametrize("number", [np.uint8, np.float32, float])
+def test_whole_numbers_of_any_type_play_the_same(number, booted):
+    seen = []
+    for kind in (int, number):
+        chosen = {"max_delay": kind(255), "hold": kind(255), "actions": np.array([0, RIGHT], kind)}
+        with gymnasium.make(ID, addresses=[float(COUNTER), BUTTONS], **chosen, **booted) as env:
+            env = env.unwrapped
+            seen.append((env.reset(seed=kind(3))[0].tolist(), env.step(kind(1))[0].tolist()))
+    assert seen[0] == seen[1] and seen[0][1][1] == 1
+
+
 REWARDS = [{"goal": "[$C002]"}, {"interest": "novelty"}, {"interest": "changes"}]
 REWARDS += [{"interest": "coverage"}] * has_fast_path()
 
@@ -144,6 +172,8 @@ def test_vector_environments_agree(booted):
         {"addresses": [70000]},
         {"actions": []},
         {"hold": 0},
+        {"hold": 1.5},
+        {"model": "gba"},
         {"interest": "fun"},
     ],
 )

@@ -1,9 +1,9 @@
 """What is asked of other people's brains."""
 
-from numbers import Integral
 from typing import Any
 
 from piglet.brains.brain import Brain, Press
+from piglet.files.plain import plain
 from piglet.gameboy import Machine
 from piglet.plugins import Role, WrongAnswer
 
@@ -11,7 +11,8 @@ from piglet.plugins import Role, WrongAnswer
 def _press(press: Any, machine: Machine) -> Press:
     if not isinstance(press, Press):
         raise WrongAnswer(f"chose {press!r:.60}", "return Press(buttons, frames) from choose")
-    if not all(isinstance(value, Integral) for value in press):
+    press = Press(*map(plain, press))
+    if not all(isinstance(value, int) for value in press):
         raise WrongAnswer(f"chose {press!r:.80}", "use whole numbers, such as buttons.A")
     if not 0 <= press.buttons <= 255:
         raise WrongAnswer(f"chose buttons {press.buttons}", "join piglet's buttons with |")

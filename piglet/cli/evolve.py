@@ -27,7 +27,9 @@ def _count(name: str, about: str) -> Any:
 def command(
     rom: options.RomArgument = None,
     out: Annotated[Path, Option(metavar="FILE", help="The policy.")] = Path("policy.json"),
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace the file at --out.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace another run's files, or an edited policy.")
+    ] = False,
     resume: Annotated[bool, Option("--resume", help="Go on breeding the policy at --out.")] = False,
     kind: Annotated[str | None, Option(metavar="|".join(KINDS), help="Default: tree.")] = None,
     goal: options.Goal = None,
@@ -96,18 +98,17 @@ def command(
         "search": search,
     }  # fmt: skip
     flags = {name: value for name, value in flags.items() if value is not None}
+    champions, console = [read_policy(name) for name in seeds or ()], options.parse_model(model)
     if resume:
-        state = run.saved(game, out)
-        for name, value in flags.items():  # The first command may be repeated with --resume.
-            if value != (own := getattr(state.plan, name)):
-                raise PigletError(f"--{name} cannot change with --resume: the run has {own}")
+        state = run.resumed(
+            game, out, flags, seeds=champions, start=start, save=save, model=console
+        )
     else:
-        champions = [read_policy(name) for name in seeds or ()]
         defaults: dict[str, Any] = {"seed": options.new_seed()}
         if champions:
             defaults["kind"] = champions[0].kind
         plan = Plan(**defaults | flags).for_time(seconds)
-        beginning, inputs = read_beginning(game, options.parse_model(model), start, save)
+        beginning, inputs = read_beginning(game, console, start, save)
         for notice in beginning.notices:
             tell(notice)
         state = run.begin(game, plan, champions, beginning, inputs if start else None)
@@ -132,11 +133,11 @@ def command(
             on_generation=view.generation,
             stopping=stop.is_set,
         )
-    files = {"policy": out, "plot": run.plot_path(out)}
+    files = {"policy": out, "plot": report.plot}
     if as_json:
         history = [row._asdict() for row in state.history]
         show_json({**report.policy.about, "kind": state.plan.kind, "history": history, **files})
     else:
-        show_facts(policy_facts(report.policy) | {k.title(): v for k, v in files.items()})
+        show_facts(policy_facts(report.policy) | {k.title(): v for k, v in files.items() if v})
     if not any(row.best > 0 for row in state.history):
         tell("no program made progress; check --goal, raise --patience, or give --start")

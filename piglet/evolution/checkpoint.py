@@ -43,6 +43,7 @@ class Checkpoint:
     parents: list[Scored[Genome]] = field(default_factory=list)  # The best first.
     path: Path | None = field(default=None, compare=False)  # Where it was last read or saved.
     route: Route | None = None  # If the explorer has searched.
+    policies: list[str] = field(default_factory=list)  # Digests of those that it last wrote.
 
 
 class _StoredCheckpoint(Struct):
@@ -57,6 +58,7 @@ class _StoredCheckpoint(Struct):
     state: bytes | None = None
     generations: Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] | None = None
     route: Route | None = None
+    policies: list[str] = []
 
 
 class _StoredParent(Struct):
@@ -87,6 +89,7 @@ def encode_checkpoint(state: Checkpoint) -> bytes:
             for parent in state.parents
         ],
         "route": to_builtins(state.route),
+        "policies": state.policies,
     }
     return json.dumps(values).encode()
 
@@ -114,6 +117,7 @@ def _decode(stored: _StoredCheckpoint, path: Path) -> Checkpoint:
         [_parent(values) for values in stored.parents],
         path.resolve(),
         stored.route,
+        stored.policies,
     )
     cases = {len(parent.scores) for parent in found.parents}
     genomes = [*found.seeds, *(parent.genome for parent in found.parents)]

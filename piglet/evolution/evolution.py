@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from pathlib import Path
 from random import Random
 from statistics import fmean, median
 from typing import Any
@@ -50,6 +51,7 @@ class Report:
     trained: float
     unseen: float
     random: float  # The random brain, on the unseen starts.
+    plot: Path | None = None  # The picture of its fitness, if one was written.
 
 
 class Evolution:
@@ -126,7 +128,8 @@ class Evolution:
         scores = self.score("testing", [genome, None], self.unseen, whole=True, fitted=fitted)
         unseen, random = map(fmean, scores)
         figures = {"trained": champion.fitness, "unseen": unseen, "random": random}
-        return Report(replace(fitted, about=self.policy(genome, figures).about), **figures)
+        policy = replace(fitted, about=self.policy(genome, figures).about)
+        return Report(policy, champion.fitness, unseen, random)
 
     def policy(self, genome: Genome, figures: dict[str, float]) -> Policy:
         plan, rom = self.plan, self.arena.course.rom

@@ -1,30 +1,35 @@
 """What `piglet evolve` does, as functions."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
+from typing import Annotated, Any
 
-from piglet.brains.policy import Policy, encode_policy
+from msgspec import Meta
+
+from piglet.brains.policy import Policy
 from piglet.errors import PigletError
 from piglet.evolution.checkpoint import (
     MAX_GENERATIONS,
     Checkpoint,
     Generation,
     checkpoint_path,
-    encode_checkpoint,
     read_checkpoint,
 )
 from piglet.evolution.evolution import Evolution, Progress, Report
-from piglet.evolution.pictures import fitness_plot
+from piglet.evolution.outputs import Outputs
 from piglet.evolution.plan import Plan
-from piglet.files import kinds
-from piglet.files.output import Output
-from piglet.gameboy import Rom, Start, bundled
-from piglet.pictures.style import encode_png
+from piglet.files.plain import checked
+from piglet.gameboy import Model, Rom, Start, bundled
+from piglet.session.beginning import read_beginning
 
 DEFAULT_GENERATIONS = 20
+
+Generations = Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] | None
+Seconds = Annotated[float, Meta(gt=0)] | None
 
 
 def begin(
@@ -41,14 +46,45 @@ def begin(
     return Checkpoint(plan, rom.sha256, beginning or Start(), opening, [s.genome for s in seeds])
 
 
-def saved(rom: Rom, out: Path) -> Checkpoint:
+def saved(rom: Rom, out: str | Path) -> Checkpoint:
     """The evolution that was writing this policy."""
-    state = _read_saved(out)
-    if state.sha256 != rom.sha256:
-        wanted = bundled.name_of(state.sha256) or "the same one"
-        raise PigletError(
-            f"{checkpoint_path(out)} was bred on another ROM than {rom.title}; name {wanted}"
-        )
+    state = _read_saved(Path(out))
+    _check_rom(rom, state, str(checkpoint_path(Path(out))))
+    return state
+
+
+def resumed(
+    rom: Rom,
+    out: Path,
+    plan: Mapping[str, Any],
+    *,
+    seeds: Sequence[Policy] = (),
+    start: Path | None = None,
+    save: Path | None = None,
+    model: Model | None = None,
+) -> Checkpoint:
+    """The saved evolution. What began it may be given again, but anything different is refused.
+
+    Its scores were earned from its own start, so they would mean nothing from another.
+    """
+    state = saved(rom, out)
+    own = state.beginning
+    own_model: Model = own.model or ("cgb" if rom.colour else "dmg")
+    settings = vars(state.plan) | {"model": own_model}
+    for name, value in {**plan, "model": model or own_model}.items():
+        if value != settings[name]:
+            raise PigletError(f"{name} cannot change on resuming: the run has {settings[name]}")
+    given, inputs = read_beginning(rom, own_model, start, save)
+    for name, changed in (
+        ("start", start and (given.state, inputs) != (own.state, state.opening)),
+        ("save", save and given.save != own.save),
+        ("--from", seeds and [seed.genome for seed in seeds] != state.seeds),
+    ):
+        if changed:
+            raise PigletError(
+                f"{name} cannot change on resuming; leave it out to keep the run's own, "
+                f"or begin a new run with --from {out}"
+            )
     return state
 
 
@@ -64,16 +100,18 @@ def _read_saved(out: Path) -> Checkpoint:
     return read_checkpoint(path)
 
 
-def plot_path(out: Path) -> Path:
-    return out.with_name(f"{out.stem}.fitness.png")
+def _check_rom(rom: Rom, state: Checkpoint, name: str) -> None:
+    if state.sha256 != rom.sha256:
+        wanted = bundled.name_of(state.sha256) or "the same one"
+        raise PigletError(f"{name} was bred on another ROM than {rom.title}; name {wanted}")
 
 
 def evolve(
     rom: Rom,
     state: Checkpoint,
-    out: Path,
+    out: str | Path,
     *,
-    overwrite: bool = True,
+    overwrite: bool = False,
     generations: int | None = None,
     seconds: float | None = None,
     executor: Executor | None = None,
@@ -83,13 +121,15 @@ def evolve(
 ) -> Report:
     """Breeds until there are that many generations in all, time runs out, or `stopping` says so.
 
-    The generation in hand is finished first. Each one is saved, with its leader as the policy.
-    With `overwrite=False`, as in the command, it refuses to replace another evolution's files.
+    The generation in hand is finished first, and each one is saved. Another evolution's files, and
+    a policy that was edited, are replaced only with `overwrite`.
     """
     started = time.monotonic()
+    _check_rom(rom, state, "the evolution")
+    generations = checked("generations", generations, Generations)
+    seconds = checked("seconds", seconds, Seconds)
     if generations or seconds:
-        # A checkpoint with any other number could not be read back.
-        state.generations = min(max(generations, 1), MAX_GENERATIONS) if generations else None
+        state.generations = generations
     else:
         state.generations = state.generations or len(state.history) + DEFAULT_GENERATIONS
 
@@ -98,29 +138,14 @@ def evolve(
         return late or stopping() or len(state.history) >= (state.generations or MAX_GENERATIONS)
 
     with ExitStack() as exits:
-        resume = state.path is not None and state.path == checkpoint_path(out).resolve()
-        # The checkpoint first, since its refusal is the one that offers --resume.
-        checkpoint = exits.enter_context(
-            Output(checkpoint_path(out), kinds.CHECKPOINT, overwrite=overwrite, resume=resume)
-        )
-        policy = exits.enter_context(
-            Output(out, kinds.POLICY, overwrite=overwrite or resume, inputs=[rom.path])
-        )
-        plot = exits.enter_context(Output(plot_path(out), kinds.PICTURE))
-
-        def publish(leader: Policy) -> None:
-            policy.write(encode_policy(leader))
-            plot.write(encode_png(fitness_plot(rom.title, state.history)))
-
+        outputs = Outputs(rom, state, Path(out), overwrite, exits)
         # This is the last step that can refuse an input, so nothing is written before it.
         evolution = exits.enter_context(closing(Evolution(rom, state, executor, progress)))
-        checkpoint.write(encode_checkpoint(state))
-        state.path = checkpoint.target
+        outputs.save()
         while not (state.history and done()):
             evolution.step()
-            checkpoint.write(encode_checkpoint(state))
-            publish(evolution.policy(state.parents[0].genome, {}))
+            outputs.save_leader(evolution.policy(state.parents[0].genome, {}))
             on_generation(state.history)
         report = evolution.finish()
-        publish(report.policy)
-    return report
+        outputs.save_champion(report.policy)
+    return replace(report, plot=outputs.plot)

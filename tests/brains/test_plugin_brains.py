@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from cartridges import written
 
@@ -71,9 +72,17 @@ def test_a_wrong_name_is_explained(name, message, refusal):
 
 
 def test_a_lone_brain_needs_no_class_name_and_may_answer_in_numpy():
-    mine(choosing("Press(machine.memory[0xC000], 2)"))
+    mine(choosing("Press(machine.memory[0xC000], 2.0)"))
     piglet.play(written(), piglet.Settings(agent="random", brain="mine.py"), frames=200, out="s")
     assert len(set(piglet.open_session("s").timeline.buttons)) > 50
+
+
+@pytest.mark.parametrize("number", [np.uint8, np.float32, float])
+def test_a_parameter_takes_a_whole_number_of_any_type(number):
+    name = mine("step = 1\n" + choosing("Press(self.step * 2 // 4)"))
+    settings = piglet.Settings(agent="random", brain=name, parameters={"brain.step": number(200)})
+    piglet.play(written(), settings, frames=10, out="s")
+    assert set(piglet.open_session("s").timeline.buttons) == {100}
 
 
 def test_a_brain_that_raises_loses_no_session(piglet_command):
