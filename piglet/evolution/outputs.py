@@ -115,9 +115,12 @@ def _claim_plot(out: Path, overwrite: bool) -> Output:
     """Takes the next name where a picture is in the way that Piglet cannot tell she drew."""
     paths = _numbered(out, "fitness", ".png")
     while True:
-        with suppress(TakenError):
-            return Output(next(paths), kinds.PICTURE, overwrite=overwrite)
-        overwrite = False
+        path = next(paths)
+        try:
+            return Output(path, kinds.PICTURE, overwrite=overwrite)
+        except TakenError:
+            if overwrite or not path.exists():  # Then another writer has it.
+                raise
 
 
 def _numbered(out: Path, purpose: str, suffix: str) -> Iterator[Path]:
