@@ -18,7 +18,6 @@ import av
 CONNECTED = "connected"
 _SILENCE_MICROSECONDS = 10_000_000
 _PROBATION_SECONDS = 1  # Some servers say yes to any key, and hang up once they have checked it.
-_HUNG_UP = (errno.EIO, errno.EPIPE, errno.ECONNRESET, av.error.ErrorType.EOF.value)
 
 
 def main() -> None:
@@ -59,14 +58,15 @@ def _publish(source: av.container.InputContainer, url: str, options: dict[str, s
 
 def _why_not(error: av.FFmpegError) -> str | None:
     """The cause of a failure to begin. FFmpeg's messages are not quoted: they may hold the key."""
-    message = error.log[-1] if error.log else ""
+    message = str(error.log[-1]) if error.log else ""
     if message.startswith("Server error"):
         return "the server refused the key, which may be wrong or already in use"
     if "handshake" in message:
         return "it does not answer as an RTMP server"
     if message.startswith("Cannot open connection tls") and error.errno == errno.EIO:
         return "no secure connection could be made; its certificate may not be trusted"
-    if not message.startswith("Cannot open connection") and error.errno in _HUNG_UP:
+    hung_up = isinstance(error, EOFError | ConnectionError) or error.errno == errno.EIO
+    if hung_up and not message.startswith("Cannot open connection"):
         return "the server refused the key or the application, by hanging up"
     return error.strerror
 

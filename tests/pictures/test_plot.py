@@ -22,3 +22,11 @@ def test_on_a_log_scale_each_power_of_ten_is_as_far_from_the_last():
     first, second, third = map(rise_at, (100, 1000, 10_000))
     assert second - first == pytest.approx(third - second, abs=2)
     assert second > first > 0
+
+
+def test_a_greater_value_is_drawn_higher():
+    def row_of(y):
+        image = np.array(line_plot("", {"a": [(0, y), (9, y)]}, "frames", span=(0, 10)))
+        return (image[:, 300] == ImageColor.getrgb(style.SERIES[0])).all(axis=1).argmax()
+
+    assert 0 < row_of(8) < row_of(5) < row_of(2)

@@ -14,9 +14,11 @@ from hypothesis import strategies as st
 from screens import hurried_stage
 
 import piglet
+from piglet.files import MIB
 from piglet.gameboy import FRAME_RATE, Start, load_rom
 from piglet.session.playback import Playback
 from piglet.stream import pace
+from piglet.stream.campaign import Campaign
 from piglet.stream.director import Director, Game, Programme
 from piglet.stream.gauges import ROM_COLUMNS, MemoryMap
 from piglet.stream.live import rerun
@@ -78,6 +80,13 @@ def test_sessions_roll_over_and_the_game_goes_on():
         assert unbroken.checksum() == sessions[-1].checksums["value"][-1]
     for session in sessions:
         piglet.verify(session)
+
+
+@pytest.mark.parametrize("store", [Shelf(megabytes=8), Campaign(Path("c"), 3, None)], ids=type)
+def test_a_session_is_full_at_its_part_of_the_disk(store):
+    with store.begin(load_rom(written()), RANDOM, Start()) as recording:
+        sized = (SimpleNamespace(size=size, play=recording.play) for size in (MIB - 1, MIB))
+        assert [*map(store.is_full, sized)] == [False, True]
 
 
 def test_the_oldest_sessions_go_and_no_other_file():

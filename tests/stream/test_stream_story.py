@@ -82,11 +82,10 @@ def test_viewers_at_the_title_are_taken_to_play_at_once():
     assert len(scenes) < 400
 
 
-def test_a_recap_shows_the_milestones_and_little_between(monkeypatch):
-    monkeypatch.setattr("piglet.stream.narrator._RECAP", 400)
+def test_a_recap_shows_the_milestones_and_little_between():
     recap = told(area(2, 5000))
     scenes = watch((Report(RUN, Status(), told=recap, recap=recap), 5300))
-    assert len(scenes) < 1000
+    assert len(scenes) < 30 * 60  # The recap is 25 s of the run's 88.
     assert (scenes[0].banner, len(scenes[-1].discoveries)) == ("The story so far", 2)
 
 
