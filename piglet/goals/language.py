@@ -16,6 +16,9 @@ from piglet.goals.symbols import Symbol
 MAX_TOKENS = 512
 MAX_DEPTH = 32
 
+# Only code lies below this, and GBDK lists constants as if they were addresses.
+_LOWEST_VARIABLE = 0x100
+
 _Value = Callable[[Machine], int]
 _Banks = dict[Region, int]
 _NO_MACHINE = cast(Machine, None)  # Enough for a value that reads no memory.
@@ -172,10 +175,19 @@ class _Parser:
             self._choose_bank(self._banks, symbol)
             self._respell(_spell(symbol))
             return lambda machine: value
+        if value < _LOWEST_VARIABLE:
+            raise self._mistake(
+                f"the symbol file lists this at the ROM address ${value:04X}, but it may be a "
+                f"constant (write {value} for the number, or [{name}] for the byte)"
+            )
         banks: _Banks = {}
         self._choose_bank(banks, symbol)
-        self._respell(f"[{_spell(symbol)}]")
         self._reads_memory = True
+        if symbol.is_word:
+            self._respell(f"signed({_spell(symbol)}, 2)")
+            decode = READERS["signed"].decode
+            return lambda machine: decode(read_bytes(machine, banks, value, 2), 2)
+        self._respell(f"[{_spell(symbol)}]")
         if banks:
             return lambda machine: read_bytes(machine, banks, value, 1)[0]
         return lambda machine: machine.memory.item(value)

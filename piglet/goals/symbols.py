@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,13 +26,14 @@ class Symbol:
     address: int  # Of a constant, its value.
     is_constant: bool = False
     namesakes: tuple["Symbol", ...] = ()  # Other things that the file calls by the same name.
+    is_word: bool = False  # It is known to hold a signed word, as GB Studio's variables do.
 
 
 _Entries = Iterator[tuple[str, Symbol]]
 
 
 def read_symbols(path: Path) -> dict[str, Symbol]:
-    """C names are listed both with the compiler's leading underscore and without it."""
+    """One file's names, with a C name's leading underscore as the linker wrote it."""
     text = read_text(path, MAX_SYMBOL_FILE, "a symbol file")
     lines = [line[:_MAX_LINE].strip() for line in text.split("\n")]
     # Three linkers write a `.map`, so the content decides, never the file's name.
@@ -48,21 +48,10 @@ def read_symbols(path: Path) -> dict[str, Symbol]:
     meanings |= statics
     if not meanings:
         raise PigletError(f"{path} holds no symbols in RGBDS or GBDK form")
-    symbols = {
+    return {
         name: replace(first, namesakes=tuple(others)) if others else first
         for name, (first, *others) in meanings.items()
     }
-    return {name.removeprefix("_"): symbol for name, symbol in symbols.items()} | symbols
-
-
-def symbols_for(rom: Path, given: Path | None = None) -> dict[str, Symbol]:
-    """From the given file, or else from the first beside the ROM that holds any."""
-    if given is not None:
-        return read_symbols(given)
-    for suffix in (".sym", ".noi", ".map"):
-        with suppress(PigletError):
-            return read_symbols(rom.with_suffix(suffix))
-    return {}
 
 
 _SYM_LABEL = re.compile(rf"(?a)(?P<bank>{_HEX}{{1,4}}):(?P<address>{_HEX}{{1,4}})\s+{_NAME}")
