@@ -2,6 +2,7 @@
 
 import struct
 import time
+from importlib.metadata import version
 
 from piglet.gameboy import emulator, state_format
 from piglet.gameboy.machine import Machine
@@ -13,9 +14,13 @@ _PORTS = range(0xFF00, 0xFF80)
 _KEY0, _KEY1, _BOOTED, _WORK_BANK = 0x4C, 0x4D, 0x50, 0x70
 _COLOUR_MODE, _PLAIN_MODE = 0x80, 0x04
 _VIDEO_BANK, _SPRITES, _PALETTES = 0x2000, 0xA0, 0x40
-_MBC2, _MBC3 = range(0x05, 0x07), range(0x0F, 0x14)
-# White to black, for a plain game on a colour console, where PyBoy keeps no palettes.
-_GREYS = struct.pack("<4H", 0x7FFF, 0x56B5, 0x294A, 0) * 8
+_MBC3 = range(0x0F, 0x14)
+# PyBoy keeps no palettes for a plain game on a colour console, but always shows the background and
+# the sprites in these colours.
+_PLAIN_PALETTES = [
+    struct.pack("<4H", 0x7FFF, 0x1BEF, 0x6180, 0) * 8,
+    struct.pack("<4H", 0x7FFF, 0x421F, 0x1CF2, 0) * 8,
+]
 
 
 def encode_bess(machine: Machine) -> bytes:
@@ -29,11 +34,11 @@ def encode_bess(machine: Machine) -> bytes:
         places += struct.pack("<II", len(buffer), len(buffers))
         buffers += buffer
     blocks = {
-        b"NAME": b"Piglet",
+        b"NAME": f"Piglet {version('piglet-gb')}".encode("ascii"),
         b"INFO": rom.data[0x134:0x144] + rom.data[0x14E:0x150],
         b"CORE": _core(machine, whole, fields) + places,
         b"MBC ": _mapper(fields, rom, bool(footer and footer.high_bank)),
-        b"RTC ": _clock(fields) if rom.has_clock else b"",
+        b"RTC ": machine.clock().encode(int(time.time())) if rom.has_clock else b"",
     }
     packed = (name + struct.pack("<I", len(body)) + body for name, body in blocks.items() if body)
     return buffers + b"".join(packed) + struct.pack("<4sII4s", b"END ", 0, len(buffers), b"BESS")
@@ -78,7 +83,7 @@ def _core(machine: Machine, state: bytes, fields: _Fields) -> bytes:
 
 def _buffers(fields: _Fields, rom: Rom) -> list[bytes]:
     video = fields.data("video RAM and sprites", _VIDEO_BANK + _SPRITES)
-    second, palettes = b"", [_GREYS if fields["colour"] else b""] * 2
+    second, palettes = b"", _PLAIN_PALETTES if fields["colour"] else [b"", b""]
     if fields["colour screen"]:
         second = fields.data("second video RAM", _VIDEO_BANK)
         layers = ("background", "sprite")
@@ -100,7 +105,7 @@ def _mapper(fields: _Fields, rom: Rom, high_bank: bool) -> bytes:
     if rom.is_mbc1:
         low, high = fields["MBC1 low bank bits"], fields["MBC1 high bank bits"]
         writes = {0x2000: low, 0x4000: high, 0x6000: mode}
-    elif kind in _MBC2:
+    elif rom.is_mbc2:
         writes = {0x2100: bank}
     elif kind in _MBC3:
         writes = {0x2000: bank, 0x4000: fields[ram_bank]}
@@ -110,9 +115,3 @@ def _mapper(fields: _Fields, rom: Rom, high_bank: bool) -> bytes:
         return b""
     writes = {0x0000: 0x0A if ram_on else 0} | writes
     return b"".join(struct.pack("<HB", *write) for write in writes.items())
-
-
-def _clock(fields: _Fields) -> bytes:
-    *parts, day_high, stopped, carry = fields.data("cartridge clock", 17)[10:]
-    now = (*parts, day_high | stopped << 6 | carry << 7)
-    return struct.pack("<10IQ", *now, *now, int(time.time()))

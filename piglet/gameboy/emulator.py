@@ -5,6 +5,7 @@ import warnings
 from typing import Any
 
 from piglet.gameboy import state_format
+from piglet.gameboy.mends import LOGO
 from piglet.gameboy.rom import Rom
 from piglet.gameboy.state import LOW_BANKS, ROM_HEADER, Footer, check_state, split_footer, walk
 
@@ -16,7 +17,7 @@ PYBOY_VERSION = "2.8.1"
 CLOCK_LATCH = 0x6000
 _BANK_LOW_BITS, _BANK_HIGH_BIT = 0x2000, 0x3000  # An MBC5's registers.
 _BANK = slice(0x4000, 0x7FFF)  # PyBoy refuses a slice that reaches a bank's end.
-_RAM_BANK = 0x2000
+_ROM_BANK, _RAM_BANK = 0x4000, 0x2000
 _VIDEO_BANK = 0xFF4F  # At power-on it reads FF, except on a colour console.
 _SILENT = 5  # Above INFO, which PyBoy ranks over CRITICAL and prints on standard output.
 Emulator = Any  # PyBoy ships no types.
@@ -29,9 +30,17 @@ def installed_version() -> str:
 
 
 def start_emulator(rom: Rom, colour: bool, save: bytes | None = None) -> Emulator:
+    # PyBoy wires an MBC1 as a multicart only if it starts with the logo in every bank, which no
+    # real cartridge has. So the banks are lent the logo, and then get their own bytes back.
+    data = bytearray(rom.data)
+    lent = range(1, len(data) // _ROM_BANK) if rom.is_multicart else ()
+    for bank in lent:
+        memoryview(data)[bank * _ROM_BANK :][LOGO] = rom.data[LOGO]
     # Given a path, PyBoy would read and write files beside the ROM.
-    emulator = pyboy.PyBoy(io.BytesIO(rom.data), cgb=colour, window="null", log_level=_SILENT)
+    emulator = pyboy.PyBoy(io.BytesIO(data), cgb=colour, window="null", log_level=_SILENT)
     emulator.set_emulation_speed(0)
+    for bank in lent:
+        emulator.memory[bank, LOGO] = memoryview(rom.data)[bank * _ROM_BANK :][LOGO]
     # PyBoy's own loading passes over a cartridge with no battery.
     ram = (save or b"")[: rom.ram_size]
     for bank, start in enumerate(range(0, len(ram), _RAM_BANK)):
@@ -68,6 +77,16 @@ def load_state(emulator: Emulator, rom: Rom, state: bytes) -> None:
     emulator.register_file.PC = reading.values["program counter"]
     if footer and footer.high_bank and _has_high_banks(emulator):
         emulator.memory[_BANK_HIGH_BIT] = 1
+    if rom.is_multicart:
+        map_low_bank(emulator)
+
+
+def map_low_bank(emulator: Emulator) -> None:
+    """States omit which bank an MBC1 maps at 0000, and PyBoy works that out again at any write.
+
+    This write, of the byte that is there already, does nothing else.
+    """
+    emulator.memory[0xA000] = emulator.memory[0xA000]
 
 
 def sync_clock(emulator: Emulator) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.gameboy import addresses, emulator
+from piglet.gameboy.clock import Clock, clock_in, read_clock, set_clock
 from piglet.gameboy.rom import Rom
 from piglet.gameboy.trace import Trace
 
@@ -35,7 +36,7 @@ class Start:
     """What is true before the first frame, besides the ROM."""
 
     model: Model | None = None  # None follows the header.
-    save: bytes | None = None  # Battery-backed RAM.
+    save: bytes | None = None  # Battery-backed RAM. If it is whole, a clock may follow it.
     state: bytes | None = None  # A PyBoy state file.
     notices: tuple[str, ...] = field(default=(), compare=False)  # What was odd in those files.
 
@@ -76,6 +77,8 @@ class Machine(ABC):
         self._pyboy = emulator.start_emulator(rom, self.model == "cgb", start.save)
         # Left to its own destructor, PyBoy prints errors when Python exits.
         weakref.finalize(self, self._pyboy.stop, save=False)
+        if rom.has_clock and (clock := clock_in(start.save or b"", rom.ram_size)):
+            set_clock(self._pyboy, clock)
         if start.state is not None:
             emulator.load_foreign_state(self._pyboy, rom, start.state)
         self._writable = np.zeros(addresses.SIZE, np.uint8)
@@ -217,6 +220,13 @@ class Machine(ABC):
         mapped, size = self.memory[addresses.BANKED_ROM].tobytes(), addresses.BANKED_ROM.start
         banks = range(1, len(self.rom.data) // size)
         return next((bank for bank in banks if self.rom.data.startswith(mapped, bank * size)), 0)
+
+    def clock(self) -> Clock:
+        """The time on the cartridge's clock, which it must have."""
+        snapshot = self.snapshot()
+        clock = read_clock(self._pyboy)
+        self.restore(snapshot)
+        return clock
 
     def take_serial(self) -> bytes:
         """What was sent since the last call. PyBoy keeps under 1 KB, so call it every frame."""

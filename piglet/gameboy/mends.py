@@ -9,11 +9,14 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 TITLE, MAPPER, RAM_SIZE, CHECKSUM, HEADER_END = 0x134, 0x147, 0x149, 0x14D, 0x150
+LOGO = slice(0x104, 0x134)
+MBC1, MULTICART = (1, 2, 3), "wired its MBC1 as a multicart"
 RAM_BANKS = {0: 1, 1: 1, 2: 1, 3: 4, 4: 16, 5: 8}
 
 _BANK = 0x4000
 _NO_MAPPER, _MBC2, _MBC3 = 0x00, 0x05, 0x11
 _MBC2_BANKS = 16
+_MULTICART_GAME = 16 * _BANK  # An MBC1 multicart has room for four games of this size.
 
 # A store to an address by which games switch banks, unless it plainly asks for bank 0 or 1.
 _BANK_SWITCH = re.compile(
@@ -53,10 +56,27 @@ def _fix_upper_bank(data: bytearray) -> None:
     data[MAPPER] = _MBC2
 
 
+def _is_multicart(data: bytearray) -> bool:
+    """No header says so, but the second game begins with a logo of its own."""
+    logo, second = data[LOGO], data[_MULTICART_GAME:][LOGO]
+    is_blank = len(set(logo)) == 1
+    return (
+        data[MAPPER] in MBC1
+        and len(data) == 4 * _MULTICART_GAME
+        and second == logo
+        and not is_blank
+    )
+
+
+def _keep_bytes(data: bytearray) -> None:
+    """This mend is to the wiring, so `emulator.start_emulator` carries it out."""
+
+
 # PyBoy would start without these.
 _OPTIONAL = (
     _Mend("assumed an MBC3 for its banks past 32 KB", _is_too_large_for_no_mapper, _assume_mbc3),
     _Mend("made its bank switches do nothing", _switches_banks_with_no_mapper, _fix_upper_bank),
+    _Mend(MULTICART, _is_multicart, _keep_bytes),
 )
 
 

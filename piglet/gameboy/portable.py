@@ -51,9 +51,7 @@ class PortableMachine(Machine):
             state = with_plain_screen(state)
         emulator.load_state(self._pyboy, self.rom, state)
         if self.rom.is_mbc1:
-            # States omit which bank an MBC1 maps low. It works that out at any write, and
-            # this one, of the byte that is there, does nothing else.
-            self._pyboy.memory[0xA000] = self._pyboy.memory[0xA000]
+            emulator.map_low_bank(self._pyboy)
         self._clock_behind = False
         self._registers_at_crash = None
 

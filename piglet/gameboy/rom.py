@@ -12,18 +12,22 @@ from piglet.gameboy.mends import (
     CHECKSUM,
     HEADER_END,
     MAPPER,
+    MBC1,
+    MULTICART,
     RAM_BANKS,
     RAM_SIZE,
     TITLE,
     header_checksum,
     mend,
 )
+from piglet.gameboy.signatures import format_of
 from piglet.gameboy.unpack import unpack
 
 BUNDLED = bundled.FOLDER
 DEFAULT_GAME = "truffle-trot"
 
-_ENTRY_END, _COLOUR = 0x104, 0x143
+_ENTRY, _ENTRY_END, _COLOUR = 0x100, 0x104, 0x143
+_JUMPS = {0x18, 0xC3, 0xCD}  # A cartridge has four bytes in which to get past its header.
 _SUPPORTED_MAPPERS = {0, 1, 2, 3, 5, 6, 8, 9, *range(0x0F, 0x14), *range(0x19, 0x1F)}
 _OTHER_MAPPERS = {
     **dict.fromkeys((0x0B, 0x0C, 0x0D), "MMM01"),
@@ -36,23 +40,13 @@ _OTHER_MAPPERS = {
 }
 _WITH_BATTERY = {0x03, 0x06, 0x09, 0x0F, 0x10, 0x13, 0x1B, 0x1E}
 _WITH_CLOCK = {0x0F, 0x10}
-_OTHER_FILES = {
-    rb"(?s).{4}\x24\xff\xae\x51.{170}\x96": "a Game Boy Advance ROM, which Piglet cannot play",
-    rb"(?is)(\xef\xbb\xbf)?\s*<(!doctype|html|head|body|\?xml|!--)": "a web page, not a ROM",
-    rb"version https://git-lfs": "a Git LFS pointer, not the ROM itself",
-    rb"7z\xbc\xaf|Rar!|\xfd7zXZ|BZh[1-9]1AY": "an archive that is not zip or gzip; unpack it first",
-    rb"NES\x1a": "a NES ROM, which Piglet cannot play",
-    rb"\x89PNG|GIF8[79]a|\xff\xd8\xff[\xe0\xe1]|%PDF": "a picture or document, not a ROM",
-    rb"\x00\x05\x16\x07": "a macOS resource file, not the ROM itself",
-    rb"\x89PIGLET": "a Piglet session, not a ROM",
-    rb"[\t\n\r -~]+\Z": "a text file, not a ROM",
-}
 
 
 @dataclass(frozen=True, repr=False)
 class Rom:
     data: bytes  # Mended.
     sha256: str  # Of the unpacked file, before mending.
+    sha1: str  # Likewise. BizHawk names a ROM by this.
     source: str  # An absolute path, or a bundled game's name.
     mends: tuple[str, ...] = ()
 
@@ -77,12 +71,20 @@ class Rom:
 
     @property
     def is_mbc1(self) -> bool:
-        return self.data[MAPPER] in (1, 2, 3)
+        return self.data[MAPPER] in MBC1
+
+    @property
+    def is_multicart(self) -> bool:
+        return MULTICART in self.mends
+
+    @property
+    def is_mbc2(self) -> bool:
+        return self.data[MAPPER] in (5, 6)
 
     @property
     def has_ram(self) -> bool:
         """An MBC2 has its own, which the header does not count."""
-        return bool(self.data[RAM_SIZE]) or self.data[MAPPER] in (5, 6)
+        return bool(self.data[RAM_SIZE]) or self.is_mbc2
 
     @property
     def ram_size(self) -> int:
@@ -107,10 +109,18 @@ def load_rom(source: str | Path = DEFAULT_GAME, *, mends: Collection[str] | None
 
 
 def rom_from_bytes(original: bytes, source: str, mends: Collection[str] | None = None) -> Rom:
-    _refuse_other_files(original, source)
-    _refuse_other_mappers(original.ljust(HEADER_END, b"\0"), source)
+    mapper = original.ljust(HEADER_END, b"\0")[MAPPER]
+    # Whatever a session was played on has to open again, even if a new play would refuse it.
+    if mends is None or mapper not in _SUPPORTED_MAPPERS:
+        _refuse_other_files(original, source)
+    if mapper not in _SUPPORTED_MAPPERS:
+        name = _OTHER_MAPPERS.get(mapper, "unknown")
+        raise PigletError(
+            f"{source} needs the mapper {mapper:02X} ({name}), which is not supported"
+        )
     data, done = mend(original, mends)
-    return Rom(data, hashlib.sha256(original).hexdigest(), source, done)
+    sha256, sha1 = hashlib.sha256(original).hexdigest(), hashlib.sha1(original).hexdigest()
+    return Rom(data, sha256, sha1, source, done)
 
 
 def _has_logo(data: bytes) -> bool:
@@ -120,18 +130,14 @@ def _has_logo(data: bytes) -> bool:
 def _refuse_other_files(data: bytes, source: str) -> None:
     if _has_logo(data):
         return
-    for signature, kind in _OTHER_FILES.items():
-        if re.match(signature, data[:4096]):
-            raise PigletError(f"{source} is {kind}")
+    if kind := format_of(data):
+        raise PigletError(f"{source} is {kind}, not a Game Boy ROM")
+    if re.fullmatch(rb"[\t\n\r -~]+", data[:4096]):
+        raise PigletError(f"{source} is a text file, not a Game Boy ROM")
     if len(data) < _ENTRY_END:
         raise PigletError(f"{source} has only {len(data)} bytes, too few for a Game Boy ROM")
-
-
-def _refuse_other_mappers(data: bytes, source: str) -> None:
-    mapper = data[MAPPER]
-    if mapper in _SUPPORTED_MAPPERS:
-        return
-    if not _has_logo(data) and data[CHECKSUM] != header_checksum(data):
+    header = data[:HEADER_END].ljust(HEADER_END, b"\0")
+    # Some homebrew has neither the logo nor the checksum, but all of it jumps to its code.
+    could_run = header[MAPPER] in _SUPPORTED_MAPPERS and _JUMPS & set(header[_ENTRY:_ENTRY_END])
+    if header[CHECKSUM] != header_checksum(header) and not could_run:
         raise PigletError(f"{source} is not a Game Boy ROM: it has no valid header")
-    name = _OTHER_MAPPERS.get(mapper, "unknown")
-    raise PigletError(f"{source} needs the mapper {mapper:02X} ({name}), which is not supported")

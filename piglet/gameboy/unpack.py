@@ -17,7 +17,7 @@ MAX_ROM = 8 * MIB
 MAX_CANDIDATES = 32
 _SUFFIXES = {".gb", ".gbc", ".cgb", ".sgb", ".dmg"}
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_GZIP = b"\x1f\x8b\x08"
+GZIP = b"\x1f\x8b\x08"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, lzma.LZMAError,
     EOFError, OSError, RuntimeError, ValueError, OverflowError,
@@ -35,7 +35,7 @@ def unpack(path: Path) -> bytes:
             return _choose(opened, path, member)
     if member:
         raise PigletError(f"{path} is not a zip archive, so it cannot hold {member}")
-    if data.startswith(_GZIP):
+    if data.startswith(GZIP):
         with unpacking(path):
             return _bounded(gzip.GzipFile(fileobj=io.BytesIO(data)), path)
     return data

@@ -8,6 +8,7 @@ from typing import Literal
 from piglet.errors import PigletError
 from piglet.files import MIB, decode_text, read_bytes
 from piglet.gameboy import Model, Rom, Start
+from piglet.gameboy.signatures import format_of
 from piglet.gameboy.state import (
     LOW_BANKS,
     ROM_HEADER,
@@ -16,11 +17,14 @@ from piglet.gameboy.state import (
     seems_foreign,
     split_footer,
 )
+from piglet.gameboy.unpack import GZIP
 from piglet.session import bizhawk, chunks
-from piglet.session.inputs import MAX_INPUTS, parse_inputs
+from piglet.session.inputs import MAX_INPUTS, parse_inputs, read_needs
 from piglet.session.saves import fit_save, has_save_size
 
-_Kind = Literal["session", "zip archive", "ROM", "text file", "battery save", "PyBoy state"]
+_Kind = Literal[
+    "session", "foreign", "zip archive", "ROM", "text file", "battery save", "PyBoy state"
+]
 
 _LOGO, _LOGO_START = b"\xce\xed\x66\x66", 0x104
 _TITLE_LENGTH = 11  # The part of the header that is a title on every cartridge.
@@ -30,15 +34,22 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 def read_beginning(
     rom: Rom, model: Model | None, start_from: Path | None, save: Path | None
 ) -> tuple[Start, bytes]:
-    """The start, and the inputs to play first. Files are recognised by their content."""
-    colour = model == "cgb" if model else rom.colour
+    """The start, and the inputs to play first. Files are recognised by their content.
+
+    If no model is given, inputs are played on the one that they say they were recorded on.
+    """
     ram, notices = _read_save(save, rom) if save else (None, [])
-    state, inputs = None, b""
+    state, inputs, recorded_on = None, b"", None
     if start_from is not None:
         data = read_bytes(start_from, MAX_INPUTS, "an inputs file or a state")
         match _kind_of(data):
             case "session":
                 raise PigletError(f"{start_from} is a session; go on with --resume, or export it")
+            case "foreign":
+                raise PigletError(
+                    f"{start_from} is {_foreign_format(data)}; Piglet starts only from an inputs "
+                    "file, a BizHawk movie or a PyBoy state"
+                )
             case "battery save":
                 raise PigletError(f"{start_from} looks like a battery save; use --save")
             case "ROM":
@@ -46,6 +57,7 @@ def read_beginning(
             case "PyBoy state":
                 if save is not None:
                     raise PigletError("a state holds the battery save too, so give only one")
+                colour = model == "cgb" if model else rom.colour
                 state, notices = data, _vet_state(data, rom, colour, start_from)
             case "zip archive":
                 movie = bizhawk.read_movie(data, start_from)
@@ -54,9 +66,19 @@ def read_beginning(
                     ram, notices = _movie_save(movie, rom, start_from)
                 elif movie.starts_from_save:
                     notices.append(f"{save} is used in place of the save in {start_from}")
-                notices += _movie_notices(movie, rom, colour, start_from)
+                # Some movies that Piglet exported name a mended ROM by its mended bytes.
+                if movie.rom_sha1 not in (None, rom.sha1, hashlib.sha1(rom.data).hexdigest()):
+                    notices.append(
+                        f"{start_from} was recorded with a ROM other than this {rom.title}"
+                    )
+                recorded_on = movie.model
             case _:
                 inputs = parse_inputs(data, start_from)
+                recorded_on = _vet_inputs(data, start_from, has_save=save is not None)
+    if model and recorded_on not in (None, model):
+        notices.append(f"{start_from} was recorded with --model {recorded_on}, not {model}")
+    if model is None and recorded_on != ("cgb" if rom.colour else "dmg"):
+        model = recorded_on
     return Start(model, ram, state, tuple(notices)), inputs
 
 
@@ -68,6 +90,8 @@ def _kind_of(data: bytes) -> _Kind | None:
         return "zip archive"
     if data.startswith(_LOGO, _LOGO_START):
         return "ROM"
+    if _foreign_format(data):
+        return "foreign"
     text = decode_text(data[:MIB])
     # Blank RAM can be one printable byte over and over, but that has no lines.
     if "\n" in text and not _CONTROL_CHARACTER.search(text):
@@ -77,13 +101,33 @@ def _kind_of(data: bytes) -> _Kind | None:
     return "PyBoy state" if looks_like_state(data) else None
 
 
+def _foreign_format(data: bytes) -> str | None:
+    """VisualBoyAdvance's states are among the gzip files."""
+    return "a gzip archive" if data.startswith(GZIP) else format_of(data)
+
+
 def _read_save(path: Path, rom: Rom) -> tuple[bytes, list[str]]:
     data = read_bytes(path, MIB, "a battery save")
     kind = _kind_of(data)
     if kind in ("battery save", None):
         return fit_save(data, rom, str(path))
+    if kind == "foreign":
+        raise PigletError(f"{path} is {_foreign_format(data)}, not a battery save")
     hint = "; use --from" if kind == "PyBoy state" else ""
     raise PigletError(f"{path} is a {kind}, not a battery save{hint}")
+
+
+def _vet_inputs(data: bytes, path: Path, has_save: bool) -> Model | None:
+    """Refuses inputs that would play another run than their own, and gives their model."""
+    needs = read_needs(data)
+    if needs.earlier:
+        raise PigletError(
+            f"{path} does not begin at power-on: it needs {needs.earlier} that came before it; "
+            "to play it from power-on anyway, delete its # Needs line"
+        )
+    if needs.save and not has_save:
+        raise PigletError(f"{path} was played with a battery save; give that with --save")
+    return needs.model
 
 
 def _vet_state(state: bytes, rom: Rom, colour: bool, path: Path) -> list[str]:
@@ -114,13 +158,3 @@ def _movie_save(movie: bizhawk.Movie, rom: Rom, path: Path) -> tuple[bytes, list
             f"{path} starts from a battery save that is missing or compressed; give it with --save"
         )
     return fit_save(movie.save, rom, f"the save in {path}")
-
-
-def _movie_notices(movie: bizhawk.Movie, rom: Rom, colour: bool, path: Path) -> list[str]:
-    notices = []
-    if movie.colour and not colour:
-        notices.append(f"{path} was recorded on a Game Boy Color; try --model cgb")
-    # The hash is of the file, which a mended ROM no longer matches.
-    if movie.rom_sha1 and not rom.mends and movie.rom_sha1 != hashlib.sha1(rom.data).hexdigest():
-        notices.append(f"{path} was recorded with a ROM other than this {rom.title}")
-    return notices

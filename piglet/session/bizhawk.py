@@ -8,13 +8,16 @@ from pathlib import Path
 
 from piglet.errors import PigletError
 from piglet.files import MIB, decode_text
+from piglet.gameboy import Model
 from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.unpack import unpacking
 
 SIGNATURE = b"PK\x03\x04"
 MAX_LOG = 128 * MIB
+CONSOLE_MODES: dict[Model, int] = {"dmg": 1, "cgb": 2}  # As the Gambatte core numbers them.
 
 _HEADER, _LOG, _SAVE = "Header.txt", "Input Log.txt", "MovieSaveRam.bin"
+_SETTINGS, _STATES = "SyncSettings.json", ("Core.bin", "Core.bin.zst", "CoreText.txt")
 _PLATFORMS = ("GB", "GBC", "SGB")
 _SUBFRAME_COLUMNS = ("input length", "input cycle")
 _ZSTANDARD = b"\x28\xb5\x2f\xfd"
@@ -27,17 +30,25 @@ class Movie:
     log: bytes
     starts_from_save: bool
     save: bytes | None  # None if it is missing, or packed with Zstandard as some versions do.
-    colour: bool  # Whether it says that it was recorded on a Game Boy Color.
+    model: Model | None  # None if it leaves that to the cartridge.
     rom_sha1: str | None
 
 
 def read_movie(data: bytes, path: Path) -> Movie:
     with unpacking(path), zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if _LOG not in archive.namelist():
+        names = set(archive.namelist())
+        # A state that was saved during a movie has the log too, but not what the movie began from.
+        if _HEADER not in names and names.intersection(_STATES):
+            raise PigletError(f"{path} is a BizHawk savestate, which PyBoy cannot load")
+        if _LOG not in names:
             raise PigletError(f"{path} is a zip archive, but not a BizHawk movie")
         lines = decode_text(_member(archive, _HEADER, MIB, path)).splitlines()
         header = {key: value for key, _, value in (line.strip().partition(" ") for line in lines)}
         flags = {key for key, value in header.items() if value.lower() in ("true", "1")}
+        if header.get("MovieVersion") == "Retro":
+            raise PigletError(
+                f"{path} is a Gym Retro movie, which starts from a state that PyBoy cannot load"
+            )
         platform = header.get("Platform", "GB")
         if platform not in _PLATFORMS:
             raise PigletError(f"{path} is a movie for {platform[:20]!r}, not for one Game Boy")
@@ -47,15 +58,22 @@ def read_movie(data: bytes, path: Path) -> Movie:
                 "record it from power-on or from SaveRAM"
             )
         save = _member(archive, _SAVE, MIB, path)
+        colour = platform == "GBC" or "IsCGBMode" in flags
         # Some versions put an MD5 or a CRC under this key.
         sha1 = re.fullmatch("(?:sha1:)?([0-9a-f]{40})", header.get("SHA1", "").lower())
         return Movie(
             log=_member(archive, _LOG, MAX_LOG, path),
             starts_from_save="StartsFromSaveRam" in flags,
             save=save if save and not save.startswith(_ZSTANDARD) else None,
-            colour=platform == "GBC" or "IsCGBMode" in flags,
+            model="cgb" if colour else _forced_model(_member(archive, _SETTINGS, MIB, path)),
             rom_sha1=sha1[1] if sha1 else None,
         )
+
+
+def _forced_model(settings: bytes) -> Model | None:
+    """BizHawk's other cores number their modes differently."""
+    mode = re.search(rb'GambatteSyncSettings.{0,999}?"ConsoleMode": ?(\d)', settings)
+    return next((m for m, number in CONSOLE_MODES.items() if mode and int(mode[1]) == number), None)
 
 
 def _member(archive: zipfile.ZipFile, name: str, limit: int, path: Path) -> bytes:

@@ -1,11 +1,14 @@
 """The inputs file: one line a frame from power-on. BizHawk's input log is read too."""
 
 import io
+import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from piglet.errors import PigletError, printable
-from piglet.files import decode_text
+from piglet.files import MIB, decode_text
+from piglet.gameboy import Model
 from piglet.gameboy.buttons import LETTERS, spell
 from piglet.session import bizhawk
 
@@ -13,6 +16,25 @@ MAX_INPUTS = bizhawk.MAX_LOG
 
 _SPELLINGS = [spell(buttons) for buttons in range(256)]
 _BUTTONS = {spelling: buttons for buttons, spelling in enumerate(_SPELLINGS)}
+
+
+class Needs(NamedTuple):
+    """What the `# Needs` comments of an inputs file say that its run began with."""
+
+    model: Model | None
+    save: bool
+    earlier: str | None  # A state or frames that came before it, in the comment's words.
+
+
+def read_needs(data: bytes) -> Needs:
+    text = decode_text(data[:MIB])
+    model = re.search(r"(?m)^# Needs the model (dmg|cgb)\b", text)
+    earlier = re.search(r"(?m)^# Needs (the (starting )?state|the \d{1,12} frames) that", text)
+    return Needs(
+        ("cgb" if model[1] == "cgb" else "dmg") if model else None,
+        re.search(r"(?m)^# Needs the battery save that", text) is not None,
+        earlier[1] if earlier else None,
+    )
 
 
 def format_inputs(inputs: bytes, comments: Iterable[str] = ()) -> str:

@@ -59,6 +59,11 @@ REFUSED = {
     "unpacks to over 8 MiB": gzip.compress(bytes(9 * MIB)),
     "over 8 MiB": zipped(**{"a.gb": bytes(9 * MIB)}),
     "cannot unpack": zipped(**{"a.gb": GOOD})[:-30],
+    "Analogue Pocket": GOOD[:0x104] + b"\x01\x10\xce\xef" + GOOD[0x108:],
+    "an IPS patch": b"PATCH\0\x40\0\x0f\xa0" + bytes(4000) + b"EOF",
+    "a BPS patch": b"BPS1" + bytes(4000),
+    "a BESS save state": bytes(4000) + b"END " + bytes(8) + b"BESS",
+    "no valid header": bytes(0x8000),  # Such as a battery save.
     "too few": b"\x01\x02\x03",
 }
 
@@ -80,6 +85,11 @@ def test_an_odd_rom_plays_with_one_notice_and_is_left_alone(case, piglet_command
 def test_what_is_no_rom_gets_one_line_that_names_the_cause(cause, refusal):
     assert cause in refusal("play", written(REFUSED[cause]))
     assert not Path("savestates").exists()
+
+
+@pytest.mark.parametrize("cause", ["Analogue Pocket", "an IPS patch", "no valid header"])
+def test_a_file_that_a_session_was_played_on_opens_again(cause):
+    assert load_rom(written(REFUSED[cause]), mends=[]).data[:8] == REFUSED[cause][:8]
 
 
 def test_a_folder_and_a_missing_file_are_named(refusal):

@@ -1,5 +1,6 @@
 """What --from and --save take, what they remark on, and what they refuse."""
 
+import gzip
 import hashlib
 import zipfile
 from pathlib import Path
@@ -32,19 +33,21 @@ def stock_state_of(rom, frames=BOOT_FRAMES):
     return split_footer(state_of(rom, frames))[0]
 
 
-def begin(rom=GAME, start_from=None, save=None):
+def begin(rom=GAME, start_from=None, save=None, model=None):
     paths = []
     for name, data in (("from.bin", start_from), ("save.bin", save)):
         if data is not None:
             Path(name).write_bytes(data)
         paths.append(None if data is None else Path(name))
-    return read_beginning(rom, None, *paths)
+    return read_beginning(rom, model, *paths)
 
 
-def movie(header="Platform GB", key=KEY, rows="|...R.....|\r\n" * 5, save=None):
+def movie(header="Platform GB", key=KEY, rows="|...R.....|\r\n" * 5, save=None, **members):
     with zipfile.ZipFile("a.bk2", "w") as archive:
         archive.writestr("Header.txt", f"{header}\r\n")
         archive.writestr("Input Log.txt", f"[Input]\r\nLogKey:{key}\r\n{rows}[/Input]\r\n")
+        for name, data in members.items():
+            archive.writestr(name, data)
         if save:
             archive.writestr("MovieSaveRam.bin", save)
     return Path("a.bk2").read_bytes()
@@ -66,6 +69,59 @@ def movie(header="Platform GB", key=KEY, rows="|...R.....|\r\n" * 5, save=None):
 def test_a_file_that_is_no_start_is_named_for_what_it_is(data, cause):
     with pytest.raises(PigletError, match=cause):
         begin(start_from=data)
+
+
+@pytest.mark.parametrize("option", ["start_from", "save"])
+@pytest.mark.parametrize(
+    ("data", "name"),
+    [
+        (bytes(20_000) + b"END " + bytes(8) + b"BESS", "a BESS save state"),
+        (b"VBM\x1a\x01".ljust(512, b"\0"), "a VisualBoyAdvance movie"),
+        (gzip.compress(RAM), "a gzip archive"),
+        (b"RASTATE\x01" + bytes(20_000), "a RetroArch save state"),
+        (b"PATCH" + bytes(20_000), "an IPS patch"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_another_program_s_file_is_refused_by_the_name_of_its_format(option, data, name):
+    with pytest.raises(PigletError, match=f"is {name}"):
+        begin(**{option: data})
+
+
+def test_a_bizhawk_state_is_no_movie_though_it_has_a_log():
+    with zipfile.ZipFile("a.State", "w") as archive:
+        archive.writestr("Core.bin", b"state")
+        archive.writestr("Input Log.txt", "|...R.....|\n")
+    with pytest.raises(PigletError, match="is a BizHawk savestate"):
+        begin(start_from=Path("a.State").read_bytes())
+
+
+def test_inputs_are_played_on_the_model_that_they_need():
+    inputs = b"# Needs the model cgb (in PyBoy, cgb=True)\r\n...R....\r\n"
+    assert begin(start_from=inputs) == (Start("cgb"), bytes([RIGHT]))
+    start, _ = begin(start_from=inputs, model="dmg")
+    assert start.model == "dmg" and "recorded with --model cgb" in start.notices[0]
+
+
+def test_exported_inputs_are_refused_without_what_their_run_began_with():
+    rom, settings = written(GAME.data), piglet.Settings(agent="random")
+    Path("a.sav").write_bytes(RAM)
+    Path("a.state").write_bytes(state_of(GAME))
+
+    def exported(name, start=0, **given):
+        piglet.play(rom, settings, frames=20, out=f"{name}.piglet", **given)
+        piglet.export(piglet.open_session(f"{name}.piglet"), f"{name}.txt", start=start)
+        return Path(f"{name}.txt").read_bytes()
+
+    with_save = exported("save", save="a.sav")
+    assert len(begin(start_from=with_save, save=RAM)[1]) == 20
+    for inputs, cause in (
+        (with_save, "give that with --save"),
+        (exported("state", start_from="a.state"), "needs the starting state"),
+        (exported("part", start=5), "needs the 5 frames"),
+    ):
+        with pytest.raises(PigletError, match=cause):
+            begin(start_from=inputs)
 
 
 def test_inputs_with_the_size_of_a_save_are_inputs():
@@ -115,8 +171,9 @@ def test_a_damaged_state_inside_a_session_is_refused(refusal, monkeypatch):
         (GAME, b"\x42" * 0x8000, b"\x42" * 0x8000, None),
         (GAME, RAM[:0x2000], RAM[:0x2000], "may not be this game's"),
         (GAME, RAM[:1000], RAM[:1000], "may not be this game's"),
-        (as_rom(KINDS["clock"]), RAM + b"\1" * 44, RAM, "clock at the end of save.bin is dropped"),
-        (as_rom(cartridge(mapper=0x10, ram=1)), RAM[:0x800] + b"\1" * 48, RAM[:0x800], "dropped"),
+        (GAME, RAM + b"\1" * 44, RAM, "the cartridge of TEST has none"),
+        (as_rom(cartridge(mapper=3, ram=2)), RAM[:256], RAM[:256], "may not be this game's"),
+        (as_rom(cartridge(mapper=0x10, ram=1)), RAM[:0x800] + b"\1" * 48, RAM[:0x800], None),
         (as_rom(cartridge(mapper=2, ram=2)), RAM[:0x800], RAM[:0x800], "no battery"),
     ],
     ids=lambda value: len(value) if isinstance(value, bytes) else None,
@@ -160,6 +217,7 @@ def test_a_movie_brings_its_save_unless_another_is_given():
     ("parts", "cause"),
     [
         ({"header": "Platform GB\r\nStartsFromSavestate True"}, "BizHawk savestate"),
+        ({"header": "MovieVersion Retro\nPlatform GameBoy"}, "a Gym Retro movie"),
         ({"header": "Platform NES"}, "movie for 'NES'"),
         ({"header": "StartsFromSaveRam True"}, "give it with --save"),
         ({"header": "StartsFromSaveRam True", "save": b"\x28\xb5\x2f\xfd.."}, "compressed"),
@@ -178,9 +236,22 @@ def test_what_piglet_cannot_do_with_a_movie_is_named(parts, cause):
     [
         (f"SHA1 {hashlib.sha1(GAME.data).hexdigest().upper()}\r\nStartsFromSavestate False", None),
         (f"SHA1 {'0' * 40}", "a ROM other than"),
-        ("Platform GB\r\nIsCGBMode 1", "--model cgb"),
     ],
 )
-def test_a_movie_of_another_rom_or_model_gets_a_notice(header, notice):
+def test_a_movie_of_another_rom_gets_a_notice(header, notice):
     start, _ = begin(start_from=movie(header))
     assert [notice in text for text in start.notices] == ([True] if notice else [])
+
+
+def test_a_movie_of_another_rom_gets_a_notice_even_if_this_one_is_mended():
+    short = as_rom(KINDS["dmg"][:-1])
+    own = f"SHA1 {hashlib.sha1(KINDS['dmg'][:-1]).hexdigest()}"
+    assert begin(short, movie(own))[0].notices == ()
+    assert "a ROM other than" in begin(short, movie(f"SHA1 {'0' * 40}"))[0].notices[0]
+
+
+def test_a_movie_is_played_on_the_model_that_it_was_recorded_on():
+    assert begin(start_from=movie("Platform GB\r\nIsCGBMode 1"))[0].model == "cgb"
+    plain = {"SyncSettings.json": '{"o":{"$type":"Gameboy+GambatteSyncSettings","ConsoleMode":1}}'}
+    assert begin(as_rom(KINDS["cgb"]), movie(**plain))[0].model == "dmg"
+    assert begin(as_rom(KINDS["cgb"]), movie())[0].model is None
