@@ -1,11 +1,13 @@
 """ROMs whose header says that they have no mapper, and sessions from before they were mended."""
 
+from dataclasses import replace
+
 import pytest
 from cartridges import BOOT_FRAMES, as_rom, cartridge, written
 
 import piglet
 from piglet import PigletError, Settings, open_session
-from piglet.gameboy import load_rom, mends, power_on
+from piglet.gameboy import load_rom, power_on
 
 SHOW_BANK = " FA 00 50 EA 10 C0"  # Each bank is filled with its number.
 SWITCHES = {
@@ -57,14 +59,14 @@ def test_a_rom_that_needs_no_mend_gets_none(data):
     ],
     ids=["small", "large"],
 )
-def test_a_session_replays_with_the_mends_that_it_was_recorded_with(data, words, monkeypatch):
+def test_a_session_replays_with_the_mends_that_it_was_recorded_with(data, words):
     rom, settings = written(data[:-1]), Settings(agent="random")
     piglet.play(rom, settings, frames=200, out="new.piglet")
-    with monkeypatch.context() as earlier:
-        earlier.setattr(mends, "_OPTIONAL", ())
-        piglet.play(rom, settings, frames=200, out="old.piglet")
-        with pytest.raises(PigletError, match="upgrade Piglet"):
-            piglet.verify(open_session("new.piglet"))
+    unmended = load_rom(rom, mends=[])
+    piglet.play(unmended, settings, frames=200, out="old.piglet")
+    piglet.play(replace(unmended, mends=("a later mend",)), settings, frames=5, out="later.piglet")
+    with pytest.raises(PigletError, match="upgrade Piglet"):
+        piglet.verify(open_session("later.piglet"))
     old, new = open_session("old.piglet"), open_session("new.piglet")
     # Sessions store these words.
     padded = f"padded from {len(data) - 1:,} bytes to {len(data) // 1024} KB"
