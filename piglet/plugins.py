@@ -56,8 +56,6 @@ class Role(Generic[_Part]):
         *rest: object,
     ) -> _Part:
         """A name must come from the user, since it may run a file."""
-        if inspect.isfunction(part):  # A factory does as well as a class.
-            return part(settings, *rest)
         kind = self.find(part, ours)
         if isinstance(part, str) and part not in ours:
             kind = self.guarded(kind, part)

@@ -46,7 +46,12 @@ def test_pixels_show_the_game_and_novelty_is_the_default_reward():
         steps = [env.step(0) for _ in range(40)]
         assert np.array_equal(steps[-1][0], env.render())
     assert len(np.unique(steps[-1][0])) > 8
-    assert sum(step[1] for step in steps) > 0
+    rewards = {}
+    for interest in ("novelty", "changes"):
+        with gymnasium.make(ID, interest=interest) as env:
+            env.reset(seed=0)
+            rewards[interest] = [env.step(0)[1] for _ in steps]
+    assert [step[1] for step in steps] == rewards["novelty"] != rewards["changes"]
 
 
 def test_a_crash_ends_the_episode(booted):

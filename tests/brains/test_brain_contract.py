@@ -11,6 +11,7 @@ from policies import write_policy
 import piglet
 from piglet.agent import Agent, Play
 from piglet.agent.agents import BACKTRACKERS
+from piglet.brains.bred import PolicyBrain
 from piglet.brains.network import Network, WiredNetwork, Wiring
 from piglet.brains.policy import Policy
 from piglet.brains.registry import BRAINS
@@ -64,6 +65,15 @@ def test_a_resumed_session_equals_an_unbroken_one(brain):
     whole, parts = map(piglet.open_session, ["whole.piglet", "parts.piglet"])
     assert parts.timeline == whole.timeline
     piglet.verify(parts)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_policy_varies_a_try_only_after_one_that_failed(seed):
+    brain = PolicyBrain(Settings(), Random(seed), Policy(read_tree(LANGUAGE, "(press select)")))
+    with power_on(as_rom(cartridge())) as machine:
+        for paid, varies in ((1, False), (0, True)):
+            brain.begin_try(paid)
+            assert (len({brain.choose(machine) for _ in range(25)}) > 1) == varies
 
 
 def test_it_plays_on_after_the_game_crashes():

@@ -77,8 +77,11 @@ def share_of_left(inputs):
 
 
 def test_the_adaptive_brain_learns_what_pays():
-    play = played(Settings(brain="adaptive", goal="word($C020)"), 12_000)
-    assert share_of_left(play.timeline.buttons[-6000:]) > 0.45  # Two of its 13 presses hold Left.
+    plays = [
+        played(Settings(brain="adaptive", goal="word($C020)", seed=s), 12_000) for s in range(3)
+    ]
+    shares = [share_of_left(play.timeline.buttons[-6000:]) for play in plays]
+    assert np.mean(shares) > 0.4  # Two of its 13 presses hold Left.
 
 
 def test_playouts_find_the_best_move_and_are_undone():

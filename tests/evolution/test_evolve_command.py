@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 from cartridges import as_rom, cartridge, crasher, written
 from PIL import Image
@@ -62,12 +63,17 @@ def evolution(data=GAME, **changes):
 
 @pytest.mark.parametrize(("kind", "selection"), [("tree", "tournament"), ("network", "lexicase")])
 def test_it_learns_to_react(kind, selection):
-    with evolution(kind=kind, selection=selection, population=24, frames=170, starts=4) as breeding:
-        for _ in range(6):
-            breeding.step()
-        report = breeding.finish()
-    assert report.unseen > 105  # Holding either direction earns 85 of the 170.
-    assert report.random < 70
+    plan = {"kind": kind, "selection": selection, "population": 24, "frames": 170, "starts": 4}
+    figures = []
+    for seed in range(3):
+        with evolution(seed=seed, **plan) as breeding:
+            first, *_, last = (breeding.step().best for _ in range(6))
+            report = breeding.finish()
+        figures.append((last - first, report.unseen, report.random))
+    gain, unseen, random = np.mean(figures, axis=0)
+    assert gain > 10
+    assert unseen > 105  # Holding either direction earns 85 of the 170.
+    assert random < 70
 
 
 @pytest.mark.parametrize(
