@@ -52,6 +52,7 @@ class Summary:
     milestone_frames: int = 0  # Of the best run, that were read for them.
     score_goal: str | None = None  # The `goal` that would chase the score, if one was found.
     dropped_frames: int = 0  # Of the whole session's, that went as dead ends.
+    earlier_best_runs: int = 0  # Those of earlier plays that are kept beside this one.
 
 
 @noting_inputs()
@@ -169,6 +170,20 @@ def _write_sheet(session: Path, picture: bytes, overwrite: bool) -> Path:
     return path
 
 
+def _require_avoid_to_have_counted(recording: Recording) -> None:
+    game, avoid = recording.play, recording.play.agent.avoid
+    if avoid is None or game.avoid_has_counted:
+        return
+    for run in recording.best_runs:  # Another worker or an earlier play may have got further.
+        game.history.visit(run.moment)
+        if not avoid(game.machine):
+            return
+    raise PigletError(
+        f"--avoid '{avoid.text}' held at the start and on every frame since, so it never counted; "
+        f"check it, or play on with --resume {recording.path}"
+    )
+
+
 def _run(
     recording: Recording,
     frames: int | None,
@@ -196,6 +211,7 @@ def _run(
     with Chronicle(rom, recording.start) as chronicle:
         followers = [Follower(chronicle, tell, _STORY_SHARE)] if readers else []
         recording.run(frames, seconds, [*followers, *listeners], workers)
+        _require_avoid_to_have_counted(recording)
         chronicle.read(game.timeline.inputs(game.best), quick_frames())
         story = chronicle.story()
         picture = encode_png(story_sheet(billing(rom).title, chronicle, story))
@@ -224,4 +240,5 @@ def _run(
         milestone_frames=story.frames,
         score_goal=story.score_goal or climbed_goal(game),
         dropped_frames=game.timeline.dropped,
+        earlier_best_runs=sum(run.moment != game.best for run in recording.best_runs),
     )

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from clusters import DaskCluster
@@ -35,6 +36,22 @@ def pytest_runtest_makereport():
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def data_of_fixtures(tmp_path_factory):
+    """Every play notes where its ROM is, which must not go into the user's own data folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        folder = tmp_path_factory.mktemp("data")
+        patch.setenv("PIGLET_DATA", str(folder))
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def own_data(data_of_fixtures, tmp_path_factory, monkeypatch):
+    """A test finds the ROMs that wider fixtures have played, but not those of other tests."""
+    folder = shutil.copytree(data_of_fixtures, tmp_path_factory.mktemp("data"), dirs_exist_ok=True)
+    monkeypatch.setenv("PIGLET_DATA", str(folder))
 
 
 @pytest.fixture

@@ -20,8 +20,9 @@ from piglet.errors import PigletError
 from piglet.gameboy import Crash, Machine
 from piglet.learner import Learner, stored
 
-LONG_PLAY = 4_000_000  # Frames. Dead ends are dropped about this often,
-RECENT_FRAMES = 1_000_000  # except for those among the latest so many.
+# Dead ends are dropped about once in this many frames. The recorder's pace follows from it.
+LONG_PLAY = 4_000_000
+RECENT_FRAMES = 1_000_000  # Dead ends among this many of the latest frames are kept.
 
 _REST_FRAMES = 512
 
@@ -60,6 +61,9 @@ class Play(Learner):
         self.history.wanted = agent.backtracker.holds
         agent.backtracker.attach(machine)
         self.keeps_dead_ends = False
+        self.kept_moments: list[int] = []  # The runs to these are never dropped as dead ends.
+        self.avoid_has_counted = False  # Whether it has seen `avoid` not hold.
+        self._avoid_counts = False  # Whether that is so on the present run.
         self.backtracks = 0
         self.crashes = 0
         self.seconds = 0.0
@@ -188,7 +192,8 @@ class Play(Learner):
         if (held := backtracker.held_moments()) is None:
             return
         own = self.origin, backtracker.best(), self._inherited, self._before_trial, self._steered_to
-        self.timeline.drop_dead_ends(np.append(own, np.asarray(held, np.int64)), RECENT_FRAMES)
+        wanted = np.append([*own, *self.kept_moments], np.asarray(held, np.int64))
+        self.timeline.drop_dead_ends(wanted, RECENT_FRAMES)
 
     def _overriding(self, base: type[Listener], method: str) -> list[Callable[..., Any]]:
         """That method of each listener that has its own."""
@@ -220,8 +225,21 @@ class Play(Learner):
         self._steered_to = self.timeline.now
         return None
 
+    def _meets_avoid(self, machine: Machine) -> bool:
+        """A condition that holds at the start counts only from when it first does not."""
+        if self.agent.avoid and self.agent.avoid(machine):
+            return self._avoid_counts
+        self._avoid_counts = self.avoid_has_counted = True
+        return False
+
+    def _rebase_avoid(self) -> None:
+        """Play never goes on from an avoided frame, so a condition that holds is yet to count."""
+        self._avoid_counts = False
+        self._meets_avoid(self.machine)
+
     def _test_for_dead_ends(self) -> Callable[[Machine], object] | None:
-        avoid, pilots = self.agent.avoid, self._overriding(Pilot, "rejects")
+        avoid = self._meets_avoid if self.agent.avoid else None
+        pilots = self._overriding(Pilot, "rejects")
 
         def is_dead_end(machine: Machine) -> object:
             for rejects in pilots:
@@ -242,6 +260,7 @@ class Play(Learner):
             for listener in self.listeners
             if type(listener).on_frame is not Listener.on_frame
         ]
+        self._rebase_avoid()
         first, every = len(self.timeline) + 1, agent.scoring_frames
         for frame in range(first, first + frames):
             if self._held_for <= 0:
@@ -324,5 +343,6 @@ class Play(Learner):
         self.history.visit(moment)
         self.backtracks += 1
         self.agent.interest.rebase(self.machine)  # A restore is not a change.
+        self._rebase_avoid()
         for listener in self.listeners:
             listener.on_landing(self)

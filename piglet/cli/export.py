@@ -35,6 +35,7 @@ def command(
     ] = False,
     speed: Annotated[float, Option(metavar="X", help="For video: times real time.")] = 1.0,
     as_played: options.AsPlayed = False,
+    run: options.Run = None,
     rom: options.RomOption = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace OUT, even if it is not an earlier export.")
@@ -48,7 +49,7 @@ def command(
     Example: piglet export run.piglet run.mp4 --speed 2
     """
     if is_policy(path):
-        if start or end or speed != 1 or as_played or rom or highlights or captions:
+        if start or end or speed != 1 or as_played or rom or highlights or captions or run:
             raise PigletError("a policy is only drawn, so it takes none of a session's options")
         _draw_policy(path, out, overwrite)
     else:
@@ -63,6 +64,7 @@ def command(
                 as_played=as_played,
                 highlights=highlights,
                 captions=captions,
+                run=run,
                 rom=rom,
                 progress=progress,
                 overwrite=overwrite,

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
@@ -26,6 +26,7 @@ from piglet.session.reader import Session
 
 def command(
     path: Annotated[Path, Argument(metavar="FILE", help="A session or a policy.")],
+    run: options.Run = None,
     rom: options.RomOption = None,
     as_json: options.Json = False,
 ) -> None:
@@ -34,15 +35,21 @@ def command(
     Example: piglet info run.piglet
     """
     if is_policy(path):
+        if run is not None:
+            raise PigletError("--run is for a session, and this is a policy")
         policy = read_policy(path)
         if as_json:
             show_json(policy.as_json())
         else:
             show_facts(policy_facts(policy))
         return
-    session = options.read_session(path)
+    whole = options.read_session(path)
+    session = whole.with_run(run)
     facts = session.describe()
+    facts["best_runs"] = [each | {"reached": None} for each in whole.describe()["best_runs"]]
     story = _story(session, rom)
+    if story:
+        _add_headlines(facts["best_runs"], session, rom, story)
     if as_json:
         found = story or Story()
         show_json(
@@ -73,7 +80,8 @@ def command(
             "Played": f"{frames_and_time(facts['frames'])}, "
             f"{facts['backtracks']:,} backtracks, {facts['crashes']:,} crashes",
             **dropped_facts(facts["dropped_frames"]),
-            "Best run": frames_and_time(facts["best_run_frames"]),
+            "Best run" if run is None else f"Run {run}": frames_and_time(facts["best_run_frames"]),
+            "Best runs": list(map(_run_line, runs)) if len(runs := facts["best_runs"]) > 1 else [],
             "Recorded": f"{facts['created']}, on PyBoy {facts['pyboy']}, "
             f"format version {facts['format_version']}",
         }
@@ -90,6 +98,27 @@ def _story(session: Session, rom: str | None) -> Story | None:
             raise
         tell(f"no milestones: {error}")
         return None
+
+
+def _add_headlines(
+    runs: list[dict[str, Any]], session: Session, rom: str | None, story: Story
+) -> None:
+    """Says what each run reached, from the latest back, for as many as can be read quickly."""
+    frames_left = quick_frames()
+    for run in reversed(runs):
+        other = session.with_run(run["run"])
+        if other.best == session.best:
+            run["reached"] = story.headline
+        elif run["frames"] <= frames_left:
+            frames_left -= run["frames"]
+            with chronicled(other, rom) as chronicle:
+                run["reached"] = chronicle.story().headline
+
+
+def _run_line(run: dict[str, Any]) -> str:
+    reached = f": {run['reached']}" if run["reached"] else ""
+    when = "at present" if run["is_best"] else f"after {run['after_frames']:,} played"
+    return f"--run {run['run']}  {frames_and_time(run['frames'])}, the best {when}{reached}"
 
 
 def policy_facts(policy: Policy) -> dict[str, object]:

@@ -37,6 +37,10 @@ RomOption = Annotated[
 AsPlayed = Annotated[
     bool, Option("--as-played", help="Every attempt and rewind, in place of the best run.")
 ]
+Run = Annotated[
+    int | None,
+    Option("--run", metavar="N", help="An earlier best run, by its number in piglet info."),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object on standard output.")]
 AgentName = Annotated[
     str | None, Option("--agent", metavar="NAME", help=f"{', '.join(AGENTS)}. Default: explorer.")

@@ -165,6 +165,7 @@ def _reporter(frames: int | None, seconds: float | None, as_json: bool) -> Repor
 def _show(summary: api.Summary) -> None:
     speed = summary.frames / max(summary.seconds, 1e-9)
     crashes = f", {summary.crashes:,} crashes" if summary.crashes else ""
+    earlier = summary.earlier_best_runs
     show_facts(
         {
             "Game": summary.title,
@@ -180,6 +181,7 @@ def _show(summary: api.Summary) -> None:
             "Speed": f"{speed:,.0f} frames a second, {speed / FRAME_RATE:,.0f} times real time",
             **dropped_facts(summary.dropped_frames),
             "Best run": frames_and_time(summary.best_run_frames),
+            "Earlier": [f"best runs kept: {earlier:,}; piglet info lists them"] if earlier else [],
             "Learned": summary.findings,
             "Session": summary.session,
             "Screens": summary.contact_sheet or "not written",

@@ -19,6 +19,7 @@ _WITHOUT_A_DISPLAY = (
 def command(
     path: options.SessionArgument,
     as_played: options.AsPlayed = False,
+    run: options.Run = None,
     verify: Annotated[
         bool, typer.Option("--verify", help="Replay headless and check every checksum.")
     ] = False,
@@ -41,10 +42,12 @@ def command(
         raise PigletError("--json needs --verify")
     if best_run and as_played:
         raise PigletError("--best-run cannot go with --as-played")
-    session = options.read_session(path)
+    if run is not None and as_played:
+        raise PigletError("--run cannot go with --as-played")
+    session = options.read_session(path).with_run(run)
     try:
         if verify:
-            _verify(session, rom, best_run, as_json)
+            _verify(session, rom, best_run or run is not None, as_json)
         else:
             _watch(session, rom, as_played)
     except playback.Divergence as divergence:

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from piglet.agent import loop
 from piglet.agent.spans import Spans
 from piglet.agent.timeline import Timeline
 from piglet.session import chunks, payloads
 from piglet.session.payloads import Dropped, Stretch
-
-_JOINED_FRAMES = 1 << 18  # Longer chunks pack better, and open sooner.
 
 
 class Compaction:
@@ -19,6 +18,7 @@ class Compaction:
     def __init__(self, timeline: Timeline, best: int, thins: bool) -> None:
         """The file must hold the timeline up to its end. `thins` if it has dead ends to lose."""
         self._thins = thins
+        self._joined_frames = loop.LONG_PLAY // 8  # Longer chunks pack better, and open sooner.
         if thins:
             self._dropped = Dropped(timeline.spans, timeline.dropped_jumps)
             self._afters, self._targets = timeline.jump_columns()
@@ -29,10 +29,13 @@ class Compaction:
         waiting: list[Stretch] = []
         staying = None  # Of the frames in the old file.
         read = kept = frames = 0
+        best_runs: list[chunks.Packed] = []  # Only the last list counts.
         for chunk in old:
             if chunk.kind == payloads.KNOWLEDGE:
                 continue
-            if not self._thins or chunk.kind not in (*payloads.PLAY_KINDS, payloads.DROPPED):
+            if chunk.kind == payloads.BEST_RUNS:
+                best_runs = [chunks.Packed(chunk.kind, chunk.packed)]
+            elif not self._thins or chunk.kind not in (*payloads.PLAY_KINDS, payloads.DROPPED):
                 yield chunks.Packed(chunk.kind, chunk.packed)
             elif chunk.kind == payloads.DROPPED:
                 written = Dropped.decode(chunk.unpack()).spans
@@ -41,7 +44,7 @@ class Compaction:
                     staying = self._dropped.spans.within(written)
                     yield chunks.pack(payloads.DROPPED, self._dropped.encode())
                 stretch = Stretch.decode(chunk.unpack(payloads.MAX_STRETCH), chunk.kind)
-                if frames and frames + len(stretch.buttons) > _JOINED_FRAMES:
+                if frames and frames + len(stretch.buttons) > self._joined_frames:
                     thinned = self._thinned(waiting, staying.mask(read, read + frames), kept, False)
                     yield chunks.pack(payloads.PLAY, thinned.encode())
                     read, kept, waiting, frames = read + frames, kept + len(thinned.buttons), [], 0
@@ -50,6 +53,7 @@ class Compaction:
         if staying is not None:
             thinned = self._thinned(waiting, staying.mask(read, read + frames), kept, True)
             yield chunks.pack(payloads.PLAY, thinned.encode())
+        yield from best_runs
 
     def _thinned(
         self, parts: list[Stretch], stays: NDArray[np.bool_], before: int, is_last: bool

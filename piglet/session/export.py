@@ -27,6 +27,7 @@ from piglet.session.reader import Session
 
 SLOWEST, FASTEST = 0.05, 1000
 _HIGHLIGHTS_SECONDS = 59.9
+_LOOK_AHEAD_FRAMES = 3600  # Past a clip's end, since later frames confirm a milestone.
 _FIRST_LOOK_FRAMES = 12_000  # For where play begins. It is doubled until there is some.
 
 
@@ -59,6 +60,7 @@ def export(
     as_played: bool = False,
     highlights: bool = False,
     captions: bool = False,
+    run: int | None = None,
     rom: str | Path | None = None,
     progress: Progress | None = None,
     overwrite: bool = False,
@@ -66,8 +68,11 @@ def export(
     """Exports the frames from `start` up to `end`, counted along the best run or as played.
 
     Either may be a time such as "1:25", and `start` may be "play", to skip the game's opening.
+    `run` chooses an earlier best run, by its number in `piglet info`.
     """
-    out = Path(out)
+    if run is not None and as_played:
+        raise PigletError("--run cannot go with --as-played")
+    out, session = Path(out), session.with_run(run)
     if out.suffix.lower() not in _FORMATS:
         raise PigletError(f"cannot export to {out}: the name must end in {', '.join(_FORMATS)}")
     kind, writer = _FORMATS[out.suffix.lower()]
@@ -84,9 +89,9 @@ def export(
     first = _start_of_play(session, rom, length) if start == "play" else _frame(start)
     frames = range(first, last)
     if first < 0 or not (frames or (writer is _inputs and first == length == 0)):
-        run = "session" if as_played else "best run"
+        whole = "session" if as_played else "best run"
         raise PigletError(
-            f"there are no frames in that range: the {run} has {length:,} "
+            f"there are no frames in that range: the {whole} has {length:,} "
             f"({clock(length / FRAME_RATE)})"
         )
     progress = progress or (lambda done, total: None)
@@ -194,7 +199,9 @@ def _sheet(job: _Job, path: Path) -> None:
 def _film(job: _Job, progress: Progress) -> Film:
     if not (job.captions or job.highlights):
         return Film([job.frames], job.speed)
-    with chronicled(job.session, job.rom, None, progress) as chronicle:
+    with chronicled(
+        job.session, job.rom, job.frames.stop + _LOOK_AHEAD_FRAMES, progress
+    ) as chronicle:
         story = chronicle.story()
         if not job.highlights:
             return Film([job.frames], job.speed, story.milestones)

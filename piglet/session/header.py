@@ -1,9 +1,9 @@
 """What a session says of the play that began it, and the agent that this names."""
 
-from collections.abc import Container
-from dataclasses import asdict
+from collections.abc import Callable, Container
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from piglet.agent import Agent, Backtracker, Interest, Play
 from piglet.agent.agents import BACKTRACKERS, INTERESTS
@@ -12,11 +12,12 @@ from piglet.brains import Brain
 from piglet.brains.registry import BRAINS
 from piglet.brains.role import BRAIN
 from piglet.errors import PigletError
-from piglet.gameboy import Start
+from piglet.gameboy import Rom, Start
 from piglet.gameboy.emulator import PYBOY_VERSION
 from piglet.learner import Learner
+from piglet.parameters import PARTS, checked
 from piglet.plugins import Role
-from piglet.session import payloads
+from piglet.session import payloads, places
 from piglet.settings import Settings
 
 _Part = TypeVar("_Part", bound=Learner)
@@ -24,7 +25,7 @@ _Part = TypeVar("_Part", bound=Learner)
 
 def describe(play: Play, start: Start) -> payloads.Header:
     rom = play.machine.rom
-    return payloads.Header(
+    header = payloads.Header(
         rom_sha256=rom.sha256,
         rom_title=rom.title,
         rom_source=rom.source,
@@ -39,6 +40,35 @@ def describe(play: Play, start: Start) -> payloads.Header:
         has_state=start.state is not None,
         has_save=start.save is not None,
     )
+    return without_folders(header, rom)
+
+
+def without_folders(header: payloads.Header, rom: Rom) -> payloads.Header:
+    """The header with no folder of the user's in it. `places` notes them on this machine."""
+    places.remember_rom(rom)
+    source = header.rom_source
+    if source == rom.source:
+        source = places.rom_name(rom)
+    elif places.is_absolute(source):  # An earlier release stored it, and the ROM has moved.
+        source = places.file_name(source)
+    settings = _with_parameters(header.settings, places.without_folder)
+    settings |= {key: _part_name(settings[key]) for key in PARTS if settings.get(key)}
+    parts = [_part_name(part) for part in header.parts]
+    return replace(header, rom_source=source, parts=parts, settings=settings)
+
+
+def _part_name(part: str) -> str:
+    name = places.file_name(part)
+    # A file that has no extension must not be taken for one of our own parts.
+    return name if name == part or "." in name else f"./{name}"
+
+
+def _with_parameters(
+    settings: dict[str, Any], change: Callable[[object], object]
+) -> dict[str, Any]:
+    if not (parameters := checked(settings.get("parameters", ()))):
+        return dict(settings)
+    return settings | {"parameters": [[key, change(value)] for key, value in parameters]}
 
 
 def same_agent(
@@ -49,7 +79,7 @@ def same_agent(
 ) -> Agent:
     """The parts that played, whichever ones the agent's name stands for today."""
     try:
-        settings = Settings().updated(header.settings)
+        settings = Settings().updated(_with_parameters(header.settings, places.with_folder))
     except PigletError as error:
         raise PigletError(f"the session may be from a newer Piglet: {error}") from error
     names: dict[str, str | None] = {}

@@ -18,7 +18,7 @@ from piglet.gameboy import Model
 from piglet.learner import Knowledge
 
 HEADER, STATE, SAVE, PLAY, KNOWLEDGE = b"H", b"S", b"B", b"Q", b"K"
-DROPPED, KEEP_ALL, PLAY_1 = b"D", b"A", b"P"
+DROPPED, KEEP_ALL, BEST_RUNS, PLAY_1 = b"D", b"A", b"R", b"P"
 PLAY_KINDS = PLAY, PLAY_1
 
 MAX_STRETCH = 64 * MIB
@@ -145,6 +145,24 @@ class Dropped(NamedTuple):
         ):
             raise ValueError("a dead end is out of place")
         return cls(Spans(firsts, places), jumps)
+
+
+class BestRun(NamedTuple):
+    """A run that was the best when a play ended."""
+
+    moment: Annotated[int, Meta(ge=0, lt=_LAST_MOMENT)]  # Its last.
+    played: Annotated[int, Meta(ge=0, lt=_LAST_MOMENT)]  # The length of the timeline by then.
+
+
+def encode_best_runs(runs: Sequence[BestRun]) -> bytes:
+    return json.dumps(runs).encode()
+
+
+def decode_best_runs(payload: bytes) -> list[BestRun]:
+    try:
+        return _json(payload, list[BestRun])
+    except ValueError as error:
+        raise ValueError(f"its list of best runs is not valid: {error}") from error
 
 
 def _planes(values: NDArray[Any]) -> bytes:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +13,9 @@ from piglet.agent.spans import Spans
 from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB, explained
-from piglet.gameboy import Rom, Start, bundled, load_rom
-from piglet.session import chunks, payloads
-from piglet.session.payloads import Dropped, Header, Stretch
+from piglet.gameboy import Rom, Start, bundled, fetched, load_rom
+from piglet.session import chunks, payloads, places
+from piglet.session.payloads import BestRun, Dropped, Header, Stretch
 
 MAX_KEPT_FRAMES = 1_000_000_000  # They are all in memory. Dropped ones have no limit.
 
@@ -27,17 +27,18 @@ class Session:
     start: Start
     timeline: Timeline = field(default_factory=Timeline)
     best: int = 0  # The last moment of the best run.
+    best_runs: list[BestRun] = field(default_factory=list)  # Oldest first, with the present one.
     seconds: float = 0.0
     crashes: dict[int, tuple[int, int]] = field(default_factory=dict)  # Opcode and address.
     notices: list[str] = field(default_factory=list)
     knowledge: chunks.Chunk | None = None  # The latest, and the frames and jumps before it.
     knowledge_frames: int = 0
-    knowledge_jumps: int = field(default=0, kw_only=True)
+    knowledge_jumps: int = 0
     end: chunks.End = field(default_factory=chunks.End)
-    version: int = field(default=chunks.VERSION, kw_only=True)
-    keeps_dead_ends: bool = field(default=False, kw_only=True)
-    dropped_crashes: int = field(default=0, kw_only=True)
-    knowledge_size: int = field(default=0, kw_only=True)  # In the file, with all earlier copies.
+    version: int = chunks.VERSION
+    keeps_dead_ends: bool = False
+    dropped_crashes: int = 0
+    knowledge_size: int = 0  # In the file, with all earlier copies.
     _interest: bytearray = field(default_factory=bytearray)
     _checksums: bytearray = field(default_factory=bytearray)
 
@@ -61,10 +62,19 @@ class Session:
     def origin(self) -> int:
         return min(self.header.origin, len(self.timeline))
 
+    def with_run(self, number: int | None) -> "Session":
+        """The session with another of its `best_runs`, counted from 1, in place of the best."""
+        if number is None:
+            return self
+        if not 1 <= number <= len(self.best_runs):
+            count = len(self.best_runs)
+            raise PigletError(f"{self.path} has no run {number}; piglet info lists its {count}")
+        return replace(self, best=self.best_runs[number - 1].moment)
+
     def find_rom(self, source: str | Path | None = None) -> Rom:
         """The ROM that was played, mended as it was then.
 
-        It is at `source`, or else at its last path, beside the session, or among the bundled.
+        Without `source` it is looked for in the places that docs/sessions.md lists.
         """
         title, digest, mends = self.header.rom_title, self.header.rom_sha256, self.header.rom_mends
         rom = self._search_for_rom() if source is None else load_rom(source, mends=mends)
@@ -79,20 +89,27 @@ class Session:
 
     def _search_for_rom(self) -> Rom:
         last, digest = self.header.rom_source, self.header.rom_sha256
-        beside = str(self.path.parent / Path(last.replace("\\", "/")).name)
+        name = places.file_name(last)
+        beside = (str(self.path.parent / each) for each in (last, name))
+        slug = name.removesuffix(".gb")
+        others = (bundled.name_of(digest), fetched.path_of(slug) and slug)
         found = []
-        for place in filter(None, (last, beside, bundled.name_of(digest))):
+        for place in dict.fromkeys([last, *beside, *others, *places.remembered(digest)]):
+            if not place:
+                continue
             try:
                 # A shared session chooses this path, and a pipe or device would never end.
                 if os.path.isfile(place) or not os.path.exists(place):  # noqa: PTH110, PTH113
                     found.append(load_rom(place, mends=self.header.rom_mends))
             except (PigletError, ValueError):
                 continue
+            if found and found[-1].sha256 == digest:
+                return found[-1]
         if not found:
             raise PigletError(
-                f"the ROM {self.header.rom_title} is no longer at {last}; give it with --rom"
+                f"the ROM {self.header.rom_title} ({last}) cannot be found; give it with --rom"
             )
-        return next((rom for rom in found if rom.sha256 == digest), found[0])
+        return found[0]
 
     def describe(self) -> dict[str, Any]:
         header = self.header
@@ -112,6 +129,15 @@ class Session:
             "keeps_dead_ends": self.keeps_dead_ends,
             "lead_in_frames": self.origin,
             "best_run_frames": self.timeline.depth(self.best),
+            "best_runs": [
+                {
+                    "run": number,
+                    "frames": self.timeline.depth(run.moment),
+                    "after_frames": run.played - self.origin,
+                    "is_best": run.moment == self.best,
+                }
+                for number, run in enumerate(self.best_runs, 1)
+            ],
             "backtracks": self.timeline.jump_count,
             "crashes": len(self.crashes) + self.dropped_crashes,
             "checksums": len(self.checksums),
@@ -131,6 +157,9 @@ class _Assembly:
         self._dropped = Dropped(Spans(), 0)
         self._buttons, self._jumps = bytearray(), bytearray()
         self._played = 0
+        self._listed: list[BestRun] | None = None
+        # Earlier releases kept no list, but they wrote their knowledge at the end of each play.
+        self._at_knowledge: list[BestRun] = []
 
     def take(self, chunk: chunks.Chunk) -> None:
         session = self._session
@@ -141,6 +170,9 @@ class _Assembly:
             jumps = len(self._jumps) // payloads.JUMP.itemsize
             session.knowledge_jumps = jumps + self._dropped.jumps
             session.knowledge_size += len(chunk.packed)
+            self._at_knowledge.append(BestRun(session.best, self._played))
+        elif chunk.kind == payloads.BEST_RUNS:
+            self._listed = payloads.decode_best_runs(chunk.unpack(8 * MIB))
         elif chunk.kind == payloads.DROPPED:
             if self._buttons:
                 raise ValueError("its list of dead ends is out of place")
@@ -176,6 +208,17 @@ class _Assembly:
             raise ValueError("a jump is out of place")
         if session.best in session.crashes or not session.timeline.has(session.best).all():
             raise ValueError("the best run is out of place")
+        earlier = self._at_knowledge if self._listed is None else self._listed
+        runs: dict[int, BestRun] = {}
+        for run in (*earlier, BestRun(session.best, self._played)):
+            # A file that was cut short may list a run that it has lost.
+            if (
+                run.moment
+                and run.moment not in session.crashes
+                and session.timeline.has(run.moment)
+            ):
+                runs.setdefault(run.moment, run)
+        session.best_runs = list(runs.values())
 
 
 def open_session(path: str | Path) -> Session:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import Future
 
-from piglet.agent import Play
+from piglet.agent import Play, loop
 from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB
@@ -16,10 +16,8 @@ from piglet.session.reader import MAX_KEPT_FRAMES, Session
 from piglet.session.writer import Writer
 
 _FLUSH_SECONDS = 0.5  # A kill loses this much, and the rounds that other workers have in hand.
-_LONGEST_STRETCH = 1 << 18
-# What the agent knows is large, so it is written at growing intervals,
-_KNOWLEDGE_FRAMES = (200_000, 500_000)
-_KNOWLEDGE_SHARE = 0.02  # and in no more than this share of the time.
+_LONGEST_STRETCH = 1 << 18  # Frames. A chunk of more could be too large to read.
+_KNOWLEDGE_SHARE = 0.02  # The most of the time that may go to writing what the agent knows.
 _QUICK_KNOWLEDGE = 16 * MIB  # More is packed in a thread, which rewrites the file.
 _STALE_KNOWLEDGE = 8 * MIB  # The file is also rewritten once earlier copies fill this much.
 
@@ -30,17 +28,20 @@ class Recorder(Log):
         timeline = session.timeline if session else Timeline()
         super().__init__(len(timeline), timeline.jump_count)
         self._writer = writer
+        self._longest_stretch = min(loop.LONG_PLAY // 16, _LONGEST_STRETCH)
         self._dropped = timeline.dropped  # Frames that the file is without.
         self._knowledge_size = session.knowledge_size if session else 0
         self._knowledge_at = len(timeline)
         self._knowledge_due = self._flushed_at = 0.0
         self._rewriting: Future[float] | None = None
         self._warned = False
+        self.best_runs = list(session.best_runs) if session else []
 
     def on_start(self, play: Play) -> None:
+        self._write_best_runs(play)
         self._flushed_at = time.monotonic()
         while self._frames < play.origin:
-            frames = min(play.origin - self._frames, _LONGEST_STRETCH)
+            frames = min(play.origin - self._frames, self._longest_stretch)
             self._interest = [0.0] * frames
             if self._frames + frames == play.origin:
                 self._check(play)
@@ -59,17 +60,20 @@ class Recorder(Log):
 
     def on_rest(self, play: Play) -> None:
         late = time.monotonic() - self._flushed_at > _FLUSH_SECONDS
-        if len(self._interest) >= (1 if late else _LONGEST_STRETCH):  # Others may have added some.
+        if len(self._interest) >= (
+            1 if late else self._longest_stretch
+        ):  # Others may have added some.
             self._check(play)
             self._flush(play)
         if self._rewriting is not None and self._rewriting.done():
             self._end_rewriting(play)
-        shortest, longest = _KNOWLEDGE_FRAMES
-        interval = min(max(self._knowledge_at, shortest), longest)
+        # What the agent knows is large, so it is written at growing intervals.
+        interval = min(max(self._knowledge_at, loop.LONG_PLAY // 20), loop.LONG_PLAY // 8)
         due = len(play.timeline) - self._knowledge_at >= interval
-        if due and self._rewriting is None and time.monotonic() >= self._knowledge_due:
+        thins = play.timeline.dropped > self._dropped and not self._warned
+        if due and self._rewriting is None and (thins or time.monotonic() >= self._knowledge_due):
             self._write_knowledge(play)
-        if len(play.timeline.kept) > MAX_KEPT_FRAMES - 4 * _LONGEST_STRETCH:
+        if len(play.timeline.kept) > MAX_KEPT_FRAMES - 4 * self._longest_stretch:
             self.on_finish(play)
             raise PigletError(f"{self._writer.path} is full: a session keeps a billion frames")
 
@@ -77,6 +81,13 @@ class Recorder(Log):
         self._end_rewriting(play)
         self._write_knowledge(play)
         self._end_rewriting(play)
+        if play.best and play.best not in play.kept_moments:
+            self.best_runs.append(payloads.BestRun(play.best, len(play.timeline)))
+
+    def _write_best_runs(self, play: Play) -> None:
+        """Lists the best runs of earlier plays, before this one can replace or drop them."""
+        play.kept_moments = [run.moment for run in self.best_runs]
+        self._writer.append(payloads.BEST_RUNS, payloads.encode_best_runs(self.best_runs))
 
     def _write_knowledge(self, play: Play, may_rewrite: bool = True) -> None:
         began, timeline = time.thread_time(), play.timeline

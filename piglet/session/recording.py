@@ -15,8 +15,8 @@ from piglet.errors import PigletError
 from piglet.files import explained, kinds
 from piglet.files.output import Output
 from piglet.gameboy import Rom, Start, power_on
-from piglet.session import payloads
-from piglet.session.header import describe, same_agent
+from piglet.session import chunks, payloads
+from piglet.session.header import describe, same_agent, without_folders
 from piglet.session.reader import open_session
 from piglet.session.recorder import Recorder
 from piglet.session.revival import revive
@@ -101,10 +101,17 @@ class Recording:
             play = revive(session, machine, agent)
             if aside := writer.continue_from(session.end):
                 session.notices.append(f"the unreadable end was moved to {aside}")
+            if (header := without_folders(session.header, machine.rom)) != session.header:
+                _replace_header(writer, header, session.notices)
             if keep_dead_ends and not session.keeps_dead_ends:
                 writer.append(payloads.KEEP_ALL, b"")
             play.keeps_dead_ends = keep_dead_ends or session.keeps_dead_ends
             return cls(play, session.start, writer, recorder, session.notices, undo.pop_all())
+
+    @property
+    def best_runs(self) -> list[payloads.BestRun]:
+        """The run that was the best at the end of each play."""
+        return self._recorder.best_runs
 
     @property
     def size(self) -> int:
@@ -137,6 +144,18 @@ class Recording:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def _replace_header(writer: Writer, header: payloads.Header, notices: list[str]) -> None:
+    def change(old: Iterator[chunks.Chunk]) -> Iterator[chunks.Packed]:
+        next(old)
+        yield chunks.pack(payloads.HEADER, header.encode())
+        yield from (chunks.Packed(chunk.kind, chunk.packed) for chunk in old)
+
+    try:
+        writer.rewrite(change).result()
+    except PigletError as error:  # The old file is whole, and can still be added to.
+        notices.append(f"your folders' names could not be taken out of the session: {error}")
 
 
 def _new_names(rom: Rom) -> Iterator[Path]:

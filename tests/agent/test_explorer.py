@@ -37,6 +37,14 @@ RUNNER = cartridge("""
     21 10 C0 34 20 02 23 34  ; distance += 1
 """)
 
+# DISTANCE grows only while Right is held, and Down sends it back to 0.
+CLIMBER = cartridge("""
+    21 10 C0 78 E6 08 28 04  ; on Down,
+    AF 22 32 47              ;     distance = 0
+    78 E6 01 28 05           ; else on Right,
+    34 20 02 23 34           ;     distance += 1
+""")
+
 # A lock whose dial is the byte at HL. Nothing else shows how far it has been turned.
 OPENED = "byte($C010)"
 LOCK = """
@@ -115,15 +123,21 @@ def test_she_solves_a_puzzle_that_shows_only_in_the_layout_of_the_screen():
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_with_a_goal_the_best_run_ends_at_its_highest(seed):
-    play = run(as_rom(RUNNER), 20_000, goal=DISTANCE, seed=seed)
+    play = run(as_rom(CLIMBER), 20_000, goal=DISTANCE, seed=seed)
     play.history.visit(play.best)
-    assert parse(DISTANCE)(play.machine) == furthest(play, DISTANCE) > 1000
+    assert parse(DISTANCE)(play.machine) == furthest(play, DISTANCE) > 300  # Mashing gets 60.
 
 
 @pytest.mark.parametrize("brain", BRAINS)
 def test_any_brain_raises_a_goal(brain):
-    play = run(as_rom(RUNNER), 8000, goal=DISTANCE, brain=brain)
-    assert furthest(play, DISTANCE) > 0 < play.backtracks
+    def distance(**settings):
+        how = {"goal": DISTANCE, "brain": brain, **settings}
+        return sum(furthest(run(as_rom(CLIMBER), 8000, seed=s, **how), DISTANCE) for s in SEEDS)
+
+    # Pressing nothing scores 0. The playout brain spends most of its frames on trials of its own.
+    assert distance() > (
+        distance(goal=None) + 60 if brain == "playout" else distance(backtrack="none")
+    )
 
 
 def test_an_avoided_frame_is_never_on_the_best_run():
@@ -138,7 +152,7 @@ def test_an_avoided_frame_is_never_on_the_best_run():
     play = run(rom, 15_000, [Lookout()], avoid=too_far.text)
     assert avoided
     assert avoided.isdisjoint(play.timeline.indices(play.best).tolist())
-    assert furthest(play, "word(wPlayerX)") > 0
+    assert 100 < furthest(play, "word(wPlayerX)") <= 150
 
 
 def test_replays_without_a_detour_become_part_of_the_best_run():

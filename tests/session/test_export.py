@@ -17,6 +17,7 @@ from piglet import PigletError, Settings, export, open_session
 from piglet.gameboy import FRAME_RATE, addresses
 from piglet.gameboy.buttons import NAMES, RIGHT, START, UP, A
 from piglet.gameboy.emulator import pyboy
+from piglet.milestones import Chronicle
 from piglet.session.inputs import format_inputs, parse_inputs
 from piglet.session.playback import Playback
 
@@ -134,3 +135,20 @@ def test_a_bizhawk_movie_is_read():
     expected = bytes([RIGHT | A, UP | START])
     for path in (Path("a.bk2"), Path("log.txt")):
         assert parse_inputs(path.read_bytes(), path) == expected
+
+
+def test_captions_of_a_short_clip_do_not_read_the_whole_run(monkeypatch):
+    piglet.play(written(), Settings(agent="random"), frames=12_000, out="long.piglet")
+    totals = []
+    session = piglet.open_session("long.piglet")
+    assert session.timeline.depth(session.best) > 11_000
+    real = Chronicle.read
+
+    def noting(chronicle, *arguments):
+        done = real(chronicle, *arguments)
+        totals.append(chronicle.frames)
+        return done
+
+    monkeypatch.setattr(Chronicle, "read", noting)
+    piglet.export(session, "clip.gif", end=30, captions=True)
+    assert 30 <= max(totals) < 6000

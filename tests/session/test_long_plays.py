@@ -1,15 +1,13 @@
 """Sessions that outgrow their dead ends. Here a long play is a few thousand frames."""
 
 import json
-import pickle
 import shutil
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
-from cartridges import IDLE, as_rom, cartridge, crasher, written
+from cartridges import as_rom, crasher
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,12 +15,11 @@ import piglet
 from piglet import Backtracker, Brain, Listener, PigletError, Press, Settings, Verdict, open_session
 from piglet.agent import loop
 from piglet.agent.agents import BACKTRACKERS
-from piglet.agent.history import History
 from piglet.agent.spans import Spans
 from piglet.agent.timeline import Timeline
+from piglet.files import MIB
 from piglet.gameboy.buttons import START, UP, A
-from piglet.session import chunks, compaction, payloads, recorder, team
-from piglet.session.member import Numbering
+from piglet.session import chunks, compaction, payloads
 from piglet.session.playback import Playback
 
 FRAMES = 7000
@@ -31,30 +28,11 @@ FRAMES = 7000
 def shorten(patch):
     patch.setattr(loop, "LONG_PLAY", 2000)
     patch.setattr(loop, "RECENT_FRAMES", 600)
-    patch.setattr(recorder, "_KNOWLEDGE_FRAMES", (1000, 1000))
-    patch.setattr(recorder, "_KNOWLEDGE_SHARE", 1e9)
-    patch.setattr(recorder, "_LONGEST_STRETCH", 256)
-    patch.setattr(compaction, "_JOINED_FRAMES", 700)
 
 
 @pytest.fixture(autouse=True)
 def short_nights(monkeypatch):
     shorten(monkeypatch)
-
-
-@pytest.fixture
-def partners(monkeypatch):
-    """Workers in threads, so that their nights are short too."""
-    pools = []
-
-    def pool(size, initializer):
-        pools.append(ThreadPoolExecutor(size, initializer=initializer))
-        return pools[-1]
-
-    monkeypatch.setattr(team, "_ROUND_FRAMES", 256)
-    monkeypatch.setattr("piglet.agent.explorer.search._SMALLEST_PRUNED", 100)
-    monkeypatch.setattr("piglet.processes.pool", pool)
-    return pools
 
 
 def record(out="a.piglet", frames=FRAMES, agent="wideeyes", **options):
@@ -131,63 +109,6 @@ def test_a_long_session_resumes_as_if_it_had_kept_everything_and_never_stopped(a
     piglet.verify(parts)
 
 
-def test_workers_that_drop_dead_ends_play_as_those_that_keep_them(partners, monkeypatch):
-    how = {"rom": written(cartridge(IDLE)), "frames": 12_000, "agent": "explorer", "workers": 5}
-    thin = record(**how)
-    piglet.resume("a.piglet", frames=3000, workers=2)
-    piglet.verify(open_session("a.piglet"))
-    monkeypatch.setattr(loop, "LONG_PLAY", 10**9)
-    whole = record("whole.piglet", **how)
-    assert whole.timeline.dropped == 0 < thin.timeline.dropped
-    assert best_run(thin) == best_run(whole)
-    assert thin.timeline.inputs(12_000) == whole.timeline.inputs(12_000)
-
-
-def test_a_team_remembers_only_the_rounds_that_are_kept():
-    numbering, kept = Numbering(), [1, 500_001, 500_100, 999_901, 1_000_000]
-    for number in range(1, 10_000):
-        numbering.add(number, 100 * number)
-    names = numbering.names(kept)
-    numbering.forget_dropped(Spans([0, 500_000, 999_900], [0, 1, 101]))
-    assert (numbering.names(kept), numbering.moments(names)) == (names, kept)
-    assert len(pickle.dumps(numbering)) < 1000
-
-
-@pytest.mark.parametrize(
-    ("flags", "workers", "megabytes"),
-    [
-        ([], 4, 2048),
-        (["--workers", 1], 1, 1024),
-        (["--memory", "600MB"], 2, 600),
-        (["--memory", "90MB", "--workers", 3], 3, 90),
-    ],
-)
-def test_workers_divide_the_memory(
-    flags, workers, megabytes, partners, piglet_command, monkeypatch
-):
-    limits, limit = {}, History.limit
-
-    def noting(history, megabytes):
-        limits[history] = megabytes
-        limit(history, megabytes)
-
-    monkeypatch.setattr(History, "limit", noting)
-    monkeypatch.setattr("piglet.processes.every_core", lambda: 4)
-    assert piglet_command("play", "--out", "a.piglet", "--time", 0.1, *flags)[0] == 0
-    assert (len(partners) + 1, open_session("a.piglet").header.settings["memory"]) == (
-        workers,
-        megabytes,
-    )
-    assert max(limits.values()) == megabytes // workers // 2
-
-
-def test_reports_too_large_for_shared_memory_give_the_same_session(partners, monkeypatch):
-    piglet.play(frames=12_000, out="shared.piglet", workers=3)
-    monkeypatch.setattr("piglet.session.exchange._SLOT", 100)
-    piglet.play(frames=12_000, out="sent.piglet", workers=3)
-    assert open_session("shared.piglet").timeline == open_session("sent.piglet").timeline
-
-
 def test_every_command_copes_and_says_what_was_dropped(pair, piglet_command):
     whole, thin = pair
     dropped, kept = thin.timeline.dropped, len(thin.timeline.kept)
@@ -253,12 +174,10 @@ def test_crashes_are_counted_after_their_frames_are_gone():
     assert thin.describe()["crashes"] == len(whole.crashes) > len(thin.crashes)
 
 
-def test_a_killed_long_play_goes_on_at_once_with_every_frame_and_its_best_run(monkeypatch):
-    monkeypatch.setattr(recorder, "_KNOWLEDGE_FRAMES", (4500, 4500))
-
+def test_a_killed_long_play_goes_on_at_once_with_every_frame_and_its_best_run():
     class Killing(Listener):
-        def on_rest(self, play):
-            if play.frames > 5200:
+        def on_frame(self, play, buttons, interest):
+            if play.frames == 5200:
                 raise KeyboardInterrupt
 
     class Counting(Listener):
@@ -268,10 +187,10 @@ def test_a_killed_long_play_goes_on_at_once_with_every_frame_and_its_best_run(mo
     with pytest.raises(KeyboardInterrupt):
         record(listeners=[Killing()], frames=None)
     killed = open_session("a.piglet")
-    assert killed.knowledge_frames < len(killed.timeline) == 5632
+    assert killed.knowledge_frames < len(killed.timeline) == 5200
     summary = piglet.resume("a.piglet", frames=1, listeners=[counting := Counting()])
     resumed = open_session("a.piglet")
-    assert (summary.total_frames, counting.steps) == (5633, killed.knowledge_frames)
+    assert (summary.total_frames, counting.steps) == (5201, killed.knowledge_frames)
     assert best_run(resumed)[1].startswith(best_run(killed)[1])
     piglet.verify(resumed)
 
@@ -309,7 +228,8 @@ def test_a_timeline_stays_small_over_a_billion_frames():
 
 
 @pytest.mark.parametrize(("far", "workers"), [(2**32 - 2000, 1), (10**11, 2)])
-def test_a_session_of_billions_of_frames_resumes_verifies_and_exports(far, workers, partners):
+def test_a_session_of_billions_of_frames_resumes_verifies_and_exports(far, workers, monkeypatch):
+    monkeypatch.setattr(loop, "RECENT_FRAMES", 5000)  # It must hold a worker's whole round.
     whole = record(frames=300, agent="random")
     header = read_chunks(record("b.piglet", frames=1, agent="explorer").path)[0]
     rows, none = whole.checksums.copy(), np.zeros(0, payloads.CRASH)
@@ -321,11 +241,11 @@ def test_a_session_of_billions_of_frames_resumes_verifies_and_exports(far, worke
         (payloads.DROPPED, payloads.Dropped(Spans([0, far], [0, 0]), 0).encode()),
         (payloads.PLAY, stretch.encode()),
     )
-    assert piglet.resume("a.piglet", frames=4500, workers=workers).total_frames == far + 4800
+    assert piglet.resume("a.piglet", frames=16_000, workers=workers).total_frames == far + 16_300
     notices = []
     piglet.resume("a.piglet", frames=100, listeners=[Told(notices)])
     resumed = open_session("a.piglet")
-    assert (notices, len(resumed.timeline)) == ([], far + 4900)
+    assert (notices, len(resumed.timeline)) == ([], far + 16_400)
     assert resumed.best > far < resumed.timeline.dropped
     piglet.verify(resumed)
     piglet.export(resumed, "a.state")
@@ -365,11 +285,36 @@ def test_a_nonsensical_list_of_dead_ends_is_played_or_refused(pair, data):
         assert "\n" not in str(error)
 
 
-def test_old_knowledge_does_not_pile_up(monkeypatch):
-    monkeypatch.setattr(recorder, "_STALE_KNOWLEDGE", 0)
-    session = record(frames=3500, keep_dead_ends=True)
-    assert [chunk.kind for chunk in read_chunks(session.path)].count(payloads.KNOWLEDGE) == 1
-    assert session.keeps_dead_ends
+def test_old_knowledge_does_not_pile_up():
+    class Hoarder(Brain):
+        learned = ("noise",)
+        noise = np.random.default_rng(0).integers(256, size=3 * MIB, dtype=np.uint8)
+
+        def choose(self, machine):
+            return Press(A)
+
+    record(frames=10, brain=Hoarder, keep_dead_ends=True)
+    for _ in range(5):
+        piglet.resume("a.piglet", frames=10, brain=Hoarder)
+        assert Path("a.piglet").stat().st_size < 10 * MIB
+    session = open_session("a.piglet")
+    assert (session.keeps_dead_ends, session.knowledge_frames) == (True, 60)
+
+
+def test_the_best_run_of_an_earlier_play_is_no_dead_end():
+    class Fickle(Restart):
+        def best(self):
+            return self._best // 200 * 200
+
+        def review(self, history, interest):
+            self._best = len(history.timeline)
+            return super().review(history, interest)
+
+    first = record(frames=450, backtracker=Fickle)
+    piglet.resume("a.piglet", frames=4500, backtracker=Fickle)
+    resumed = open_session("a.piglet")
+    assert resumed.timeline.has([200, 400, 600]).tolist() == [False, True, False]
+    assert best_run(resumed.with_run(1)) == best_run(first) != best_run(resumed)
 
 
 def test_play_is_recorded_while_the_file_is_rewritten(monkeypatch):

@@ -13,6 +13,7 @@ from piglet.agent.agents import BACKTRACKERS, INTERESTS
 from piglet.brains.registry import BRAINS
 from piglet.evolution import run
 from piglet.gameboy import bundled, load_rom
+from piglet.session.inputs import parse_inputs
 
 RELEASED = Path(__file__).parents[1] / "data/released"
 # Frames, and those of the best run.
@@ -21,6 +22,13 @@ SESSIONS = {
     "two-workers-cut.piglet": (40_000, 2024),
     "go-explore.piglet": (6000, 1224),
     "from-state.piglet": (6000, 5040),
+}
+SECOND_RELEASE = RELEASED.with_name("released-1196615")
+# Frames, those of the best run, and those that were dropped.
+SECOND_SESSIONS = {
+    "explorer.piglet": (40_000, 4664, 0),
+    "two-workers.piglet": (40_000, 3424, 0),
+    "dropped-dead-ends.piglet": (4_300_000, 28_600, 1_755_712),
 }
 WITH_KNOWLEDGE = [name for name in SESSIONS if "cut" not in name]
 
@@ -53,6 +61,30 @@ def test_the_files_are_the_released_ones():
     for name in (*SESSIONS, "tree.json", "tree.evolution"):
         digest.update((RELEASED / name).read_bytes())
     assert digest.hexdigest() == "3603a5c7ee49d835f7ed51006ae53e4821f1bc1d4b91abcdc70ccdcaa2c63f25"
+
+
+def test_the_files_of_the_second_release_are_unchanged():
+    digest = hashlib.sha256()
+    files = (path for path in SECOND_RELEASE.rglob("*") if path.is_file())
+    for name in sorted(path.relative_to(SECOND_RELEASE).as_posix() for path in files):
+        digest.update(name.encode() + hashlib.sha256((SECOND_RELEASE / name).read_bytes()).digest())
+    assert digest.hexdigest() == "d6924fdb1a7cf6cb8ee7f12506410a91a8281be47cd395d2f3c7176d525e30ab"
+
+
+@pytest.mark.parametrize("name", SECOND_SESSIONS)
+def test_a_session_of_the_second_release_opens_resumes_and_verifies(name):
+    before = open_session(shutil.copyfile(SECOND_RELEASE / name, name))
+    facts, frames = before.describe(), len(before.timeline)
+    counts = facts["frames"], facts["best_run_frames"], facts["dropped_frames"]
+    assert (counts, before.notices) == (SECOND_SESSIONS[name], [])
+    assert piglet.resume(name, frames=100).total_frames == frames + 100
+    after = open_session(name)
+    assert after.timeline.until(frames, before.timeline.jump_count) == before.timeline
+    # Every kept frame of the long session would take a minute to replay.
+    piglet.verify(after, best_run=bool(facts["dropped_frames"]))
+    (number,) = (run["run"] for run in facts["best_runs"] if run["is_best"])
+    piglet.export(after, out := Path("run.txt"), run=number)
+    assert parse_inputs(out.read_bytes(), out) == before.timeline.inputs(before.best)
 
 
 @pytest.mark.parametrize("name", SESSIONS)

@@ -1,13 +1,21 @@
 """Several workers search as one explorer, into one session."""
 
 import json
+import pickle
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from cartridges import crasher, written
+from cartridges import IDLE, cartridge, crasher, written
 
 import piglet
 from piglet import Listener, Settings
+from piglet.agent import loop
+from piglet.agent.history import History
+from piglet.agent.spans import Spans
+from piglet.files import MIB
+from piglet.session.exchange import Exchange
+from piglet.session.member import Numbering, Report
 from piglet.session.playback import verify
 from piglet.session.reader import open_session
 
@@ -47,9 +55,13 @@ class Onlooker(Listener):
         self.starts.add(moment)
 
 
-def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(monkeypatch):
+@pytest.fixture
+def early_pruning(monkeypatch):
+    """The archive is first pruned at 20,000 nodes, which would take minutes to reach."""
     monkeypatch.setattr("piglet.agent.explorer.search._SMALLEST_PRUNED", 200)
 
+
+def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(early_pruning):
     def borrows(seed):
         onlooker, settings = Onlooker(), piglet.Settings(seed=seed)
         options = {"frames": 40_000, "out": "a.piglet", "overwrite": True, "workers": 3}
@@ -78,6 +90,81 @@ def test_a_play_against_the_clock_takes_every_core(flags, shared, piglet_command
     )
     assert bool(pools) == shared
     assert len(open_session("a.piglet").timeline) == summary["frames"] > 0
+
+
+@pytest.fixture
+def partners(monkeypatch):
+    """Runs the workers in threads, where a test can watch them and shorten their plays."""
+    pools = []
+
+    def pool(size, initializer):
+        pools.append(ThreadPoolExecutor(size, initializer=initializer))
+        return pools[-1]
+
+    monkeypatch.setattr("piglet.processes.pool", pool)
+    return pools
+
+
+def test_workers_that_drop_dead_ends_play_as_those_that_keep_them(
+    partners, early_pruning, monkeypatch
+):
+    rom, frames = written(cartridge(IDLE)), 60_000
+    whole = open_session(piglet.play(rom, frames=frames, workers=3).session)
+    monkeypatch.setattr(loop, "LONG_PLAY", 8000)
+    monkeypatch.setattr(loop, "RECENT_FRAMES", 5000)  # It must hold a whole round.
+    thin = open_session(piglet.play(rom, frames=frames, workers=3).session)
+    assert whole.timeline.dropped == 0 < thin.timeline.dropped
+    assert thin.best == whole.best
+    for moment in (whole.best, frames):
+        assert thin.timeline.inputs(moment) == whole.timeline.inputs(moment)
+    piglet.resume(thin.path, frames=3000, workers=2)
+    verify(open_session(thin.path))
+
+
+def test_a_team_remembers_only_the_rounds_that_are_kept():
+    numbering, kept = Numbering(), [1, 500_001, 500_100, 999_901, 1_000_000]
+    for number in range(1, 10_000):
+        numbering.add(number, 100 * number)
+    names = numbering.names(kept)
+    numbering.forget_dropped(Spans([0, 500_000, 999_900], [0, 1, 101]))
+    assert (numbering.names(kept), numbering.moments(names)) == (names, kept)
+    assert len(pickle.dumps(numbering)) < 1000
+
+
+@pytest.mark.parametrize(
+    ("flags", "workers", "megabytes"),
+    [
+        ([], 4, 2048),
+        (["--workers", 1], 1, 1024),
+        (["--memory", "600MB"], 2, 600),
+        (["--memory", "90MB", "--workers", 3], 3, 90),
+    ],
+)
+def test_workers_divide_the_memory(
+    flags, workers, megabytes, partners, piglet_command, monkeypatch
+):
+    limits, limit = {}, History.limit
+
+    def noting(history, megabytes):
+        limits[history] = megabytes
+        limit(history, megabytes)
+
+    monkeypatch.setattr(History, "limit", noting)
+    monkeypatch.setattr("piglet.processes.every_core", lambda: 4)
+    assert piglet_command("play", "--out", "a.piglet", "--time", 0.1, *flags)[0] == 0
+    assert (len(partners) + 1, open_session("a.piglet").header.settings["memory"]) == (
+        workers,
+        megabytes,
+    )
+    assert max(limits.values()) == megabytes // workers // 2
+
+
+@pytest.mark.parametrize("size", [100, 2 * MIB])
+def test_a_report_arrives_whole_whether_or_not_it_fits_in_shared_memory(size):
+    exchange = Exchange(slots=2)
+    reports = [Report(n, bytes([n]) * size, [], [], None, [], None) for n in (1, 2)]
+    posted = [exchange.post(report) for report in reports]
+    assert [exchange.read(each) for each in posted] == reports
 
 
 def test_a_cluster_that_loses_a_worker_loses_no_frames(dask_cluster):
