@@ -22,6 +22,7 @@ from piglet.session.reader import open_session
 # Maps ROM bank 3 and RAM bank 1, leaves a mark in each kind of memory, and sleeps.
 CODE = """31 F0 DF 3E 0A EA 00 00 3E 03 EA 00 20 3E 01 EA 00 40 3E 5A
     EA 01 A0 EA 02 C0 EA 03 80 E0 84 E0 43 3E 01 E0 FF FB 76 18 FD"""
+DOUBLE_SPEED = "F0 4D 87 38 06 3E 01 E0 4D 10 00"  # Unless it is on already.
 
 
 @pytest.fixture
@@ -69,6 +70,26 @@ def test_a_bess_state_holds_the_machine(model, name, work, played, piglet_comman
     assert (buffers[0][2], buffers[1][3], buffers[2][0x2001], buffers[4][4]) == (0x5A,) * 4
     writes = list(struct.iter_unpack("<HB", blocks[b"MBC "]))
     assert writes == [(0, 0x0A), (0x2000, 3), (0x3000, 0), (0x4000, 1)]
+
+
+@pytest.mark.parametrize(
+    ("colour", "body", "key0", "key1"),
+    [(False, "", 0x04, 0), (True, "", 0x80, 0), (True, DOUBLE_SPEED, 0x80, 0x80)],
+    ids=["plain", "colour", "double speed"],
+)
+def test_a_bess_state_has_the_colour_console_s_mode_and_speed(colour, body, key0, key1):
+    with power_on(as_rom(cartridge(body, colour=colour)), Start("cgb")) as machine:
+        machine.run(bytes(BOOT_FRAMES + 5))
+        ports = read_bess(encode_bess(machine))[0][b"CORE"][0x18:]
+    assert (ports[0x4C], ports[0x4D]) == (key0, key1)
+
+
+def test_a_bess_state_has_each_register_of_an_mbc1():
+    body = "3E 03 EA 00 20 3E 02 EA 00 40 3E 01 EA 00 60"
+    with power_on(as_rom(cartridge(body, mapper=3, ram=3, banks=4))) as machine:
+        machine.run(bytes(BOOT_FRAMES))
+        writes = struct.iter_unpack("<HB", read_bess(encode_bess(machine))[0][b"MBC "])
+    assert list(writes) == [(0, 0), (0x2000, 3), (0x4000, 2), (0x6000, 1)]
 
 
 @pytest.mark.parametrize("shade", range(4))

@@ -64,6 +64,14 @@ def test_a_clock_that_was_halted_stays_so():
         assert machine.clock().running == bytes([20, 0, 0, 0, 0x40])
 
 
+def test_setting_the_clock_leaves_cartridge_ram_locked_and_at_its_first_bank():
+    reader = "FA 00 A0 EA 10 C0 3E 0A EA 00 00 FA 00 A0 EA 11 C0 18 FE"
+    rom = as_rom(cartridge(reader, mapper=MBC3_CLOCK, ram=2))
+    with power_on(rom, start_of(rom, b"\x5a" * 0x2000 + FOOTERS["48 bytes"])) as machine:
+        machine.run(bytes(BOOT_FRAMES))
+        assert machine.memory[0xC010:0xC012].tolist() == [0xFF, 0x5A]
+
+
 def test_setting_the_clock_lets_none_of_the_host_s_time_in():
     with SideBySide(CLOCK, start_of(CLOCK, bytes(0x2000) + FOOTERS["48 bytes"])) as pair:
         assert pair.engine.snapshot() == pair.stock.snapshot()
