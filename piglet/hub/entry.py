@@ -71,7 +71,13 @@ def read_entry(slug: str, manifest: Mapping[str, Any]) -> Entry:
 
 
 def _text(value: object) -> str | None:
-    return " ".join(value.split())[:_LONGEST_TEXT] or None if isinstance(value, str) else None
+    if not isinstance(value, str):
+        return None
+    if not value.isascii():  # Many manifests were decoded wrongly once, and have "JoÃ£o" for João.
+        from ftfy import fix_encoding  # It is slow to import, and seldom needed.
+
+        value = fix_encoding(value[: 10 * _LONGEST_TEXT])
+    return " ".join(value.split())[:_LONGEST_TEXT] or None
 
 
 def _tags(manifest: Mapping[str, Any]) -> tuple[str, ...]:

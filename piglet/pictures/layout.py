@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from piglet.pictures import style
+from piglet.pictures.lettering import width_of, write
 
 
 def beside(images: Sequence[Image.Image]) -> Image.Image:
@@ -30,7 +31,6 @@ def grid(images: Sequence[Image.Image], columns: int) -> Image.Image:
 
 
 def heading(text: str, size: int = 18, colour: str = style.INK) -> Image.Image:
-    font = style.font(size)
-    image = Image.new("RGB", (int(font.getlength(text)) + 48, 2 * size + 4), style.PAPER)
-    ImageDraw.Draw(image).text((24, image.height // 2), text, colour, font, "lm")
+    image = Image.new("RGB", (int(width_of(text, size)) + 48, 2 * size + 4), style.PAPER)
+    write(image, (24, image.height // 2 - size * 5 // 8), text, size, colour)
     return image

@@ -1,13 +1,17 @@
-"""Quick text: each character is drawn once and then stamped."""
+"""Quick text in any script: each piece of a line is drawn once and then stamped."""
 
+import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal
 
 from PIL import Image, ImageDraw
 
-from piglet.pictures.style import font
+from piglet.pictures.fonts import font, runs
 
 Align = Literal["left", "centre", "right"]
+
+_MARGIN = 4  # Pixels beside a stamp, for letters such as j that overhang.
 
 
 def write(
@@ -26,7 +30,7 @@ def write(
 
 
 def width_of(text: str, size: int) -> float:
-    return sum(_glyph(character, size)[1] for character in text)
+    return sum(_advance(piece, file, size) for piece, file in _pieces(text))
 
 
 def fitted(text: str, size: int, width: int) -> str:
@@ -56,17 +60,31 @@ def rounded(count: int) -> str:
 
 @lru_cache(maxsize=256)
 def _line(text: str, size: int) -> Image.Image:
-    mask, x = Image.new("L", (round(width_of(text, size)) + 2, size * 4 // 3)), 0.0
-    for character in text:
-        glyph, advance = _glyph(character, size)
-        mask.paste(255, (round(x) - 1, 0), glyph)
-        x += advance
+    mask, x = Image.new("L", (round(width_of(text, size)) + 2, size * 4 // 3)), 0
+    for piece, file in _pieces(text):
+        mask.paste(255, (x - _MARGIN, 0), _stamp(piece, file, size))
+        x += _advance(piece, file, size)
     return mask
 
 
+def _pieces(text: str) -> Sequence[tuple[str, str | None]]:
+    """Clocks and counts change all the time, so ASCII is stamped a character at a time.
+
+    In other text a letter may depend on its neighbours, so each font's run is drawn whole.
+    """
+    if text.isascii():
+        return [(character, None) for character in text]
+    return runs(unicodedata.normalize("NFC", text))
+
+
 @lru_cache(maxsize=2048)
-def _glyph(character: str, size: int) -> tuple[Image.Image, float]:
-    advance = font(size).getlength(character)
-    glyph = Image.new("L", (int(advance) + 4, size * 4 // 3))
-    ImageDraw.Draw(glyph).text((1, 0), character, 255, font(size))
-    return glyph, advance
+def _advance(piece: str, file: str | None, size: int) -> int:
+    """Stamps fall on whole pixels, so fractions would make the gaps between them uneven."""
+    return round(font(size, file).getlength(piece))
+
+
+@lru_cache(maxsize=2048)
+def _stamp(piece: str, file: str | None, size: int) -> Image.Image:
+    stamp = Image.new("L", (_advance(piece, file, size) + 2 * _MARGIN + 1, size * 4 // 3))
+    ImageDraw.Draw(stamp).text((_MARGIN, size), piece, 255, font(size, file), "ls")
+    return stamp

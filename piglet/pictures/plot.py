@@ -7,6 +7,7 @@ from itertools import cycle
 from PIL import Image, ImageDraw
 
 from piglet.pictures import style
+from piglet.pictures.lettering import width_of, write
 
 Points = Sequence[tuple[float, float]]
 
@@ -33,14 +34,14 @@ def line_plot(
     last, stretch = max(first + 1, *xs), math.log if log_from else float
     left, top, right, bottom = 72 * _SCALE, 38 * _SCALE, width - 36 * _SCALE, height - 44 * _SCALE
     if len(series) > 1:
-        top = _legend(draw, list(series), left, right, top) + 22 * _SCALE
+        top = _legend(image, list(series), left, right, top) + 22 * _SCALE
 
     def place(x: float, y: float) -> tuple[float, float]:
         across = (stretch(max(x, first)) - stretch(first)) / (stretch(last) - stretch(first))
         up = (y - low) / (high - low)
         return left + (right - left) * across, bottom - (bottom - top) * up
 
-    draw.text((left, 12 * _SCALE), title, style.INK, style.font(15 * _SCALE))
+    write(image, (left, 12 * _SCALE), title, 15 * _SCALE, style.INK)
     draw.text((right, height - 8 * _SCALE), unit, style.FAINT, small, "rs")
     draw.rectangle((left, top, right, bottom), style.PANEL)
     for y in _ticks(low, high, (bottom - top) // (_LABEL_HEIGHT * _SCALE)):
@@ -55,14 +56,14 @@ def line_plot(
     return image.reduce(_SCALE)
 
 
-def _legend(draw: ImageDraw.ImageDraw, names: list[str], left: int, right: int, top: int) -> int:
+def _legend(image: Image.Image, names: list[str], left: int, right: int, top: int) -> int:
     """Returns the top of its last row."""
-    font, x = style.font(12 * _SCALE), float(left)
+    size, x = 12 * _SCALE, float(left)
     for name, colour in zip(names, cycle(style.SERIES)):
-        if x > left and x + font.getlength(name) > right:
+        if x > left and x + width_of(name, size) > right:
             x, top = left, top + 15 * _SCALE
-        draw.text((x, top), name, colour, font)
-        x += font.getlength(name) + 18 * _SCALE
+        write(image, (round(x), top), name, size, colour)
+        x += width_of(name, size) + 18 * _SCALE
     return top
 
 

@@ -1,20 +1,16 @@
 """The colours and type that every picture shares."""
 
 import io
-from functools import cache
 
-from PIL import Image, ImageFont
+from PIL import Image
+
+from piglet.pictures.fonts import font as font
 
 PAPER = "#1d1a24"
 PANEL = "#2a2635"
 INK = "#f4ecf0"
 FAINT = "#9a92a8"
 SERIES = ("#ff8fb1", "#6fd3c7", "#f5c56b", "#8fa8ff", "#b6e27a", "#d79bf0")
-
-
-@cache
-def font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    return ImageFont.load_default(size)
 
 
 def encode_png(image: Image.Image) -> bytes:

@@ -262,6 +262,12 @@ def test_an_archive_is_unpacked_and_its_title_stays_text(hub, piglet_command, sh
     assert (shelf / "zipped.gb").read_bytes() == ROM
 
 
+@pytest.mark.parametrize("name", ["João Åberg", "金曜日", "Ryû"])
+def test_a_name_is_read_whether_or_not_the_manifest_garbled_it(name):
+    for stored in (name, name.encode().decode("latin-1")):
+        assert read_entry("game", {"developer": stored}).author == name
+
+
 def test_a_file_wins_over_a_fetched_game(hub, piglet_command):
     piglet_command("roms", "get", "mud-run")
     Path("mud-run").write_bytes(cartridge(title=b"LOCAL"))
