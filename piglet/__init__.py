@@ -62,8 +62,6 @@ if not TYPE_CHECKING:  # Or a type checker would accept any name.
         for home, names in _HOMES.items():
             if name in names:
                 return getattr(import_module(f"piglet.{home}"), name)
-        if name in ("agent", "api", "brains", "errors", "gameboy", "session", "settings", "trees"):
-            return import_module(f"piglet.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

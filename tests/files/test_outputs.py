@@ -163,10 +163,12 @@ def test_python_keeps_the_same_rules():
     with pytest.raises(PigletError, match="one of the inputs"):
         piglet.play(rom, start_from="start.piglet", out="start.piglet", overwrite=True)
     with pytest.raises(PigletError, match="--overwrite"):
-        run.evolve(rom, run.begin(rom, plan), Path("p.json"), overwrite=False)
+        run.evolve(rom, run.begin(rom, plan), Path("p.json"))
     assert everything() == before
-    run.evolve(rom, run.begin(rom, plan, opening=bytes(80)), Path("p.json"), generations=1)
-    assert len(run.saved(rom, Path("p.json")).history) == 1  # As released, it replaces by default.
+    run.evolve(
+        rom, run.begin(rom, plan, opening=bytes(80)), Path("p.json"), generations=1, overwrite=True
+    )
+    assert len(run.saved(rom, Path("p.json")).history) == 1
 
 
 def test_a_recording_is_kept_from_an_export_and_from_a_stream_that_fails(piglet_command, harmless):
