@@ -19,7 +19,7 @@ class DaskCluster(ExitStack):
 
     def start(self):
         distributed = pytest.importorskip("distributed")
-        self.launch(
+        self.scheduler = self.launch(
             "scheduler", "dask", "scheduler", "--port=0", "--scheduler-file=at.json", *_LOCAL
         )
         contact, deadline = self._folder / "scheduler" / "at.json", time.monotonic() + 120
@@ -32,12 +32,13 @@ class DaskCluster(ExitStack):
         self.client = self.enter_context(distributed.Client(self.address, set_as_default=False))
         self.client.wait_for_workers(2, timeout=120)
 
-    def launch(self, folder, *command):
+    def launch(self, folder, *command, **options):
         (self._folder / folder).mkdir(exist_ok=True)
         process = subprocess.Popen(
             [sys.executable, "-m", *map(str, command)],
             cwd=self._folder / folder,
             env={**os.environ, "DASK_TEMPORARY_DIRECTORY": str(self._folder / folder)},
+            **options,
         )
         self.enter_context(process)
         self.callback(process.kill)

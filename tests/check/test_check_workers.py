@@ -2,10 +2,9 @@
 
 import json
 import os
+import re
 import subprocess
-import sys
 import time
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -59,8 +58,13 @@ def wait_for(condition):
     return answer
 
 
-def test_a_cluster_that_loses_a_worker_gives_the_same_report(piglet_command, tmp_path):
-    distributed = pytest.importorskip("distributed")
+def searching(client):
+    """The workers that have a search to run."""
+    busy = client.processing().items()
+    return [name for name, tasks in busy if any(task.startswith("search") for task in tasks)]
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_report(piglet_command, dask_cluster):
     write(Path("game.gb"), behind_short_code("Fault: FF"))
     write(Path("rule.gb"), behind_short_code(BACK_TO_THE_GAME))
     write(Path("test.gb"), sending(b"Passed\n") + FOR_EVER)
@@ -80,42 +84,49 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_report(piglet_command, tmp
         files = {path: path.read_bytes() for path in Path("piglet-check").glob("*/*.txt")}
         return [rom | {"seconds": 0} for rom in json.loads(output)["roms"]], files
 
-    with ExitStack() as stack:
-
-        def launch(folder, *command, **options):
-            (tmp_path / folder).mkdir(exist_ok=True)
-            environment = {**os.environ, "DASK_TEMPORARY_DIRECTORY": str(tmp_path / folder)}
-            process = subprocess.Popen(
-                [sys.executable, "-m", *command], cwd=folder, env=environment, **options
-            )
-            stack.enter_context(process)
-            stack.callback(process.kill)
-            return process
-
-        local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-        launch("scheduler", "dask", "scheduler", "--port=0", "--scheduler-file=at.json", *local)
-        contact = Path("scheduler/at.json")
-        wait_for(lambda: contact.exists() and contact.read_text().endswith("}"))
-        address = json.loads(contact.read_text())["address"]
-        worker = ["dask", "worker", address, "--nthreads=1", "--no-nanny", *local]
-        workers = [launch(name, *worker) for name in ("first", "second")]
-        expected = report(piglet_command(*arguments, "--workers=1")[1])
-        Path("piglet-check").rename("expected")
-        client = stack.enter_context(distributed.Client(address, set_as_default=False))
-        client.wait_for_workers(2, timeout=120)
-        processes = client.run(os.getpid)
-
-        checking = launch(".", "piglet", *arguments, "--cluster", address, stdout=subprocess.PIPE)
-        (busy, *_) = wait_for(
-            lambda: [
-                name
-                for name, tasks in client.processing().items()
-                if any(task.startswith("search") for task in tasks)
-            ]
-        )
-        next(process for process in workers if process.pid == processes[busy]).kill()
-        output, _ = checking.communicate(timeout=120)
-        assert (checking.returncode, len(client.nthreads())) == (1, 1)
+    expected = report(piglet_command(*arguments, "--workers=1")[1])
+    Path("piglet-check").rename("expected")
+    client = dask_cluster.client
+    processes = client.run(os.getpid)
+    checking = dask_cluster.launch(
+        ".", "piglet", *arguments, "--cluster", dask_cluster.address, stdout=subprocess.PIPE
+    )
+    (busy, *_) = wait_for(lambda: searching(client))
+    next(process for process in dask_cluster.workers if process.pid == processes[busy]).kill()
+    output, _ = checking.communicate(timeout=120)
+    assert (checking.returncode, len(client.nthreads())) == (1, 1)
     assert report(output) == expected
     assert [rom["verdict"] for rom in expected[0]] == ["faulty", "faulty", "passed"]
     assert not [*Path("first").glob("piglet*"), *Path("second").glob("piglet*")]
+
+
+def test_a_scheduler_that_dies_is_one_line_and_costs_no_finished_rom(dask_cluster):
+    write(Path("game.gb"), behind_short_code(BACK_TO_THE_GAME))
+    write(Path("test.gb"), sending(b"Passed\n") + FOR_EVER)
+    client = dask_cluster.client
+
+    def launch(command):
+        arguments = *command.split(), "--time=5m", "--cluster", dask_cluster.address
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return dask_cluster.launch(".", "piglet", *arguments, **pipes)
+
+    check = launch("check test.gb game.gb game.gb --json")
+    wait_for(lambda: len(searching(client)) == 2)
+    evolve = launch("evolve game.gb --goal=wFrames --search=100")
+
+    def waiting_clients(dask_scheduler):
+        return sum(bool(each.wants_what) for each in dask_scheduler.clients.values())
+
+    wait_for(lambda: evolve.poll() or client.run_on_scheduler(waiting_clients) == 2)
+    client.close()
+    dask_cluster.scheduler.kill()
+    outputs = []
+    for process in (check, evolve):
+        output, errors = process.communicate(timeout=120)
+        (line,) = [
+            line for line in errors.splitlines() if not re.search("%|^Evolving|frames", line)
+        ]
+        assert "the cluster failed" in line and process.returncode == 2
+        outputs.append(output)
+    verdicts = [rom["verdict"] for rom in json.loads(outputs[0])["roms"]]
+    assert verdicts == ["passed", "error", "error"]
