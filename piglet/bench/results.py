@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from piglet.bench.provenance import Provenance
 from piglet.bench.trials import Result, Trial
 from piglet.errors import PigletError
 from piglet.files import MIB, kinds, read_bytes
@@ -26,14 +27,19 @@ class _Line:
     format: str
     trial: dict[str, Any]
     result: Result
+    code: str | None = None  # The fingerprint of what played it, if that is known.
 
 
 class Results:
-    """The trials that have been played, each of which is in the file as soon as it is added."""
+    """The trials that have been played, each of which is in the file as soon as it is added.
 
-    def __init__(self, output: Output) -> None:
+    A trial that other code played stays in the file, but is no result of today's code.
+    """
+
+    def __init__(self, output: Output, trials: Sequence[Trial]) -> None:
+        """`trials` are those that may be asked for or added."""
         self._output = output
-        self._known: dict[str, Result] = {}
+        self._known: dict[str, dict[str | None, Result]] = {}  # By trial, and then by code.
         path = output.path
         data = read_bytes(path, _LIMIT, "a results file") if _has_content(path) else b""
         *lines, last = data.split(b"\n")
@@ -43,20 +49,26 @@ class Results:
             try:
                 if text.strip():
                     line = msgspec.json.decode(text, type=_Line)
-                    self._known[_key(line.trial)] = line.result
+                    self._note(line)
             except (ValueError, RecursionError) as error:
                 if number <= len(lines) or not _OPENING.startswith(text[: len(_OPENING)]):
                     raise PigletError(
                         f"{path} is not a results file: line {number} is not a trial"
                     ) from error
                 self._end, self._separator = len(data) - len(last), b""  # It was cut short.
+        self._provenance = Provenance(trials)
 
     def get(self, trial: Trial) -> Result | None:
-        found = self._known.get(_key(_describe(trial)))
+        code = self._provenance.at_start(trial)
+        found = self.by_code(trial).get(code) if code else None
         return found and replace(found, agent=trial.agent)
 
+    def by_code(self, trial: Trial) -> dict[str | None, Result]:
+        """Its result under each fingerprint in the file."""
+        return self._known.get(_key(_describe(trial)), {})
+
     def add(self, trial: Trial, result: Result) -> None:
-        line = _Line("piglet-trial", _describe(trial), result)
+        line = _Line("piglet-trial", _describe(trial), result, self._provenance.if_unchanged(trial))
         text = self._separator + msgspec.json.encode(line) + b"\n"
         with self._output.explained(), self._output.target.open("ab") as file:
             file.truncate(self._end)
@@ -64,13 +76,16 @@ class Results:
             file.flush()
             os.fsync(file.fileno())
         self._end, self._separator = self._end + len(text), b""
-        self._known[_key(line.trial)] = result
+        self._note(line)
+
+    def _note(self, line: _Line) -> None:
+        self._known.setdefault(_key(line.trial), {})[line.code] = line.result
 
 
 @contextmanager
-def open_results(path: Path) -> Iterator[Results]:
+def open_results(path: Path, trials: Sequence[Trial]) -> Iterator[Results]:
     with Output(path, kinds.RESULTS, resume=True) as output:
-        yield Results(output)
+        yield Results(output, trials)
 
 
 def _has_content(path: Path) -> bool:
@@ -78,8 +93,9 @@ def _has_content(path: Path) -> bool:
 
 
 def _describe(trial: Trial) -> dict[str, Any]:
-    """All that decides its result. A game's unit and yardstick only scale it."""
-    names = (*_MEASURE, "ends_when") if trial.game.ends_when else _MEASURE
+    """All that decides its result, but for the code. A game's unit and yardstick only scale it."""
+    endings = [name for name in ("ending", "ends_when") if getattr(trial.game, name) is not None]
+    names = (*_MEASURE, *endings)
     return {
         "game": {name: getattr(trial.game, name) for name in names},
         "rom": trial.rom.sha256,
@@ -89,7 +105,7 @@ def _describe(trial: Trial) -> dict[str, Any]:
 
 
 def _changed(values: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-    """Defaults are left out, so that a new setting does not make every trial a new one."""
+    """Defaults are left out, since they are part of the code."""
     return {
         name: _changed(value, defaults[name]) if isinstance(value, dict) else value
         for name, value in values.items()

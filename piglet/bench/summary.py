@@ -146,14 +146,9 @@ def _row(game: Game, results: list[Result]) -> Row:
         ratio=game.ratio(median(seeds)),
         anywhere_ratio=game.ratio(anywhere),
         seeds=seeds,
-        endings=sum(_ended(game, result) for result in results),
+        endings=sum(result.ended for result in results),
         out_of_play=median(result.out_of_play for result in results),
     )
-
-
-def _ended(game: Game, result: Result) -> bool:
-    """A kept result may be older than the game's `ending`."""
-    return result.ended or (game.ending is not None and result.best_run >= game.ending)
 
 
 def _group(trials: dict[Game, list[Result]]) -> Group:

@@ -77,7 +77,7 @@ def command(
         Path | None, Option(metavar="FOLDER", help="Keep each trial's session here.")
     ] = None,
     overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace the files in --sessions.")
+        bool, Option("--overwrite", help="Replace sessions, and a plot that Piglet did not draw.")
     ] = False,
     settings_file: options.SettingsFile = None,
     assignments: options.Assignments = None,
@@ -100,8 +100,8 @@ def command(
         for seed in dict.fromkeys(map(int, seeds.split(",")))
     ]
     with ExitStack() as held:
-        store = held.enter_context(open_results(results_file)) if results_file else None
-        picture = held.enter_context(Output(plot, kinds.PICTURE))
+        picture = held.enter_context(Output(plot, kinds.PICTURE, overwrite=overwrite))
+        store = held.enter_context(open_results(results_file, plan)) if results_file else None
         results, failures = _play(plan, store, database, workers)
         own = {name: [result for result in results if result.agent == name] for name in contestants}
         summaries = {name: summarise(games, own[name]) for name in contestants if own[name]}
@@ -175,7 +175,9 @@ def _play(
     plan: list[Trial], store: Results | None, database: Path | None, workers: int | None
 ) -> tuple[list[Result], list[str]]:
     """Results in the plan's order, and a line for each trial that failed."""
-    done = {_name(trial): result for trial in plan if store and (result := store.get(trial))}
+    # Only playing a trial makes its session.
+    reusable = [trial for trial in plan if trial.session is None or trial.session.exists()]
+    done = {_name(trial): result for trial in reusable if store and (result := store.get(trial))}
     left = [trial for trial in plan if _name(trial) not in done]
     for session in filter(None, (trial.session for trial in left)):
         Output(session, kinds.SESSION, overwrite=plan[0].overwrite).close()  # Its trial writes it.
@@ -184,6 +186,8 @@ def _play(
         left = [replace(trial, rom=roms[trial.game]) for trial in left]
     if done:
         tell(f"{len(done)} of {len(plan)} trials are in the results file already")
+    if store and (stale := sum(not store.get(t) for t in left if store.by_code(t))):
+        tell(f"{stale} of {len(plan)} trials are played again, since other code played them")
     options.warn_if_slow()
     failures = []
     with progress_bar("playing") as progress, closing(trials.run_trials(left, workers)) as outcomes:

@@ -2,14 +2,21 @@
 
 import json
 import multiprocessing
+import shutil
+import subprocess
+import sys
 import threading
 import time
 from pathlib import Path
 
+import msgspec
 import pytest
+from PIL import Image
 
+import piglet
 from piglet.bench import trials
 from piglet.bench.games import BUNDLED_GAMES, read_games
+from piglet.bench.results import open_results
 from piglet.gameboy import load_rom
 from piglet.goals import symbols_for
 from piglet.settings import Settings
@@ -18,6 +25,16 @@ X = symbols_for(load_rom().path)["wPlayerX"].address
 GAME = {"slug": "truffle-trot", "bundled": True, "kind": "max", "terms": [[X, 1], [X + 1, 256]]}
 GAME |= {"unit": 50, "random": 100}
 KEPT = ("--results", "results.jsonl")
+RELEASED = Path(__file__).parents[1] / "data" / "released-1196615" / "trials.jsonl"
+BRAIN = """
+from pathlib import Path
+import piglet
+
+class Mine(piglet.Brain):
+    def choose(self, machine):
+        import my_buttons
+        return piglet.Press(my_buttons.BUTTONS | Path("weights").read_bytes()[0])
+"""
 
 
 @pytest.fixture
@@ -51,10 +68,81 @@ def test_a_kept_trial_is_not_played_again(bench):
 def test_another_measure_setting_or_budget_is_another_trial(bench):
     bench(*KEPT)
     assert bench(*KEPT, kind="distinct")["played"]
+    assert bench(*KEPT, ending=9)["played"]
     for flags in (["--frames", 101], ["--set", "hold=4"], ["--guided"]):
         assert bench(*KEPT, *flags)["played"]
     first = json.loads(Path("results.jsonl").read_text().splitlines()[0])
     assert first["trial"]["settings"] == {"agent": "wideeyes"}
+
+
+def test_a_trial_is_played_again_when_any_file_of_its_brain_changes(bench, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    files = {"mine.py": BRAIN, "my_buttons.py": "BUTTONS = 1\n", "weights": "0"}
+    for name, text in files.items():
+        Path(name).write_text(text)
+
+    def played():
+        return len(bench(*KEPT, "--brain", "mine.py")["played"])
+
+    assert (played(), played()) == (2, 0)
+    for name, text in files.items():
+        Path(name).write_text(f"{text}\n")
+        assert played() == 1
+
+
+def test_a_trial_whose_brain_was_edited_meanwhile_is_not_trusted():
+    Path("mine.py").write_text(BRAIN.partition("import my")[0] + "return piglet.Press(0)\n")
+    trial = trials.Trial(read_games(BUNDLED_GAMES)[0], load_rom(), Settings(brain="mine.py"), 10)
+    before = Path("mine.py").read_text()
+    with open_results(Path("results.jsonl"), [trial]) as results:
+        Path("mine.py").write_text(before.replace("(0)", "(1)"))
+        results.add(trial, trials.run_trial(trial))
+        assert results.get(trial) is None
+
+
+def test_a_trial_is_played_again_when_piglet_changes(bench):
+    bench(*KEPT)
+    shutil.copytree(Path(piglet.__file__).parent, "piglet")
+    flags = "--games games.json --set agent=wideeyes --frames 100 --seeds 0 --workers 1"
+    command = [sys.executable, "-m", "piglet", "bench", *flags.split(), *KEPT]
+
+    def said_by_the_copy():
+        return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+    assert "in the results file already" in said_by_the_copy()
+    with Path("piglet/brains/vote.py").open("a") as source:
+        source.write("CHANGED = True\n")
+    assert "are played again" in said_by_the_copy()
+    assert bench(*KEPT)["played"] == []
+
+
+def test_released_trials_open_whole_and_are_kept_but_played_again(piglet_command):
+    path = Path(shutil.copy(RELEASED, "results.jsonl"))
+    game = msgspec.structs.replace(read_games(BUNDLED_GAMES)[0], ending=None)
+    trial = trials.Trial(game, load_rom(), Settings(), 5000)
+    with open_results(path, [trial]) as results:
+        (old,) = results.by_code(trial).values()
+        assert results.get(trial) is None
+    assert json.loads(msgspec.json.encode(old)) == json.loads(RELEASED.read_text())["result"]
+    assert piglet_command("bench", *KEPT, "--frames=5000", "--seeds=0")[0] == 0
+    first, _ = path.read_bytes().splitlines(keepends=True)
+    assert first == RELEASED.read_bytes()
+
+
+def test_a_kept_trial_is_played_again_for_a_session_that_it_lacks(bench):
+    bench(*KEPT)
+    assert [bench(*KEPT, "--sessions", "kept")["played"] for _ in range(2)] == [[0], []]
+
+
+def test_only_a_plot_that_piglet_drew_is_replaced_unasked(bench, refusal):
+    Image.new("L", (1, 1)).save("bench.png")
+    before = Path("bench.png").read_bytes()
+    assert "add --overwrite" in refusal("bench")
+    assert Path("bench.png").read_bytes() == before
+    bench("--overwrite")
+    first = Path("bench.png").read_bytes()
+    bench("--frames", 200)
+    assert len({before, first, Path("bench.png").read_bytes()}) == 3
 
 
 @pytest.mark.parametrize(("lost", "played"), [(1, [2]), (40, [1, 2])])

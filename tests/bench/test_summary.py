@@ -10,10 +10,10 @@ from piglet.bench.summary import compare, summarise
 from piglet.bench.trials import Checkpoint, Result
 
 
-def game(slug, group="level", ending=None):
+def game(slug, group="level"):
     """A game whose ratio is (score + 1) / 4."""
     measure = {"kind": "max", "terms": ((0, 1),), "unit": 1, "random": 3}
-    return Game(slug=slug, bundled=True, group=group, ending=ending, **measure)
+    return Game(slug=slug, bundled=True, group=group, **measure)
 
 
 def results(**scores):
@@ -23,6 +23,7 @@ def results(**scores):
             *(slug, "agent", seed, 2 * score + 1, score, 0, 0, 0, 0, 0, 0),
             checkpoints=[Checkpoint(50, 3, 3), Checkpoint(100, score, 2 * score + 1)],
             curve=[(0, 0), (60 + seed, 2 * score + 1), (100, 2 * score + 1)],
+            ended=score >= 31,
         )
         for slug, seeds in scores.items()
         for seed, score in enumerate(seeds)
@@ -30,7 +31,7 @@ def results(**scores):
 
 
 def test_each_group_has_its_indexes():
-    games = [game("a", ending=31), game("b"), game("c", "score"), game("failed")]
+    games = [game("a"), game("b"), game("c", "score"), game("failed")]
     summary = summarise(games, results(a=[0, 31, 99], b=[1, 1, 1], c=[15, 15, 15]))
     level, score, every = summary.groups.values()
     assert (level.best_run.index, level.anywhere.index) == pytest.approx((2, 4))
