@@ -5,16 +5,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from piglet.check.faults import KINDS
+from piglet.check.faults import KINDS, NEVER, WARNINGS
 from piglet.errors import PigletError
 from piglet.files import decode_text, explained
 from piglet.session.inputs import MAX_INPUTS, parse_inputs
 
 RUN = "run"
+# These comments in an inputs file are written by a check, and read by a later one.
 PLACE_COMMENT = "In "
+NEEDS_STATE = "Needs the state that the check began from"
+NEEDS_SAVE = "Needs the battery save that the check began with"
 
-_NAME = re.compile(rf"({'|'.join((*KINDS, RUN))})-\d+")
-_FUNCTION = re.compile(rf"(?m)^# {PLACE_COMMENT}(\S+)$")
+_NAME = re.compile(rf"({'|'.join((*KINDS, RUN))})-(\d+)")
+_LATEST_RUNS = 2
 _DELAYS = (1, -1, 2, -2, 4, 8, -8, 16, 32, 64)
 
 
@@ -23,6 +26,13 @@ class OldRun(NamedTuple):
     kind: str  # Of its finding, or `RUN`.
     function: str | None
     inputs: bytes
+    broken_rule: str | None  # The words of a `never` finding, without their spaces.
+    needs_state: bool
+    needs_save: bool
+
+    def is_of_rule(self, detail: str) -> bool:
+        """Whether a finding with these words breaks the rule that this one broke."""
+        return self.broken_rule == "".join(detail.split())
 
 
 def read_baseline(baseline: Path, name: str) -> list[OldRun] | None:
@@ -35,18 +45,41 @@ def read_baseline(baseline: Path, name: str) -> list[OldRun] | None:
         (folder,) = folders
     else:
         return None
-    named = ((path, _NAME.fullmatch(path.stem)) for path in sorted(folder.glob("*.txt")))
-    return [_read(path, match[1]) for path, match in named if match]
+    matches = ((_NAME.fullmatch(path.stem), path) for path in folder.glob("*.txt"))
+    files = sorted((match[1], int(match[2]), path) for match, path in matches if match)
+    # A folder gathers the findings of many builds. Of those that are alike, the latest stays.
+    findings = (_read(path, kind) for kind, _, path in files if kind != RUN)
+    distinct = {_identity(finding): finding for finding in findings}
+    runs = [path for kind, _, path in files if kind == RUN][-_LATEST_RUNS:]
+    return [*distinct.values(), *(_read(path, RUN) for path in runs)]
+
+
+def _identity(old: OldRun) -> OldRun:
+    """A warning is known by its function, whatever inputs led to it."""
+    by_function = old.kind in WARNINGS and old.function
+    return old._replace(name="", inputs=b"" if by_function else old.inputs)
 
 
 def _read(path: Path, kind: str) -> OldRun:
-    # Not noted as an input, so that a check may replace the folder that it began from.
     with explained(path, "read"), path.open("rb") as file:
         data = file.read(MAX_INPUTS + 1)
     if len(data) > MAX_INPUTS:
         raise PigletError(f"{path} is too large for an inputs file")
-    function = _FUNCTION.search(decode_text(data))
-    return OldRun(path.stem, kind, function[1] if function else None, parse_inputs(data, path))
+    comments = re.findall(r"(?m)^# (.*)$", decode_text(data))
+
+    def after(opening: str) -> str | None:
+        found = (line.removeprefix(opening) for line in comments if line.startswith(opening))
+        return next(("".join(rest.split()) for rest in found), None)
+
+    return OldRun(
+        name=path.stem,
+        kind=kind,
+        function=after(PLACE_COMMENT),
+        inputs=parse_inputs(data, path),
+        broken_rule=after(f"{NEVER}: "),
+        needs_state=NEEDS_STATE in comments,
+        needs_save=NEEDS_SAVE in comments,
+    )
 
 
 def nearby(inputs: bytes) -> Iterator[bytes]:

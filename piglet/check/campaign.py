@@ -12,7 +12,7 @@ import numpy as np
 from piglet.check.baseline import RUN, OldRun, nearby
 from piglet.check.driver import Driver
 from piglet.check.evidence import png
-from piglet.check.faults import HANG, SOFT_LOCK, WARNINGS, Fault
+from piglet.check.faults import HANG, NEVER, SOFT_LOCK, WARNINGS, Fault
 from piglet.check.findings import Findings
 from piglet.check.hangs import as_hang
 from piglet.check.hunt import Hunt
@@ -27,7 +27,6 @@ from piglet.errors import PigletError
 from piglet.gameboy import Machine, power_on
 from piglet.settings import Settings
 
-_OLD_RUNS = 2
 _IDLE_FRAMES, _IDLE_SHARE = 3600, 1 / 16  # At most, with no button pressed.
 _STRAIGHT_SHARE = 0.2  # Of all the workers' frames, and at most half of the one that plays it.
 _SHORTEST_STRAIGHT = 5000  # Frames. The search's own runs get about as long.
@@ -54,8 +53,9 @@ class _Campaign:
         straight = min(_STRAIGHT_SHARE * count, 0.5)
         wanted = number == count - 1 and self._budget * straight >= _SHORTEST_STRAIGHT
         self._straight_share = straight if wanted else 0.0
-        self._retests = [run for run in target.old if run.kind != RUN][number::count]
-        self._findings = Findings(target.never(), target.conditions())
+        retests = [run for run in target.old if run.kind != RUN and not target.lacks(run)]
+        self._retests = retests[number::count]
+        self._findings = Findings(target.never(), target.conditions(), target.hides)
         self._monitor = Monitor(machine, self._findings, functions, target.start.state is not None)
         if functions and not self._monitor.trace:
             raise PigletError("--reach with a function's name needs the compiled engine")
@@ -81,6 +81,7 @@ class _Campaign:
             overflowing=findings.overflowing,
             diagnostics=self._monitor.diagnostics,
             reached=findings.reached,
+            always_true=set(findings.always_true),
             reproduced=reproduced,
             runs=runs,
             ended_early=self._ended_early,
@@ -92,7 +93,7 @@ class _Campaign:
 
     def _hunts(self, progress: Callable[[float], None]) -> list[bytes]:
         """Gives the best run from the beginning, and the best from an old one."""
-        runs = [run.inputs for run in self._target.old if run.kind == RUN][:_OLD_RUNS]
+        runs = [run.inputs for run in self._target.old if run.kind == RUN]
         onward = [inputs for inputs in runs if self._survives(inputs)]
         if not self._survives(self._target.lead_in):
             self._ended_early = True
@@ -164,6 +165,7 @@ class _Campaign:
                 self._monitor.witness(fault, lambda: inputs[:frame], 0)
 
         self._driver.go_to(self._power_on)
+        self._findings.rebase(self._driver.machine)
         follow(self._driver, inputs, witness)
         return seen
 
@@ -182,7 +184,8 @@ class _Campaign:
                     return True  # Where such a game waits says little.
                 if trace := prober.machine.trace():
                     faults.append(as_hang(prober.machine, trace, seen.fault, any(inputs)))
-        # A rule may be broken at any place in a frame's code.
+        if old.kind == NEVER:  # It may be broken at any place in a frame's code.
+            return any(old.is_of_rule(fault.detail) for fault in faults)
         return any(
             fault.kind == old.kind and (not fault.fatal or self._is_in(fault, old.function))
             for fault in faults

@@ -11,13 +11,13 @@ from piglet.check.baseline import RUN, OldRun, read_baseline
 from piglet.check.campaign import search
 from piglet.check.coverage import measure
 from piglet.check.evidence import png
-from piglet.check.faults import BLANK_SCREEN, HANG, KINDS, SOFT_LOCK
+from piglet.check.faults import BLANK_SCREEN, HANG, KINDS, NEVER, SOFT_LOCK
 from piglet.check.findings import MOST_OF_A_KIND, Sighting
 from piglet.check.naming import function_of
 from piglet.check.outcomes import Outcome, curve, merge
 from piglet.check.plan import Plan
 from piglet.check.presses import count_presses
-from piglet.check.results import Result, Retest
+from piglet.check.results import Finding, Result, Retest
 from piglet.check.target import Target
 from piglet.check.testroms import FIRST_SIGN_FRAMES, run_test
 from piglet.check.triage import Triage, minimise
@@ -66,7 +66,7 @@ def stages(plan: Plan, folder: Path, result: Result, searches: int) -> Stages:
     triage = Triage(target, folder, result)
     outcome = merge((yield [partial(search, target, n, searches) for n in range(searches)]))
     result.frames = outcome.frames
-    wanted = [seen for seen in outcome.sightings if triage.may_report(seen.fault)]
+    wanted = outcome.sightings
     short = yield [partial(minimise, target, s, triage.budget(s, len(wanted))) for s in wanted]
     for seen, replayed in zip(wanted, short, strict=True):
         if seen.fault.certain and not replayed:
@@ -121,23 +121,38 @@ def _report(
     for seen in proven:
         triage.report_fault(seen)
     for rule in dict.fromkeys(target.plan.reach):
-        triage.report_goal(rule, outcome.reached.get(rule), rule in target.functions())
+        if rule not in outcome.always_true:
+            triage.report_goal(rule, outcome.reached.get(rule), rule in target.functions())
     triage.report_warnings(outcome.diagnostics)
     triage.keep_runs(outcome.runs)
-    result.baseline = [_retest(run, outcome, result) for run in target.old if run.kind != RUN]
+    old = [run for run in target.old if run.kind != RUN]
+    result.baseline = [_retest(target, run, outcome, result) for run in old]
     result.findings.sort(key=lambda finding: not finding.certain)
     result.verdict = "faulty" if any(found.certain for found in result.findings) else "clean"
+    if untested := sorted(outcome.always_true):
+        result.verdict = "error"
+        result.text = (
+            f"the rule {untested[0]} was true from the start and never false in "
+            f"{outcome.frames:,} frames, so it tested nothing; correct it, or play for longer"
+        )
 
 
-def _retest(old: OldRun, outcome: Outcome, result: Result) -> Retest:
-    """It is still there if its own inputs showed it, or the play did in the same function."""
-    found = any(
-        new.kind == old.kind
-        and (function_of(new.symbol) == old.function if old.function else new.warning)
-        for new in result.findings + result.warnings
-    )
-    there = found or old.name in outcome.reproduced
-    return Retest(old.name, old.kind, old.function, "still there" if there else "not reproduced")
+def _retest(target: Target, old: OldRun, outcome: Outcome, result: Result) -> Retest:
+    """It is still there if its own inputs showed it, or if the play found its like."""
+    found = (_is_like(old, new) for new in result.findings + result.warnings)
+    if old.name in outcome.reproduced or any(found):
+        return Retest(old.name, old.kind, old.function, "still there")
+    if lacking := target.lacks(old):
+        result.notices.append(f"{old.name} cannot be retested without {lacking}")
+    return Retest(old.name, old.kind, old.function, "not tested" if lacking else "not reproduced")
+
+
+def _is_like(old: OldRun, new: Finding) -> bool:
+    if new.kind != old.kind:
+        return False
+    if old.kind == NEVER:
+        return old.is_of_rule(new.detail)
+    return function_of(new.symbol) == old.function if old.function else new.warning
 
 
 def _notices(target: Target, outcome: Outcome) -> list[str]:

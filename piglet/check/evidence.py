@@ -1,7 +1,10 @@
 """Writes a run as a session, an inputs file, a screenshot, a clip and a state."""
 
-from collections.abc import Sequence
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +13,12 @@ from PIL import Image
 
 from piglet.agent import Agent
 from piglet.brains.brain import Brain, Press
+from piglet.check.baseline import NEEDS_SAVE, NEEDS_STATE
 from piglet.check.presses import count_presses, holds
 from piglet.check.probes import is_blank
 from piglet.check.results import Evidence
-from piglet.files import kinds
+from piglet.errors import PigletError
+from piglet.files import kinds, seals
 from piglet.files.output import Output
 from piglet.gameboy import Crash, Machine, Rom, Start, addresses, power_on
 from piglet.gameboy.machine import BOOT_FRAMES, Bytes
@@ -28,7 +33,6 @@ _CLIP_FRAMES = 300
 _CLIP_STEP, _CLIP_MILLISECONDS = 3, 50
 _LAST_MILLISECONDS = 1500
 _MOST_STEPS = 200
-_KINDS = (kinds.SESSION, kinds.INPUTS, kinds.PICTURE, kinds.VIDEO)
 
 
 class Film(NamedTuple):
@@ -65,50 +69,98 @@ def evidence_of(inputs: bytes, files: Sequence[Path | None]) -> Evidence:
     return Evidence(len(inputs), count_presses(inputs), steps, *files)
 
 
-def _inputs_text(rom: Rom, start: Start, inputs: bytes, about: Sequence[str]) -> bytes:
-    comments = [f"{rom.title}, SHA-256 {rom.sha256}", *about, "UDLRSsBA, one line a frame"]
-    comments += [f"Needs the model {start.model}"] if start.model else []
-    comments += ["Needs the state that the check began from"] if start.state else []
-    comments += ["Needs the battery save that the check began with"] if start.save else []
-    comments += [f"Needs a mended ROM: Piglet {' and '.join(rom.mends)}"] if rom.mends else []
-    return format_inputs(inputs, comments).encode()
+class EvidenceFolder:
+    """One ROM's folder, in which no file is ever replaced.
+
+    A run takes the next number of its kind, so that the crashes of earlier builds can still be
+    reproduced. A run that is there already keeps its files, so repeating a check adds nothing.
+    """
+
+    def __init__(self, folder: Path, rom: Rom, start: Start) -> None:
+        self._folder, self._rom, self._start = folder, rom, start
+
+    def keep_inputs(self, kind: str, about: Sequence[str], inputs: bytes) -> Path:
+        comments = self._comments(about, inputs)
+        if earlier := next(self._copies(kind, comments), None):
+            return earlier
+        with self._claim(kind) as text:
+            text.write(format_inputs(inputs, comments).encode())
+        return text.path
+
+    def keep_files(
+        self,
+        kind: str,
+        about: Sequence[str],
+        inputs: bytes,
+        pictures: list[Bytes],
+        bess: bytes | None = None,
+    ) -> list[Path]:
+        """Writes all or none, and gives their paths in the order of the fields of `Evidence`."""
+        comments = self._comments(about, inputs)
+        endings = [".piglet", ".txt", ".png", ".gif", *([".bess"] if bess else [])]
+        for earlier in self._copies(kind, comments):
+            files = [earlier.with_suffix(ending) for ending in endings]
+            if all(map(Path.is_file, files)) and _replays(files[0], inputs):
+                return files
+        with ExitStack() as exits:
+            claim = exits.enter_context(self._claim(kind))
+
+            def scratch(ending: str, kind: kinds.Kind) -> Path:
+                output = exits.enter_context(Output(claim.path.with_suffix(ending), kind))
+                return exits.enter_context(output.replacing())
+
+            exits.enter_context(claim.replacing()).write_bytes(
+                format_inputs(inputs, comments).encode()
+            )
+            _record(self._rom, self._start, inputs, session := scratch(".piglet", kinds.SESSION))
+            playback.verify(open_session(session), self._rom.source)
+            scratch(".png", kinds.PICTURE).write_bytes(png(pictures[-1]))
+            _write_clip(pictures, scratch(".gif", kinds.VIDEO))
+            if bess:
+                scratch(".bess", kinds.BESS).write_bytes(bess)
+        return [claim.path.with_suffix(ending) for ending in endings]
+
+    def _comments(self, about: Sequence[str], inputs: bytes) -> list[str]:
+        """The head of an inputs file. Two runs have the same one only if they are the same run."""
+        rom, start = self._rom, self._start
+        comments = [f"{rom.title}, SHA-256 {rom.sha256}", *about, "UDLRSsBA, one line a frame"]
+        comments += [f"Needs the model {start.model}"] if start.model else []
+        comments += [NEEDS_STATE] if start.state else []
+        comments += [NEEDS_SAVE] if start.save else []
+        comments += [f"Needs a mended ROM: Piglet {' and '.join(rom.mends)}"] if rom.mends else []
+        digest = hashlib.sha256(b"".join((start.state or b"", start.save or b"", inputs)))
+        return [*comments, f"Hash of the start and the buttons: {digest.hexdigest()[:16]}"]
+
+    def _copies(self, kind: str, comments: Sequence[str]) -> Iterator[Path]:
+        """The inputs files that have this head, and that nobody has edited."""
+        head = format_inputs(b"", comments).encode()
+        for path in sorted(self._folder.glob(f"{kind}-*.txt")):
+            with suppress(OSError), path.open("rb") as file:
+                if file.read(len(head)) == head and seals.INPUTS.is_intact(path):
+                    yield path
+
+    def _claim(self, kind: str) -> Output:
+        """An inputs file whose number is above all of its kind, so that the latest is known."""
+        names = (re.match(rf"{kind}-(\d{{1,9}})\.", path.name) for path in self._folder.glob("*"))
+        last = max((int(name[1]) for name in names if name), default=0)
+        paths = (self._folder / f"{kind}-{number}.txt" for number in count(last + 1))
+        return Output.first_free(paths, kinds.INPUTS)
 
 
-def write_inputs(rom: Rom, start: Start, inputs: bytes, stem: Path, about: Sequence[str]) -> Path:
-    with Output(stem.with_name(f"{stem.name}.txt"), kinds.INPUTS, overwrite=True) as output:
-        output.write(_inputs_text(rom, start, inputs, about))
-    return output.path
+def _replays(path: Path, inputs: bytes) -> bool:
+    """An earlier session may have been resumed since, or its ROM may have moved."""
+    with suppress(PigletError):
+        session = open_session(path)
+        if session.timeline.buttons == inputs:
+            playback.verify(session)
+            return True
+    return False
 
 
-def write_files(
-    rom: Rom,
-    start: Start,
-    inputs: bytes,
-    pictures: list[Bytes],
-    stem: Path,
-    about: Sequence[str],
-    bess: bytes | None = None,
-) -> list[Path]:
-    """All or none. They belong to the report, and are replaced as it is."""
-    files = [stem.with_name(stem.name + end) for end in (".piglet", ".txt", ".png", ".gif")]
-    with ExitStack() as exits:
-
-        def scratch(path: Path, kind: kinds.Kind) -> Path:
-            output = exits.enter_context(Output(path, kind, overwrite=True))
-            return exits.enter_context(output.replacing())
-
-        session, text, screenshot, clip = map(scratch, files, _KINDS)
-        _record(rom, start, inputs, session)
-        playback.verify(open_session(session), rom.source)
-        text.write_bytes(_inputs_text(rom, start, inputs, about))
-        screenshot.write_bytes(png(pictures[-1]))
-        first, *rest = map(Image.fromarray, pictures)
-        durations = [_CLIP_MILLISECONDS] * len(rest) + [_LAST_MILLISECONDS]
-        first.save(clip, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
-        if bess:
-            files.append(stem.with_name(f"{stem.name}.bess"))
-            scratch(files[-1], kinds.BESS).write_bytes(bess)
-    return files
+def _write_clip(pictures: list[Bytes], path: Path) -> None:
+    first, *rest = map(Image.fromarray, pictures)
+    durations = [_CLIP_MILLISECONDS] * len(rest) + [_LAST_MILLISECONDS]
+    first.save(path, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
 
 
 def _record(rom: Rom, start: Start, inputs: bytes, path: Path) -> None:

@@ -55,6 +55,11 @@ class Fault:
         return alike and not self.marks.isdisjoint(other.marks)
 
 
+def broken_detail(rule: str) -> str:
+    """What a `never` finding says. A baseline's finding is matched to its rule by these words."""
+    return f"{rule} became true"
+
+
 def fault_at(
     machine: Machine,
     place: int | Location,

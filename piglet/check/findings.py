@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
+from piglet.check.conditions import Conditions
 from piglet.check.faults import NEVER, Fault
 from piglet.gameboy import Machine
 from piglet.goals import Expression
@@ -21,31 +22,57 @@ class Sighting(NamedTuple):
 class Findings:
     """A rule that has been broken, or a goal that has been reached, is tested no more."""
 
-    def __init__(self, never: Mapping[str, Expression], reach: Mapping[str, Expression]) -> None:
+    def __init__(
+        self,
+        never: Mapping[str, Expression],
+        reach: Mapping[str, Expression],
+        is_ignored: Callable[[Fault], bool] = lambda fault: False,
+    ) -> None:
         self.unbroken, self.unreached = dict(never), dict(reach)
+        self.goals = Conditions(self.unreached)
+        self.always_true = {**never, **reach}  # The rules that have not yet been seen false.
+        self._is_ignored = is_ignored
+        self._known: list[Fault] = []  # Those that were kept, and those that the user ignores.
         self.sightings: list[Sighting] = []
         self.reached: dict[str, bytes] = {}
         self.overflowing: set[str] = set()  # Kinds of which some faults were left out.
         self.earlier_frames = 0  # Played by the hunts before this one.
 
     def note(self, fault: Fault, route: Route, frames_played: int) -> bool:
-        """Whether the fault was kept."""
-        alike = [seen.fault for seen in self.sightings if seen.fault.kind == fault.kind]
-        if any(map(fault.same_as, alike)):
+        """Whether the fault is new, and there was room for it."""
+        if any(map(fault.same_as, self._known)):
             return False
+        ignored = self._is_ignored(fault)
+        # Neither suspicions nor ignored faults may take the room of one that fails the check.
+        alike = sum(
+            (seen.fault.kind, seen.fault.certain) == (fault.kind, fault.certain)
+            for seen in self.sightings
+        )
         if fault.kind == NEVER:
             for rule in fault.marks:
                 self.unbroken.pop(str(rule), None)
-        elif len(alike) >= MOST_OF_A_KIND:
+        elif alike >= MOST_OF_A_KIND and not ignored:
             self.overflowing.add(fault.kind)
             return False
-        self.sightings.append(Sighting(fault, route(), self.earlier_frames + frames_played))
+        self._known.append(fault)
+        if not ignored:
+            self.sightings.append(Sighting(fault, route(), self.earlier_frames + frames_played))
         return True
 
     def knows(self, kind: str, mark: Hashable) -> bool:
-        return any(seen.fault.kind == kind and mark in seen.fault.marks for seen in self.sightings)
+        return any(fault.kind == kind and mark in fault.marks for fault in self._known)
 
-    def look_for_goals(self, machine: Machine, route: Route) -> None:
-        for rule in [rule for rule, met in self.unreached.items() if met(machine)]:
+    def rebase(self, machine: Machine) -> None:
+        """Call this at the start, and whenever the machine has been restored."""
+        self.goals.rebase(machine)
+        self._drop_false_rules(machine)
+
+    def test_rules(self, machine: Machine, route: Route) -> None:
+        """Call this after each frame in which the game has not crashed."""
+        self._drop_false_rules(machine)
+        for rule in list(self.goals.newly_met(machine)):
             self.reached[rule] = route()
             del self.unreached[rule]
+
+    def _drop_false_rules(self, machine: Machine) -> None:
+        self.always_true = {rule: test for rule, test in self.always_true.items() if test(machine)}

@@ -61,6 +61,7 @@ class Hunt(Pilot):
         self._play.keeps_dead_ends = True  # A fault may be traced back from any moment.
         self._play.lead_in(lead_in)
         self._rules.restored(self._rules.stack.state)
+        findings.rebase(machine)
         # Those that show a symptom have their own frames, so that the rest cannot use them up.
         self._suspects, self._symptomatic = Suspects(machine), Suspects(machine)
         self._polls = -1  # Of the joypad, at the last look in this rollout.
@@ -138,6 +139,7 @@ class Hunt(Pilot):
         self._since_look = self._news = 0
         self._polls = -1
         self._rules.restored((self._stack_tops[moment], 0, 0, 0))
+        self._findings.rebase(self._machine)
         self._suspects.rebase()
 
     def _on_taps(self, mattered: bool) -> None:

@@ -5,13 +5,14 @@ from xml.etree.ElementTree import Element, indent, tostring
 
 from piglet.check.markup import tag
 from piglet.check.results import CAVEAT, Result
+from piglet.check.sharing import from_report
 
 
 def encode_junit(results: Sequence[Result], strict: bool = False) -> bytes:
     totals = {
         "name": "piglet check",
         "tests": len(results),
-        "failures": sum(result.fails(strict) for result in results),
+        "failures": sum(result.fails(strict) for result in results if result.verdict != "error"),
         "errors": sum(result.verdict == "error" for result in results),
         "time": f"{sum(result.seconds for result in results):.3f}",
     }
@@ -27,7 +28,8 @@ def _case(result: Result, strict: bool) -> Element:
     for finding in result.findings + result.warnings:
         lines.append(finding.headline)
         lines += [
-            f"  {key}: {fact}".replace("\n", "\n    ") for key, fact in finding.facts().items()
+            f"  {key}: {fact}".replace("\n", "\n    ")
+            for key, fact in finding.facts(shown=from_report).items()
         ]
     lines += map(str, result.baseline)
     if result.findings or result.verdict == "failed":

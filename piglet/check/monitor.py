@@ -61,8 +61,8 @@ class Monitor:
         crashed = fault is not None and fault.fatal
         if fault:
             self._findings.note(fault, route, frames)
-        if self._findings.unreached and not crashed:
-            self._findings.look_for_goals(self._machine, route)
+        if (self._findings.unreached or self._findings.always_true) and not crashed:
+            self._findings.test_rules(self._machine, route)
         self._read_trace(route, frames, crashed)
 
     def polls(self) -> int:

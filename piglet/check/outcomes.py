@@ -20,6 +20,7 @@ class Outcome:
     overflowing: set[str]  # Kinds of which some faults were left out.
     diagnostics: list[Diagnostic]
     reached: dict[str, bytes]
+    always_true: set[str]  # Rules that were never seen false, and so were never tested.
     reproduced: set[str]  # Names of a baseline's findings.
     runs: list[bytes]  # For the next check to go on from.
     ended_early: bool
@@ -61,6 +62,7 @@ def merge(outcomes: Sequence[Outcome]) -> Outcome:
         overflowing=findings.overflowing.union(*(outcome.overflowing for outcome in outcomes)),
         diagnostics=list(diagnostics.values()),
         reached=dict(goals),  # The last of each stays: the shortest run, and the earliest block.
+        always_true=set.intersection(*(outcome.always_true for outcome in outcomes)),
         reproduced={name for outcome in outcomes for name in outcome.reproduced},
         runs=best.runs,
         ended_early=any(outcome.ended_early for outcome in outcomes),

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from piglet.check.markup import tag
 from piglet.check.results import CAVEAT, Coverage, Evidence, Finding, Result
+from piglet.check.sharing import from_report
 from piglet.files import explained
 
 _STYLE = Path(__file__).with_name("page.css")
@@ -66,9 +67,11 @@ def _section(result: Result) -> Iterator[Element]:
         yield tag("h3", "Since the baseline")
         yield tag("ul", *(tag("li", str(retest)) for retest in result.baseline))
     for finding in result.findings:
-        yield _card(tag("h3", *_heading(finding)), finding.facts(), finding.evidence)
+        yield _card(
+            tag("h3", *_heading(finding)), finding.facts(shown=from_report), finding.evidence
+        )
     for warning in result.warnings:
-        terms = tag("dl", *_terms(warning.facts()))
+        terms = tag("dl", *_terms(warning.facts(shown=from_report)))
         yield tag("details", tag("summary", *_heading(warning)), terms)
     for rule, evidence in result.reached.items():
         facts = {"When": f"frame {evidence.frame:,} from power-on"}

@@ -1,5 +1,6 @@
 """What a check reports."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -97,7 +98,7 @@ class Retest:
     name: str
     kind: str
     function: str | None
-    status: Literal["still there", "not reproduced"]
+    status: Literal["still there", "not reproduced", "not tested"]
 
     def __str__(self) -> str:
         return f"{self.name}{f' in {self.function}' if self.function else ''}: {self.status}"
@@ -150,8 +151,8 @@ class Finding:
         place = f" at {self.place}" if self.place else ""
         return f"{self.kind}{place}, {'' if self.certain else 'a '}{self.standing}"
 
-    def facts(self, branches: int = 16) -> dict[str, str]:
-        """For a reader. Some take several lines."""
+    def facts(self, branches: int = 16, shown: Callable[[Path], str] = str) -> dict[str, str]:
+        """For a reader. Some take several lines. `shown` spells the paths of its files."""
         facts, cause = {"What": self.detail}, self.cause
         if writer := cause.last_writer:
             calls = "\ncalled from ".join(map(str, writer.call_stack))
@@ -166,11 +167,11 @@ class Finding:
             presses = f"{evidence.presses:,} press{'' if evidence.presses == 1 else 'es'}"
             facts["When"] = f"frame {evidence.frame:,} from power-on, after {presses}"
             if evidence.session:
-                facts["Session"] = str(evidence.session)
+                facts["Session"] = shown(evidence.session)
             elif evidence.inputs:
-                facts["Inputs"] = str(evidence.inputs)
+                facts["Inputs"] = shown(evidence.inputs)
             if evidence.bess:
-                facts["State"] = str(evidence.bess)
+                facts["State"] = shown(evidence.bess)
         return facts
 
     def describe(self) -> dict[str, Any]:
@@ -207,6 +208,8 @@ class Result:
     @property
     def summary(self) -> str:
         """The kinds of finding, or else the last line of the text."""
+        if self.verdict == "error":
+            return self.text
         kinds = [
             f"{found.kind}{'' if found.certain else ' (suspected)'}" for found in self.findings
         ]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 
 from piglet.check.code import HALT, RST_38
+from piglet.check.conditions import Conditions
 from piglet.check.faults import (
     CRASH_HANDLER,
     DEADLOCK,
@@ -12,6 +13,7 @@ from piglet.check.faults import (
     NEVER,
     STACK_OVERFLOW,
     Fault,
+    broken_detail,
     fault_at,
 )
 from piglet.check.stack import StackState, StackWatch
@@ -34,7 +36,8 @@ class Rules:
     def __init__(self, machine: Machine, never: Mapping[str, Expression]) -> None:
         """The machine must stand at power-on."""
         self.boot_frames = 0 if machine.pointers()[0] else BOOT_FRAMES  # A state is past them.
-        self._never = never
+        self._never = Conditions(never)
+        self._never.rebase(machine)
         self.stack = StackWatch(machine)
         self._machine = machine
         trace = machine.trace(calls=True, branches=True)
@@ -42,6 +45,7 @@ class Rules:
 
     def restored(self, stack: StackState) -> None:
         self.stack.state = stack
+        self._never.rebase(self._machine)
         if self._traps:
             self._traps.forget()
 
@@ -69,10 +73,8 @@ class Rules:
             return self.stack.behind(fault_at(machine, counter, DEADLOCK, detail))
         if fault := self.stack.after_frame(pointer):
             return fault
-        for rule, broken in self._never.items():
-            if broken(machine):
-                detail = f"{rule} became true"
-                return fault_at(machine, counter, NEVER, detail, fatal=False, marks=[rule])
+        if rule := next(self._never.newly_met(machine), None):
+            return fault_at(machine, counter, NEVER, broken_detail(rule), fatal=False, marks=[rule])
         return None
 
     def after_crash(self, crash: Crash) -> Fault:

@@ -33,7 +33,9 @@ class Steering(Interest, Listener):
         self._worths = array("d")  # By moment.
 
     def score(self, machine: Machine) -> float:
-        distances = [rule.distance(machine) for rule in self._findings.unreached.values()]
+        # A goal that has held since the start is worth nothing until it has been false.
+        goals, held = self._findings.unreached, self._findings.goals.holding
+        distances = [goal.distance(machine) for rule, goal in goals.items() if rule not in held]
         distances += [abs(machine.memory.item(at) - to) for at, to in self._guards.values()]
         before, self._worth = self._worth, self._floor + sum(1 / (1 + far) for far in distances)
         self._worths.append(self._worth)

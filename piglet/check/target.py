@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from piglet import goals
 from piglet.check.baseline import OldRun
-from piglet.check.naming import Names, offset_of
+from piglet.check.faults import NEVER, SOFT_LOCK, Fault, broken_detail
+from piglet.check.naming import Names, function_of, offset_of
 from piglet.check.plan import Plan
 from piglet.gameboy import Rom, Start
 
@@ -20,6 +21,28 @@ class Target:
 
     def names(self) -> Names:
         return Names(self.symbols)
+
+    def ignores(self, kind: str, *symbols: str | None) -> bool:
+        """Whether `--ignore` names this kind of finding, or one of these places."""
+        ignored = {*self.plan.ignore, *(name.removeprefix("_") for name in self.plan.ignore)}
+        labels = [symbol.partition("+")[0] for symbol in symbols if symbol]
+        return not ignored.isdisjoint([kind, *labels, *map(function_of, labels)])
+
+    def hides(self, fault: Fault) -> bool:
+        """Whether it is sure to be ignored. A soft lock may yet prove to be a hang."""
+        if not self.plan.ignore or fault.kind == SOFT_LOCK:
+            return False
+        return self.ignores(fault.kind, self.names().nearest(fault.bank, fault.address))
+
+    def lacks(self, old: OldRun) -> str | None:
+        """What an old finding needs for a retest and this check was not given, if anything."""
+        if old.kind == NEVER and not any(map(old.is_of_rule, map(broken_detail, self.plan.never))):
+            return "its --never rule"
+        if old.needs_state and not self.start.state:
+            return "the state that it began from"
+        if old.needs_save and not self.start.save:
+            return "the battery save that it began with"
+        return None
 
     def never(self) -> dict[str, goals.Expression]:
         return {rule: goals.parse(rule, self.symbols) for rule in self.plan.never}

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from piglet.check.baseline import PLACE_COMMENT, RUN
 from piglet.check.causes import call_stack, diagnose
-from piglet.check.evidence import evidence_of, film, write_files, write_inputs
+from piglet.check.evidence import EvidenceFolder, evidence_of, film
 from piglet.check.faults import CRASH_HANDLER, DEADLOCK, RESET, SOFT_LOCK, UNREACHED, Fault
 from piglet.check.findings import MOST_OF_A_KIND, Sighting
 from piglet.check.hangs import as_hang
@@ -64,20 +65,10 @@ class Triage:
     def __init__(self, target: Target, folder: Path, result: Result) -> None:
         plan = target.plan
         self._rom, self._start = target.rom, target.start
-        self._folder, self._result = folder, result
+        self._folder, self._result = EvidenceFolder(folder, target.rom, target.start), result
         self._names, self._never = target.names(), target.never()
         self._shrink_frames = plan.shrink_frames
-        self._ignored = {*plan.ignore, *(name.removeprefix("_") for name in plan.ignore)}
-        self._counts: Counter[str] = Counter()
-
-    def may_report(self, fault: Fault) -> bool:
-        """A soft lock may yet prove to be a hang."""
-        symbol = self._names.nearest(fault.bank, fault.address)
-        return fault.kind == SOFT_LOCK or not self._ignores(fault.kind, symbol)
-
-    def _ignores(self, kind: str, *symbols: str | None) -> bool:
-        labels = [symbol.partition("+")[0] for symbol in symbols if symbol]
-        return not self._ignored.isdisjoint([kind, *labels, *map(function_of, labels)])
+        self._ignores = target.ignores
 
     def budget(self, seen: Sighting, sharers: int) -> float:
         """Frames for shrinking. One bug that wrecks memory is seen in many places, which share."""
@@ -135,11 +126,13 @@ class Triage:
             if not self._ignores(step.kind, code.symbol, data.symbol if data else None):
                 key = step.kind, function_of(code.symbol) or step.code
                 groups.setdefault(key, []).append((step, f"it {step.words.format(data)}"))
+        counts = Counter[str]()
         for (step, detail), *others in groups.values():
-            if self._counts[step.kind] < MOST_OF_A_KIND:
+            counts[step.kind] += 1
+            if counts[step.kind] <= MOST_OF_A_KIND:
                 more = f" (and {len(others):,} more in this function)" if others else ""
                 self._result.warnings.append(self._warning(step, detail + more))
-        for kind, count in Counter(kind for kind, _ in groups).items():
+        for kind, count in counts.items():
             if count > MOST_OF_A_KIND:
                 notice = f"only the first {MOST_OF_A_KIND} of {count} places with {kind} are shown"
                 self._result.notices.append(notice)
@@ -157,17 +150,10 @@ class Triage:
         for inputs in filter(None, runs):
             self._inputs_file(RUN, inputs, ["A run that got far, for --baseline to go on from"])
 
-    def _stem(self, kind: str) -> Path:
-        self._counts[kind] += 1
-        return self._folder / f"{kind}-{self._counts[kind]}"
-
     def _inputs_file(self, kind: str, inputs: bytes, about: Sequence[str]) -> Path | None:
-        stem = self._stem(kind)
-        try:
-            return write_inputs(self._rom, self._start, inputs, stem, about)
-        except WriteError as error:
-            self._result.notices.append(f"{stem.name} has no files: {error}")
-            return None
+        with self._noting_failure(kind):
+            return self._folder.keep_inputs(kind, about, inputs)
+        return None
 
     def _evidence(
         self,
@@ -177,13 +163,18 @@ class Triage:
         pictures: list[Bytes],
         bess: bytes | None = None,
     ) -> Evidence:
-        stem = self._stem(kind)
         files: list[Path] = []
-        try:
-            files = write_files(self._rom, self._start, inputs, pictures, stem, about, bess)
-        except WriteError as error:  # The finding matters more than its files.
-            self._result.notices.append(f"{stem.name} has no files: {error}")
+        with self._noting_failure(kind):
+            files = self._folder.keep_files(kind, about, inputs, pictures, bess)
         return evidence_of(inputs, files)
+
+    @contextmanager
+    def _noting_failure(self, kind: str) -> Iterator[None]:
+        """A finding matters more than its files, so it is reported even if they are not written."""
+        try:
+            yield
+        except WriteError as error:
+            self._result.notices.append(f"one {kind} has no files: {error}")
 
 
 def _about(kind: str, detail: str, symbol: str | None) -> list[str]:

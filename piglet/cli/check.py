@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,7 @@ from piglet.check.junit import encode_junit
 from piglet.check.page import encode_page
 from piglet.check.plan import DEFAULT_FRAMES
 from piglet.check.results import CAVEAT, Coverage
+from piglet.check.sharing import for_sharing
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json, tell
 from piglet.cluster import connect
@@ -64,6 +66,9 @@ def command(
         Path, Option(metavar="FOLDER", help="For report.html and each fault's files.")
     ] = Path("piglet-check"),
     junit: Annotated[Path | None, Option(metavar="FILE", help="Write JUnit XML too.")] = None,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace a report that Piglet did not write.")
+    ] = False,
     seed: Annotated[int, Option(metavar="N", help="Another seed plays another way.")] = 0,
     workers: options.Workers = None,
     cluster: Annotated[
@@ -98,9 +103,10 @@ def command(
     if symbols is not None:
         symbols_for(Path(), symbols)
     inputs = [Path(name) for name in (*roms, start_from, save) if name]  # The workers read them.
+    report = partial(Output, kind=kinds.REPORT, overwrite=overwrite, inputs=inputs)
     with (
-        Output(page, kinds.REPORT, inputs=inputs) as html,
-        Output(junit, kinds.REPORT, inputs=inputs) if junit else nullcontext() as xml,
+        report(page) as html,
+        report(junit) if junit else nullcontext() as xml,
     ):
         options.warn_if_slow()
         with (
@@ -111,21 +117,30 @@ def command(
                 roms, plan, out, workers, lambda done: bar(int(done * 1000), 1000), remote
             )
         errors = [result for result in results if result.verdict == "error"]
+        given = filter(None, (*places, out, baseline, start_from, save, symbols))
+        shared = for_sharing(results, map(Path, given))
         try:
             if xml:
-                xml.write(encode_junit(results, strict))
-            html.write(encode_page(results, seed))
+                xml.write(encode_junit(shared, strict))
+            html.write(encode_page(shared, seed))
         finally:  # A full disk must not cost the findings.
             if as_json:
-                show_json({"roms": [result.describe() for result in results], "report": page})
+                show_json({"roms": [result.describe() for result in shared], "report": page})
             else:
                 _show(results)
-            for result in errors:
-                tell(result.text if result.path in result.text else f"{result.path}: {result.text}")
+            _tell_errors(errors)
     if not as_json:
         print(f"Report: {printable(page)}")
     if errors or any(result.fails(strict) for result in results):
         raise Exit(_BAD_INPUT if errors else _FAULT)
+
+
+def _tell_errors(errors: Sequence[Result]) -> None:
+    """A cause that several ROMs share, such as a cluster's failure, is told once."""
+    counts = Counter(result.text for result in errors)
+    for text, path in {result.text: result.path for result in errors}.items():
+        subject = path if counts[text] == 1 else f"{counts[text]:,} ROMs"
+        tell(text if subject in text else f"{subject}: {text}")
 
 
 def _show(results: Sequence[Result]) -> None:

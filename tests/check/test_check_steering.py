@@ -9,6 +9,7 @@ from piglet.check.guards import FlowGraph, Guard
 from piglet.gameboy import has_fast_path, load_rom, power_on
 from piglet.goals import parse
 from piglet.session.inputs import parse_inputs
+from piglet.settings import Settings
 
 needs_engine = pytest.mark.skipif(not has_fast_path(), reason="it needs the compiled engine")
 
@@ -63,13 +64,16 @@ def test_the_test_before_a_function_is_found(test, guard):
 
 
 @needs_engine
-@pytest.mark.parametrize("goal", ["Prize", "wProgress == 200"])
-def test_a_goal_draws_the_search_towards_it(goal):
-    def counted(*reach):
-        checked(game("", COUNTER), reach=reach, frames=4000, probe_share=0, tap_share=0)
-        run = Path("out/run-1.txt")
+def test_a_goal_draws_the_search_towards_it():
+    def counted(seed, *reach):
+        folder = Path(f"{seed} {reach}")
+        plan = {"frames": 12_000, "probe_share": 0, "tap_share": 0, "settings": Settings(seed=seed)}
+        checked(game("", COUNTER), folder, reach=reach, **plan)
+        run = folder / "run-1.txt"
         with power_on(load_rom("game.gb")) as machine:
             machine.run(parse_inputs(run.read_bytes(), run))
-            return machine.memory[0xC002]
+            return machine.memory.item(0xC002)
 
-    assert counted(goal) > max(counted(), 20)
+    # Over seeds 0 to 7, the best run counts to 1 at most with no goal, and to 36 or more with one.
+    for seed in (6, 7):
+        assert min(counted(seed, "Prize"), counted(seed, "wProgress == 200")) > 20 > counted(seed)
