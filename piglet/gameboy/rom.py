@@ -23,7 +23,6 @@ from piglet.gameboy.mends import (
 from piglet.gameboy.signatures import format_of
 from piglet.gameboy.unpack import unpack
 
-BUNDLED = bundled.FOLDER
 DEFAULT_GAME = "truffle-trot"
 
 _ENTRY, _ENTRY_END, _COLOUR = 0x100, 0x104, 0x143

@@ -20,7 +20,7 @@ from random import Random
 
 from piglet import PigletError
 from piglet.gameboy import Crash, Model, Rom, Start, load_rom, power_on, state_format
-from piglet.gameboy.rom import BUNDLED
+from piglet.gameboy.bundled import FOLDER
 from piglet.gameboy.state import check_state
 from piglet.gameboy.state_format import Between, Field
 from piglet.gameboy.watchdog import ILLEGAL_OPCODES
@@ -125,7 +125,7 @@ def run_cases(rom: Rom, model: Model, seeds: range, portable: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("roms", nargs="*", type=Path, default=sorted(BUNDLED.glob("*.gb")))
+    parser.add_argument("roms", nargs="*", type=Path, default=sorted(FOLDER.glob("*.gb")))
     parser.add_argument("--cases", type=int, default=2000, help="for each ROM and model")
     parser.add_argument("--seed", type=int, default=0, help="of the first case")
     parser.add_argument("--portable", action="store_true")
