@@ -154,7 +154,5 @@ def _vet_state(state: bytes, rom: Rom, colour: bool, path: Path) -> list[str]:
 
 def _movie_save(movie: bizhawk.Movie, rom: Rom, path: Path) -> tuple[bytes, list[str]]:
     if movie.save is None:
-        raise PigletError(
-            f"{path} starts from a battery save that is missing or compressed; give it with --save"
-        )
+        raise PigletError(f"{path} starts from a battery save that is missing; give it with --save")
     return fit_save(movie.save, rom, f"the save in {path}")

@@ -2,15 +2,22 @@
 
 import io
 import re
+import sys
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from piglet.errors import PigletError
 from piglet.files import MIB, decode_text
 from piglet.gameboy import Model
 from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.unpack import unpacking
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 SIGNATURE = b"PK\x03\x04"
 MAX_LOG = 128 * MIB
@@ -29,7 +36,7 @@ class Movie:
 
     log: bytes
     starts_from_save: bool
-    save: bytes | None  # None if it is missing, or packed with Zstandard as some versions do.
+    save: bytes | None
     model: Model | None  # None if it leaves that to the cartridge.
     rom_sha1: str | None
 
@@ -57,17 +64,28 @@ def read_movie(data: bytes, path: Path) -> Movie:
                 f"{path} starts from a BizHawk savestate, which PyBoy cannot load; "
                 "record it from power-on or from SaveRAM"
             )
-        save = _member(archive, _SAVE, MIB, path)
         colour = platform == "GBC" or "IsCGBMode" in flags
         # Some versions put an MD5 or a CRC under this key.
         sha1 = re.fullmatch("(?:sha1:)?([0-9a-f]{40})", header.get("SHA1", "").lower())
         return Movie(
             log=_member(archive, _LOG, MAX_LOG, path),
             starts_from_save="StartsFromSaveRam" in flags,
-            save=save if save and not save.startswith(_ZSTANDARD) else None,
+            save=_save(archive, path) or None,
             model="cgb" if colour else _forced_model(_member(archive, _SETTINGS, MIB, path)),
             rom_sha1=sha1[1] if sha1 else None,
         )
+
+
+def _save(archive: zipfile.ZipFile, path: Path) -> bytes:
+    """Later versions pack it with Zstandard, and only the latest of those say so in its name."""
+    data = _member(archive, _SAVE, MIB, path) or _member(archive, f"{_SAVE}.zst", MIB, path)
+    if not data.startswith(_ZSTANDARD):
+        return data
+    try:
+        with zstd.ZstdFile(io.BytesIO(data)) as file:
+            return _bounded(file, _SAVE, MIB, path)
+    except zstd.ZstdError as error:
+        raise PigletError(f"cannot unpack the save in {path}: {error}") from error
 
 
 def _forced_model(settings: bytes) -> Model | None:
@@ -80,7 +98,11 @@ def _member(archive: zipfile.ZipFile, name: str, limit: int, path: Path) -> byte
     if name not in archive.namelist():
         return b""
     with archive.open(name) as file:
-        data = file.read(limit + 1)
+        return _bounded(file, name, limit, path)
+
+
+def _bounded(file: IO[bytes] | zstd.ZstdFile, name: str, limit: int, path: Path) -> bytes:
+    data = file.read(limit + 1)
     if len(data) > limit:
         raise PigletError(f"{name} in {path} unpacks to over {limit // MIB} MiB")
     return data

@@ -15,6 +15,7 @@ from piglet.gameboy import Start, load_rom, power_on
 from piglet.gameboy.buttons import RIGHT
 from piglet.gameboy.state import check_state, split_footer
 from piglet.session.beginning import read_beginning
+from piglet.session.bizhawk import zstd
 from piglet.session.recording import Recording
 
 GAME = as_rom(KINDS["mbc1"])
@@ -206,6 +207,12 @@ def test_play_shows_the_notices(piglet_command):
     assert status == 0 and errors.count("names no battery") == 1
 
 
+@pytest.mark.parametrize("name", ["MovieSaveRam.bin", "MovieSaveRam.bin.zst"])
+def test_a_movie_s_save_may_be_packed_with_zstandard(name):
+    data = movie("StartsFromSaveRam True", **{name: zstd.compress(RAM)})
+    assert begin(start_from=data)[0] == Start(save=RAM)
+
+
 def test_a_movie_brings_its_save_unless_another_is_given():
     data = movie("Platform GB\r\nStartsFromSaveRam True", save=RAM)
     assert begin(start_from=data) == (Start(save=RAM), bytes([RIGHT] * 5))
@@ -220,7 +227,9 @@ def test_a_movie_brings_its_save_unless_another_is_given():
         ({"header": "MovieVersion Retro\nPlatform GameBoy"}, "a Gym Retro movie"),
         ({"header": "Platform NES"}, "movie for 'NES'"),
         ({"header": "StartsFromSaveRam True"}, "give it with --save"),
-        ({"header": "StartsFromSaveRam True", "save": b"\x28\xb5\x2f\xfd.."}, "compressed"),
+        ({"header": "StartsFromSaveRam True", "save": zstd.compress(RAM)[:-9]}, "cannot unpack"),
+        ({"header": "StartsFromSaveRam True", "save": b"\x28\xb5\x2f\xfd" * 9}, "cannot unpack"),
+        ({"header": "StartsFromSaveRam True", "save": zstd.compress(RAM * 33)}, "over 1 MiB"),
         ({"key": f"#Input Length|{KEY[1:]}", "rows": "|35112,...R.....|\n"}, "subframe movie"),
         ({"key": f"#Reset|{KEY}", "rows": "|r|.........|\n"}, "line 3: .* the 'reset' button"),
         ({"rows": "|........P|\n" * 2}, "line 4: .* the 'power' button"),
