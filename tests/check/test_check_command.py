@@ -75,7 +75,15 @@ def test_a_suspicion_fails_the_run_only_when_asked(piglet_command):
     status, output, _ = piglet_command("check", rom, "--frames", 300)
     assert status == 0
     assert "soft-lock at 00:0155, a suspicion" in output
-    assert piglet_command("check", rom, "--time", "0.3s", "--strict")[0] == 1
+    assert piglet_command("check", rom, "--frames", 300, "--strict", "--junit", "ci.xml")[0] == 1
+    assert "soft-lock" in ElementTree.parse("ci.xml").find(".//failure").text
+
+
+def test_a_time_alone_ends_the_play(piglet_command):
+    rom = write(Path("game.gb"), behind_short_code(BACK_TO_THE_GAME))
+    status, output, _ = piglet_command("check", rom, "--time", "0.01s", "--workers", 1, "--json")
+    # The first minute is played with no buttons whatever the time, and the default is 100,000.
+    assert status == 0 and json.loads(output)["roms"][0]["frames"] < 20_000
 
 
 def test_a_report_that_cannot_be_written_loses_no_result(piglet_command, monkeypatch):
