@@ -5,7 +5,7 @@ import pytest
 from clusters import DaskCluster
 from hypothesis import HealthCheck, settings
 
-from piglet import cli
+from piglet.cli import app
 from piglet.processes import every_core
 
 settings.register_profile(
@@ -60,7 +60,7 @@ def piglet_command(capsys):
 
     def run(*arguments):
         capsys.readouterr()
-        status = cli.run([str(argument) for argument in arguments])
+        status = app.run([str(argument) for argument in arguments])
         return (status, *capsys.readouterr())
 
     return run

@@ -6,8 +6,6 @@ Importing takes a second, and Ctrl-C may come in it, so `main` does that itself.
 import os
 import signal
 import sys
-from importlib import import_module
-from typing import Any
 
 
 def main() -> None:
@@ -24,9 +22,3 @@ def _end_at_once(number: int, _: object) -> None:
         os.write(2, b"piglet: interrupted\n")
     finally:
         os._exit(128 + number)
-
-
-def __getattr__(name: str) -> Any:
-    if name not in ("COMMANDS", "build_app", "run"):
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module("piglet.cli.app"), name)

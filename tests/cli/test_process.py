@@ -13,7 +13,8 @@ import typer
 from cartridges import written
 
 import piglet
-from piglet import cli, processes
+from piglet import processes
+from piglet.cli.app import build_app
 
 PIGLET = [sys.executable, "-m", "piglet"]
 EVOLVE = (
@@ -81,7 +82,7 @@ def options(command, words=()):
 
 
 def test_a_huge_number_in_any_option_gets_one_short_line(refusal):
-    every = list(options(typer.main.get_command(cli.build_app())))
+    every = list(options(typer.main.get_command(build_app())))
     assert len(every) > 100
     for words, option in every:
         line = refusal(*words, option, "9" * 10_000)

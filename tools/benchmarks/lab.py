@@ -15,7 +15,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from piglet import cli
+from piglet.cli import app
 
 _COMPARISONS = {"<": operator.lt, ">": operator.gt, "=": operator.eq}
 _METHODS = ("random rival", "taking turns", "rules, no hall", "hall of fame")
@@ -69,7 +69,7 @@ FIGURES: dict[str, dict[str, str]] = {
 def run_once(name: str, seed: int, folder: Path) -> dict[str, Any]:
     picture, began = folder / f"{name}-{seed}.png", time.process_time()
     with redirect_stdout(io.StringIO()) as output:
-        status = cli.run(
+        status = app.run(
             ["lab", name, f"--seed={seed}", f"--out={picture}", "--overwrite", "--json"]
         )
     if status:
