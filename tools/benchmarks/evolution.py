@@ -113,6 +113,7 @@ def trial(
     deadline = clock() + parse_time(options.time)
     report = run.evolve(
         *(rom, state, options.out / f"{game.slug}-{plan.seed}.json"),
+        overwrite=True,  # A trial that was cut short has left its files.
         generations=options.generations or MAX_GENERATIONS,
         stopping=lambda: not options.generations and clock() >= deadline,
         executor=executor,
