@@ -17,7 +17,7 @@ from piglet.agent.roles import INTEREST
 from piglet.api import with_addresses
 from piglet.brains.network import MOVES
 from piglet.errors import PigletError
-from piglet.files.plain import checked, plain
+from piglet.files.schema import checked, plain
 from piglet.gameboy import FRAME_RATE, Crash, Model, Rom, load_rom, power_on
 from piglet.gameboy.addresses import HIGH_RAM, SIZE, WORK_RAM
 from piglet.gameboy.buttons import NONE, SELECT, START

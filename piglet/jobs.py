@@ -19,7 +19,7 @@ from piglet.evolution.evolution import Report
 from piglet.evolution.plan import Plan
 from piglet.evolution.workers import processes
 from piglet.files import noting_inputs
-from piglet.files.plain import checked
+from piglet.files.schema import checked
 from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.session.beginning import read_beginning

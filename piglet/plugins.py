@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar, get_origin
 
 from piglet.errors import PigletError
 from piglet.files import MIB, read_text
-from piglet.files.plain import checked
+from piglet.files.schema import checked
 from piglet.learner import Knowledge, Learner
 from piglet.parameters import Value
 from piglet.settings import Settings, unknown

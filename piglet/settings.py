@@ -6,13 +6,13 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
-import msgspec
 from msgspec import Meta, inspect
 
 from piglet.errors import PigletError
 from piglet.files import MIB, explained, read_text
+from piglet.files.schema import convert
 from piglet.parameters import Parameters, checked, names_parameters
 
 LEAST_MEMORY = 8  # Megabytes.
@@ -86,8 +86,8 @@ class Settings(SearchSettings):
                 continue
             value = getattr(self, spec.name)
             try:
-                msgspec.convert(value, spec.type)
-            except msgspec.ValidationError as error:
+                object.__setattr__(self, spec.name, convert(value, cast(Any, spec.type)))
+            except ValueError as error:
                 wanted = _in_words(inspect.type_info(spec.type))
                 raise PigletError(f"{spec.name} must be {wanted}, not {_shown(value)}") from error
 

@@ -5,6 +5,7 @@ import math
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from piglet import PigletError, Settings
@@ -34,7 +35,7 @@ def test_the_released_keys_and_defaults_stay():
         ("agent", [10**10_000], "text, not a number of"),
         ("entropy", math.nan, "a number from 0 to 1, not nan"),
         ("hold", True, "a whole number from 1 to 10,000, not True"),
-        ("hold", 3.0, "not 3.0"),
+        ("hold", 3.5, "not 3.5"),
         ("literal_memory", 1, "true or false, not 1"),
         ("agent", None, "text, not None"),
         ("goal", b"1", "text, not b'1'"),
@@ -73,3 +74,8 @@ def test_long_comments_full_of_dots_are_no_trouble():
     comment = "# Entropy " + "." * 60 + " was 0.1, as in v0.1.0. See docs/playing.md.\n"
     Path("a.toml").write_text(comment * 5000 + "entropy = 0.25\n")
     assert read_settings(Path("a.toml")) == {"entropy": 0.25}
+
+
+@pytest.mark.parametrize("number", [np.uint8, np.float32, float])
+def test_a_whole_number_of_any_type_is_stored_as_an_integer(number):
+    assert repr(Settings(seed=number(255), hold=number(3))) == repr(Settings(seed=255, hold=3))

@@ -3,7 +3,7 @@
 from typing import Any
 
 from piglet.brains.brain import Brain, Press
-from piglet.files.plain import plain
+from piglet.files.schema import plain
 from piglet.gameboy import Machine
 from piglet.plugins import Role, WrongAnswer
 

@@ -15,8 +15,7 @@ from piglet.evolution.checkpoint import Checkpoint, checkpoint_path, encode_chec
 from piglet.evolution.pictures import fitness_plot
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output, TakenError, WriteError
-from piglet.files.plain import plain
-from piglet.files.schema import read_json
+from piglet.files.schema import plain, read_json
 from piglet.gameboy import Rom
 from piglet.pictures.style import encode_png
 

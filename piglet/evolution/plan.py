@@ -1,13 +1,13 @@
 """Everything that decides what evolves, besides the ROM and the number of generations."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from msgspec import Meta
 
 from piglet.brains.policy import Hold
 from piglet.evolution.selection import Selection, lexicase, tournament
-from piglet.files.plain import checked
+from piglet.files.schema import check_fields
 from piglet.gameboy import has_fast_path
 from piglet.goals import parse
 from piglet.settings import unknown
@@ -49,9 +49,7 @@ class Plan:
         return replace(self, search=frames) if frames > self.search_frames else self
 
     def __post_init__(self) -> None:
-        for spec in fields(self):
-            value = checked(spec.name, getattr(self, spec.name), spec.type)
-            object.__setattr__(self, spec.name, value)
+        check_fields(self)
         for name, choices in (("kind", list(KINDS)), ("selection", list(SELECTIONS))):
             if getattr(self, name) not in choices:
                 raise unknown(name, getattr(self, name), choices)

@@ -22,7 +22,7 @@ from piglet.evolution.checkpoint import (
 from piglet.evolution.evolution import Evolution, Progress, Report
 from piglet.evolution.outputs import Outputs
 from piglet.evolution.plan import Plan
-from piglet.files.plain import checked
+from piglet.files.schema import checked
 from piglet.gameboy import Model, Rom, Start, bundled
 from piglet.session.beginning import read_beginning
 

@@ -4,17 +4,20 @@ import json
 import math
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
 
 from piglet.errors import PigletError
 from piglet.files import read_text
 
 _T = TypeVar("_T")
+
+_EXACT = 2**53  # Beyond this a float may not be the whole number that was meant.
 
 _WORDS = {
     "int": "a whole number",
@@ -31,10 +34,30 @@ class _Versioned(msgspec.Struct):
     version: int
 
 
+def plain(value: Any) -> Any:
+    """The value with NumPy's numbers and arrays as Python's, and with whole floats as integers.
+
+    NumPy's integers overflow in arithmetic, and many writers of JSON spell 1 as 1.0.
+    """
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.tolist()
+    if isinstance(value, float) and value.is_integer() and abs(value) <= _EXACT:
+        return int(value)
+    if type(value) in (list, tuple):
+        return type(value)(map(plain, value))
+    if type(value) is dict:
+        return {key: plain(inner) for key, inner in value.items()}
+    return value
+
+
 def convert(value: object, schema: type[_T], name: str = "", *, strict: bool = True) -> _T:
     """Raises a `ValueError` that names the key, in a user's words. `name` is the value's own."""
     try:
-        return msgspec.convert(value, schema, strict=strict)
+        with suppress(msgspec.ValidationError):  # A value that fits keeps its floats.
+            return msgspec.convert(value, schema, strict=strict)
+        return msgspec.convert(plain(value), schema, strict=strict)
+    except RecursionError as error:
+        raise ValueError(f"{name or 'it'} is nested too deeply") from error
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$")
         place = (name + place.removesuffix("`")).lstrip(".")
@@ -46,14 +69,20 @@ def convert(value: object, schema: type[_T], name: str = "", *, strict: bool = T
         raise ValueError(f"{place}: {problem}" if place else problem) from error
 
 
-def check_fields(instance: Any, skip: Collection[str] = ()) -> None:
-    """For a dataclass's `__post_init__`: one by one, since converting the whole would recurse."""
+def checked(name: str, value: object, schema: Any) -> Any:
+    """A function's argument in the schema's own type, or an error that names it."""
     try:
-        for spec in fields(instance):
-            if spec.name not in skip:
-                convert(getattr(instance, spec.name), cast(Any, spec.type), spec.name)
+        return convert(value, schema, name)
     except ValueError as error:
         raise PigletError(str(error)) from error
+
+
+def check_fields(instance: Any, skip: Collection[str] = ()) -> None:
+    """For a dataclass's `__post_init__`: one by one, since converting the whole would recurse."""
+    for spec in fields(instance):
+        if spec.name not in skip:
+            value = checked(spec.name, getattr(instance, spec.name), spec.type)
+            object.__setattr__(instance, spec.name, value)
 
 
 def _in_words(quoted: re.Match[str]) -> str:

@@ -143,6 +143,13 @@ def test_info_prints_it_and_export_draws_it(policy, shown, piglet_command, refus
     assert "drawn as a .png" in refusal("export", PATH, "p.mp4")
 
 
+def test_whole_numbers_may_be_written_as_floats():
+    write_policy(TREE, PATH)
+    PATH.write_text(json.dumps(json.loads(PATH.read_text(), parse_int=float)))
+    assert '"version": 1.0' in PATH.read_text()
+    assert read_policy(PATH) == TREE
+
+
 def test_a_policy_for_another_rom_says_so(caplog):
     write_policy(TREE, PATH)
     piglet.play(written(), piglet.Settings(brain="p.json"), frames=100)
