@@ -124,12 +124,13 @@ def test_a_key_that_would_be_cut_short_is_refused(monkeypatch):
         read_address(f"rtmp://localhost/{'a' * 600}", None)
 
 
-def test_a_recording_that_fills_the_disk_is_an_error_at_the_end():
+@pytest.mark.parametrize("frames", [140, 100], ids=["midway", "in its last fragment"])
+def test_a_recording_that_fills_the_disk_is_an_error_at_the_end(frames):
     def limit():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
 
-    session = piglet.play(written(), piglet.Settings(agent="random"), frames=140).session
+    session = piglet.play(written(), piglet.Settings(agent="random"), frames=frames).session
     command = [sys.executable, "-Bm", "piglet", "stream", "--replay", session, "--record", "a.mp4"]
     done = subprocess.run(command, preexec_fn=limit, capture_output=True, text=True)
     assert done.returncode == 2 and "Traceback" not in done.stderr
