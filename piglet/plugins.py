@@ -59,6 +59,8 @@ class Role(Generic[_Part]):
         kind = self.find(part, ours)
         if isinstance(part, str) and part not in ours:
             kind = self.guarded(kind, part)
+        elif not kind.__module__.startswith("piglet."):
+            kind = self.guarded(kind, kind.__name__, answers_only=True)
         return self.build(kind, name_of(part), settings, *rest)
 
     def find(self, part: str | type[_Part], ours: Mapping[str, type[_Part]]) -> type[_Part]:
@@ -94,13 +96,19 @@ class Role(Generic[_Part]):
         part.__init__(settings, *rest)
         return part  # type: ignore[no-any-return]
 
-    def guarded(self, kind: type[_Part], name: str) -> type[_Part]:
-        """A subclass that turns errors and wrong answers into a line that says how to mend them."""
+    def guarded(self, kind: type[_Part], name: str, answers_only: bool = False) -> type[_Part]:
+        """A subclass that turns errors and wrong answers into a line that says how to mend them.
+
+        A program that gives a class wants its own exceptions back, and so has `answers_only`.
+        """
 
         def guard(method: str, check: Check | None) -> Callable[..., object]:
             def call(part: Any, *arguments: object, **named: object) -> object:
                 theirs = getattr(super(subclass, part), method)
-                answer = self._blaming(name, method, theirs, *arguments, **named)
+                if answers_only:
+                    answer = theirs(*arguments, **named)
+                else:
+                    answer = self._blaming(name, method, theirs, *arguments, **named)
                 try:
                     if method == "__init__" and len(arguments) > 1 and not hasattr(part, "rng"):
                         raise WrongAnswer("has no rng", "call super().__init__(settings, rng)")
@@ -112,6 +120,8 @@ class Role(Generic[_Part]):
             return call
 
         checks = {"__init__": None, "knowledge": _storable, **self.methods}
+        if answers_only:
+            checks = {method: check for method, check in self.methods.items() if check}
         subclass: Any = type(
             kind.__name__, (kind,), {key: guard(key, checks[key]) for key in checks}
         )

@@ -1,7 +1,7 @@
 """What is asked of other people's interests and backtrackers."""
 
 from collections.abc import Iterable
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from piglet.agent.backtracker import Backtracker, Status, Verdict
 from piglet.agent.history import History
 from piglet.agent.interests import Interest
+from piglet.files.schema import plain
 from piglet.gameboy import Machine
 from piglet.plugins import Role, WrongAnswer
 
@@ -35,12 +36,14 @@ def _escape(answer: Any, history: History) -> Verdict:
 def _verdict(verdict: Any, history: History) -> Verdict:
     if not isinstance(verdict, Verdict):
         raise WrongAnswer(f"answered {verdict!r:.60}", "return Verdict(moment) to go back")
-    moment, paid, waiting, patient, inputs = verdict
-    if not (isinstance(moment, Integral) and history.origin <= moment <= len(history.timeline)):
+    moment, paid, waiting, patient, inputs = map(plain, verdict)
+    if not (isinstance(moment, int) and history.origin <= moment <= len(history.timeline)):
         raise WrongAnswer(
             f"chose the moment {moment!r:.60}", "give one from history.keep(), or history.origin"
         )
-    if not (isinstance(paid, Real) and 0 <= paid <= 1 and isinstance(inputs, bytes | bytearray)):
+    if not (
+        isinstance(paid, int | float) and 0 <= paid <= 1 and isinstance(inputs, bytes | bytearray)
+    ):
         raise WrongAnswer(
             f"answered {verdict!r:.80}", "give `paid` from 0 to 1, and `inputs` as bytes"
         )
@@ -48,7 +51,7 @@ def _verdict(verdict: Any, history: History) -> Verdict:
 
 
 def _best(moment: Any) -> int:
-    if not isinstance(moment, Integral):
+    if not isinstance(plain(moment), int):
         raise WrongAnswer(f"named {moment!r:.60} as its best", "return a moment from best")
     return int(moment)
 
@@ -56,10 +59,10 @@ def _best(moment: Any) -> int:
 def _held(moments: Any) -> list[int] | None:
     if moments is None:
         return None
-    listed = list(moments) if isinstance(moments, Iterable) else [None]
-    if not all(isinstance(each, Integral) and 0 <= int(each) < 1 << 63 for each in listed):
+    listed: list[Any] = list(map(plain, moments)) if isinstance(moments, Iterable) else [None]
+    if not all(isinstance(each, int) and 0 <= each < 1 << 63 for each in listed):
         raise WrongAnswer(f"holds {moments!r:.60}", "return a list from held_moments")
-    return listed  # type: ignore[return-value]
+    return listed
 
 
 def _status(status: Any) -> Status:

@@ -9,6 +9,7 @@ from pathlib import Path
 from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
+from piglet.files.schema import checked
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.bess import encode_bess
 from piglet.gameboy.state import split_footer
@@ -105,7 +106,7 @@ def export(
 
 def _frame(place: int | str) -> int:
     if not isinstance(place, str):
-        return place
+        return int(checked("a frame", place, int))
     if re.fullmatch(r"(?a)\+?\d[\d,_]{0,15}", place.strip()):
         return int(re.sub("[,_]", "", place))
     if time := re.fullmatch(r"(?a)(?:(\d{1,5}):)?(\d{1,6}):([0-5]\d(?:\.\d+)?)", place.strip()):

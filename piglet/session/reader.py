@@ -13,6 +13,7 @@ from piglet.agent.spans import Spans
 from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB, explained
+from piglet.files.schema import checked
 from piglet.gameboy import Rom, Start, bundled, fetched, load_rom
 from piglet.session import chunks, payloads, places
 from piglet.session.payloads import BestRun, Dropped, Header, Stretch
@@ -66,6 +67,7 @@ class Session:
         """The session with another of its `best_runs`, counted from 1, in place of the best."""
         if number is None:
             return self
+        number = int(checked("run", number, int))
         if not 1 <= number <= len(self.best_runs):
             count = len(self.best_runs)
             raise PigletError(f"{self.path} has no run {number}; piglet info lists its {count}")

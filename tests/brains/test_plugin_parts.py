@@ -73,6 +73,23 @@ def test_the_checker_advises(part, advice, piglet_command):
     assert status == 0 and "works" in output and advice in errors
 
 
+def test_parts_may_answer_with_floats_that_are_whole():
+    class Floating(piglet.Brain):
+        def choose(self, machine):
+            return piglet.Press(128.0, 2.0)
+
+    class Returning(piglet.Backtracker):
+        def review(self, history, interest):
+            return piglet.Verdict(10.0) if history.timeline.now == 50 else None
+
+        def best(self):
+            return 20.0
+
+    summary = piglet.play(written(), frames=60, brain=Floating, backtracker=Returning)
+    session = piglet.open_session(summary.session)
+    assert (summary.backtracks, session.timeline.inputs(session.best)) == (1, bytes([128]) * 20)
+
+
 def test_a_backtracker_must_leave_a_crash():
     stay = mine("Backtracker", "def escape(self, history): return Verdict(history.timeline.now)")
     with pytest.raises(PigletError, match="stayed at a dead end"):

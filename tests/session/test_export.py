@@ -60,6 +60,14 @@ def test_the_state_opens_in_stock_pyboy():
     assert stock.memory[addresses.WORK_RAM] == at_frame(session, 100)[0]
 
 
+def test_a_frame_or_a_run_may_be_any_whole_number():
+    session = record()
+    export(session, "a.txt", start=np.uint8(20), end=100.0, run=1.0)
+    assert len(parse_inputs(Path("a.txt").read_bytes(), Path("a.txt"))) == 80
+    with pytest.raises(PigletError, match="whole number"):
+        export(session, "a.txt", end=100.5)
+
+
 def test_the_inputs_say_what_else_the_run_needs():
     Path("a.sav").write_bytes(b"saved")
     export(record(KINDS["mbc1"][:-5], model="cgb", save="a.sav"), "a.txt")
