@@ -11,6 +11,8 @@ from piglet.brains.senses import LANGUAGE, write_buttons
 from piglet.errors import printable
 from piglet.evolution.checkpoint import Generation
 from piglet.pictures import style
+from piglet.pictures.fonts import font
+from piglet.pictures.lettering import width_of, write
 from piglet.pictures.plot import line_plot
 from piglet.trees import Language, Tree
 
@@ -45,13 +47,13 @@ class _Box:
 
 def tree_picture(title: str, language: Language, tree: Tree) -> Image.Image:
     """The root is at the left, so that labels can be long and leaves read in order."""
-    font, boxes = style.font(14), list[_Box]()
+    boxes: list[_Box] = []
     leaves = 0
 
     def place(subtree: Tree, left: float) -> _Box:
         nonlocal leaves
         label = language.label(subtree[0])
-        right = left + max(font.getlength(label), 8) + 2 * _PAD
+        right = left + max(font(14).getlength(label), 8) + 2 * _PAD
         children = [place(child, right + _GAP) for child in language.children(subtree)]
         y = (children[0].y + children[-1].y) / 2 if children else _TOP + (leaves + 0.5) * _ROW
         leaves += not children
@@ -69,7 +71,7 @@ def tree_picture(title: str, language: Language, tree: Tree) -> Image.Image:
         colour = style.SERIES[0 if acts else 3 if box.children else 1]
         corners = (box.left, box.y - _BOX / 2, box.right, box.y + _BOX / 2)
         draw.rounded_rectangle(corners, 6, style.PANEL, colour)
-        draw.text(((box.left + box.right) / 2, box.y), box.label, style.INK, font, "mm")
+        draw.text(((box.left + box.right) / 2, box.y), box.label, style.INK, font(14), "mm")
     return image
 
 
@@ -94,15 +96,14 @@ def _network_picture(title: str, wired: WiredNetwork) -> Image.Image:
     for x, y in (place for layer in places for place in layer):
         draw.ellipse((x - 5, y - 5, x + 5, y + 5), style.INK)
     for (x, y), (address, _, _) in zip(places[0], wired.wiring.inputs, strict=False):
-        draw.text((x - 12, y), f"${address:04X}", style.INK, style.font(14), "rm")
+        draw.text((x - 12, y), f"${address:04X}", style.INK, font(14), "rm")
     for (x, y), move in zip(places[-1], wired.wiring.moves, strict=False):
-        draw.text((x + 12, y), write_buttons(move), style.INK, style.font(14), "lm")
+        draw.text((x + 12, y), write_buttons(move), style.INK, font(14), "lm")
     return image
 
 
 def _page(title: str, right: float, bottom: float) -> tuple[Image.Image, ImageDraw.ImageDraw]:
-    width = max(right, _MARGIN + style.font(18).getlength(title)) + _MARGIN
+    width = max(right, _MARGIN + width_of(title, 18)) + _MARGIN
     image = Image.new("RGB", (int(width), int(bottom) + _MARGIN), style.PAPER)
-    draw = ImageDraw.Draw(image, "RGBA")
-    draw.text((_MARGIN, 18), title, style.INK, style.font(18))
-    return image, draw
+    write(image, (_MARGIN, 18), title, 18, style.INK)
+    return image, ImageDraw.Draw(image, "RGBA")

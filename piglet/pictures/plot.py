@@ -7,6 +7,7 @@ from itertools import cycle
 from PIL import Image, ImageDraw
 
 from piglet.pictures import style
+from piglet.pictures.fonts import font
 from piglet.pictures.lettering import width_of, write
 
 Points = Sequence[tuple[float, float]]
@@ -27,7 +28,7 @@ def line_plot(
     """`unit` is that of x, and `span` the range of y. With `log_from`, x has a log scale."""
     width, height = (side * _SCALE for side in size)
     image = Image.new("RGB", (width, height), style.PAPER)
-    draw, small = ImageDraw.Draw(image), style.font(12 * _SCALE)
+    draw, small = ImageDraw.Draw(image), font(12 * _SCALE)
     xs, ys = zip(*[point for line in series.values() for point in line] or [(0, 0)], strict=True)
     low, high = span or (min(0, *ys), max(1, *ys))
     first = log_from or min(xs)

@@ -4,8 +4,6 @@ import io
 
 from PIL import Image
 
-from piglet.pictures.fonts import font as font
-
 PAPER = "#1d1a24"
 PANEL = "#2a2635"
 INK = "#f4ecf0"

@@ -10,6 +10,8 @@ from piglet.gameboy.machine import HEIGHT, WIDTH
 from piglet.lab.snake.exam import Result
 from piglet.lab.snake.rules import MOST_APPLES
 from piglet.pictures import style
+from piglet.pictures.fonts import font
+from piglet.pictures.lettering import write
 from piglet.pictures.plot import line_plot
 
 _GAP, _TOP, _PLOTS = 12, 72, 360
@@ -20,15 +22,15 @@ def draw(title: str, results: Mapping[str, Sequence[Result]]) -> Image.Image:
     width, plots_top = len(results) * (WIDTH + _GAP) + _GAP, _TOP + HEIGHT + 36
     image = Image.new("RGB", (width, plots_top + _PLOTS), style.PAPER)
     pen = ImageDraw.Draw(image)
-    pen.text((_GAP, 14), f"{title}: the end of each brain's median game", style.INK, style.font(18))
+    write(image, (_GAP, 14), f"{title}: the end of each brain's median game", 18, style.INK)
     curves = {}
     for column, (name, games) in enumerate(results.items()):
         game = sorted(games, key=lambda game: (game.apples, game.moves))[len(games) // 2]
         left = _GAP + column * (WIDTH + _GAP)
-        pen.text((left, _TOP - 22), name, _COLOURS[column], style.font(14))
+        pen.text((left, _TOP - 22), name, _COLOURS[column], font(14))
         image.paste(Image.fromarray(game.screen), (left, _TOP))
         caption = f"{game.apples} apples, {game.moves:,} moves"
-        pen.text((left, _TOP + HEIGHT + 4), caption, style.FAINT, style.font(12))
+        pen.text((left, _TOP + HEIGHT + 4), caption, style.FAINT, font(12))
         if game.ending != "stopped":  # The explorer's records come from different tries.
             curves[name] = [(move, eaten) for eaten, move in enumerate((0, *game.meals))]
     size = (width // 2, _PLOTS)
@@ -39,9 +41,9 @@ def draw(title: str, results: Mapping[str, Sequence[Result]]) -> Image.Image:
 
 def _dots(results: Mapping[str, Sequence[Result]], size: tuple[int, int]) -> Image.Image:
     image = Image.new("RGB", size, style.PAPER)
-    pen, small = ImageDraw.Draw(image), style.font(12)
+    pen, small = ImageDraw.Draw(image), font(12)
     left, top, right, bottom = 130, 30, size[0] - 12, size[1] - 24
-    pen.text((left, 8), "Apples in every game, and their mean", style.INK, style.font(14))
+    pen.text((left, 8), "Apples in every game, and their mean", style.INK, font(14))
     pen.rectangle((left, top, right, bottom), style.PANEL)
 
     def across(apples: float) -> float:

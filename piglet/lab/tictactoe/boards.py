@@ -7,6 +7,7 @@ from PIL import Image, ImageDraw
 
 from piglet.lab.tictactoe.rules import MINE, SQUARES
 from piglet.pictures import style
+from piglet.pictures.fonts import font
 
 _RED, _GREY, _GREEN = (222, 62, 74), (96, 92, 110), (44, 178, 96)
 
@@ -46,9 +47,9 @@ def board_picture(
             3,
         )
         if opinion:
-            draw.text(middle, opinion.label, style.INK, style.font(cell // 4), "mm")
+            draw.text(middle, opinion.label, style.INK, font(cell // 4), "mm")
         elif board[square]:
             mark = "X" if (board[square] == MINE) == (mover == "X") else "O"
             colour = style.SERIES[3 if mark == "X" else 0]
-            draw.text(middle, mark, colour, style.font(cell * 5 // 8), "mm")
+            draw.text(middle, mark, colour, font(cell * 5 // 8), "mm")
     return image

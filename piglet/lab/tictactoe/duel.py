@@ -16,6 +16,7 @@ from piglet.lab.tictactoe.cartridge import (
 )
 from piglet.lab.tictactoe.rules import BOARDS
 from piglet.pictures import style
+from piglet.pictures.fonts import font
 
 _ZOOM, _PANEL = 4, 336
 _SCREEN = (WIDTH * _ZOOM, HEIGHT * _ZOOM)
@@ -75,9 +76,9 @@ class Duel:
         image, left = Image.new("RGB", SIZE, style.PAPER), _SCREEN[0] + 24
         draw, mind = ImageDraw.Draw(image), self._rival.mind
         position, move, opinions = thought or Thought(0, -1, {})
-        draw.text((left, 20), f"Piglet: {mind.name}", style.SERIES[0], style.font(22))
-        draw.text((left, 58), "Her last decision", style.FAINT, style.font(15))
+        draw.text((left, 20), f"Piglet: {mind.name}", style.SERIES[0], font(22))
+        draw.text((left, 58), "Her last decision", style.FAINT, font(15))
         image.paste(board_picture(BOARDS[position], opinions, move, "O", 96), (left, 84))
-        draw.text((left, 386), mind.about, style.INK, style.font(16), spacing=6)
-        draw.text((left, 490), _KEYS, style.FAINT, style.font(15), spacing=6)
+        draw.text((left, 386), mind.about, style.INK, font(16), spacing=6)
+        draw.text((left, 490), _KEYS, style.FAINT, font(15), spacing=6)
         return image
