@@ -7,7 +7,6 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from piglet.errors import PigletError
-from piglet.files.seals import without_state_seal
 
 MIB = 1 << 20
 
@@ -50,7 +49,7 @@ def read_bytes(path: Path, limit: int, kind: str) -> bytes:
         raise PigletError(f"{path} is over {limit // MIB} MiB, too large for {kind}")
     if not data:
         raise PigletError(f"{path} is an empty file, not {kind}")
-    return without_state_seal(data)
+    return data
 
 
 def decode_text(data: bytes) -> str:

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from piglet.errors import PigletError
+from piglet.files.seals import without_state_seal
 from piglet.gameboy import state_format
 from piglet.gameboy.rom import Rom
 from piglet.gameboy.state_format import VERSION, Fields, Values
@@ -50,6 +51,7 @@ def looks_like_state(data: bytes) -> bool:
 
 
 def split_footer(state: bytes) -> tuple[bytes, Footer | None]:
+    state = without_state_seal(state)
     if state[-_FOOTER.size :].startswith(_SIGNATURE) and len(state) > _FOOTER.size:
         return state[: -_FOOTER.size], Footer(*_FOOTER.unpack(state[-_FOOTER.size :])[1:])
     return state, None
