@@ -8,6 +8,7 @@ from pathlib import Path
 
 from piglet import goals
 from piglet.agent import Agent, Backtracker, Interest, Listener
+from piglet.agent.loop import never_counted
 from piglet.brains import Brain
 from piglet.cluster import Cluster, connect
 from piglet.errors import PigletError
@@ -178,10 +179,7 @@ def _require_avoid_to_have_counted(recording: Recording) -> None:
         game.history.visit(run.moment)
         if not avoid(game.machine):
             return
-    raise PigletError(
-        f"--avoid '{avoid.text}' held at the start and on every frame since, so it never counted; "
-        f"check it, or play on with --resume {recording.path}"
-    )
+    raise never_counted(avoid.text, f"play on with --resume {recording.path}")
 
 
 def _run(

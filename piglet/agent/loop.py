@@ -27,6 +27,14 @@ RECENT_FRAMES = 1_000_000  # Dead ends among this many of the latest frames are 
 _REST_FRAMES = 512
 
 
+def never_counted(avoid: str, otherwise: str) -> PigletError:
+    """The error for a play whose `avoid_has_counted` is still false at its end."""
+    return PigletError(
+        f"--avoid '{avoid}' held at the start and on every frame since, so it never counted; "
+        f"check it, or {otherwise}"
+    )
+
+
 class Play(Learner):
     """One agent on one machine, which must stand at power-on."""
 

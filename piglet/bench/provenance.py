@@ -13,11 +13,10 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
-import piglet
 from piglet.bench.trials import Trial, run_trial
 from piglet.processes import pool
 
-_PACKAGE = Path(piglet.__file__).parent
+_PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = ("pyboy", "numpy")  # The emulator, and the source of some random numbers.
 _REHEARSAL_FRAMES = 200
 
@@ -102,7 +101,9 @@ def _rehearse(trials: Sequence[Trial]) -> list[Path] | None:
     sys.addaudithook(listen)
     try:
         for trial in trials:
-            run_trial(replace(trial, frames=min(trial.frames, _REHEARSAL_FRAMES), sessions=None))
+            settings = replace(trial.settings, avoid=None)  # It may not count this early.
+            frames = min(trial.frames, _REHEARSAL_FRAMES)
+            run_trial(replace(trial, settings=settings, frames=frames, sessions=None))
     except Exception:  # The trial itself will report it.
         return None
     return [path for path in dict.fromkeys(map(_source, names[:])) if _is_a_parts(path)]

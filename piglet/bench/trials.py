@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from piglet.agent import Agent, Play
+from piglet.agent.loop import never_counted
 from piglet.bench.games import Game
 from piglet.bench.measure import Measure
 from piglet.bench.replay import judge_run, score_run
@@ -90,6 +91,8 @@ def run_trial(trial: Trial) -> Result:
             run(budget - play.frames)
             runs.append(play.timeline.inputs(play.best))
             reached.append(measure.anywhere)
+    if trial.settings.avoid and not play.avoid_has_counted:
+        raise never_counted(trial.settings.avoid, "give more --frames")
     played = time.process_time()
     score, out_of_play, ended = judge_run(trial.game, trial.rom, runs[-1])
     scores = {inputs: score_run(trial.game, trial.rom, inputs) for inputs in set(runs) - {runs[-1]}}

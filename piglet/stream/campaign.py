@@ -30,7 +30,7 @@ class Campaign:
         return self.folder / f"{file_title(rom) or 'game'}-{rom.sha256[:8]}{suffix}"
 
     def begin(
-        self, rom: Rom, settings: Settings, start: Start, lead_in: bytes = b"", tell: Tell = print
+        self, rom: Rom, settings: Settings, start: Start, lead_in: bytes, tell: Tell
     ) -> Recording:
         path, previous = self.path(rom), self.path(rom, ".previous.piglet")
         with explained(self.folder, "write"):
@@ -71,4 +71,5 @@ def _begins_alike(recording: Recording, rom: Rom, start: Start) -> bool:
     """Viewers have a machine of their own, on which its inputs must do the same."""
     machine, own = recording.play.machine, recording.start
     model = start.model or ("cgb" if rom.colour else "dmg")
-    return (machine.model, machine.rom.data, own.state, own.save) == (model, rom.data, None, None)
+    same_rom = (machine.rom.data, machine.rom.mends) == (rom.data, rom.mends)
+    return same_rom and (machine.model, own.state, own.save) == (model, None, None)

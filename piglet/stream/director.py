@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from piglet.agent import Listener, Play
 from piglet.agent.backtracker import Status
+from piglet.agent.loop import never_counted
 from piglet.errors import PigletError
 from piglet.gameboy import FRAME_RATE, Crash, Model, Rom, Start, load_rom, power_on
 from piglet.hub.shelf import billing
@@ -68,6 +69,7 @@ class Director:
         self._next_game = ""
         self._turn_ends = math.inf
         self._crashes = _CrashNotices(tell)
+        self._counted: dict[tuple[str, str], bool] = {}  # By a game's title and what it avoids.
 
     def skip(self) -> None:
         """Moves on to the next game. Safe from a signal handler."""
@@ -77,7 +79,8 @@ class Director:
         """Plays until the show is over, or until every game has failed, one after the other.
 
         A game that fails loses only that turn, since the cause may pass: a disk may be mounted
-        again, or another program may let go of a session.
+        again, or another program may let go of a session. A condition to avoid that never
+        counted does not stop the show, but is an error once the show has ended.
         """
         games = deque(self._programme.games)
         told: dict[str, str] = {}  # The cause last given for each game that is failing.
@@ -102,6 +105,14 @@ class Director:
         finally:
             for search in self._searches:
                 search.close()
+        for (title, avoid), counted in self._counted.items():
+            if not counted:
+                raise never_counted(avoid, f"give {title} more time")
+
+    def _note_avoid(self, rom: Rom, settings: Settings, counted: bool | None) -> None:
+        if settings.avoid and counted is not None:
+            key = rom.title, settings.avoid
+            self._counted[key] = counted or self._counted.get(key, False)
 
     def _turn(self, rom: Rom, settings: Settings) -> Settings:
         """Plays a game until it is exhausted. Returns settings with an unused seed."""
@@ -135,7 +146,7 @@ class Director:
     def _live(self, rom: Rom, settings: Settings, start: Start) -> Start | None:
         """Plays one session. Returns where the next begins, unless the game's turn is over."""
         programme = self._programme
-        with programme.shelf.begin(rom, settings, start, tell=self._tell) as recording:
+        with programme.shelf.begin(rom, settings, start, b"", self._tell) as recording:
             self._tell(f"recording {recording.path}")
 
             def done() -> bool:
@@ -144,6 +155,7 @@ class Director:
                 return self._time_is_up or self._stale or handed_back or full
 
             recording.run(listeners=[Live(self._stage, self._keyboard, done), self._crashes])
+            self._note_avoid(rom, settings, recording.play.avoid_has_counted)
             if self._time_is_up or self._stale:
                 return None
             return Start(start.model, state=recording.play.machine.state_file())
@@ -166,6 +178,7 @@ class Director:
                         return Start(start.model, state=machine.state_file())
                     if search := search or self._start(task):
                         report = search.latest(len(ahead.route.shown))
+                        self._note_avoid(rom, settings, report.avoid_has_counted)
                     ahead.step(report)
                 return None
         finally:

@@ -57,6 +57,7 @@ class Report(NamedTuple):
     frames: int = 0  # Tried so far.
     told: Told = Told()  # It lags behind the best run.
     recap: Told | None = None  # Of the best run of earlier turns.
+    avoid_has_counted: bool | None = None  # None if there is nothing to avoid, or no play yet.
 
 
 class _Recap(NamedTuple):
@@ -242,6 +243,6 @@ class _Scout(Listener):
         self._reported_at = time.monotonic()
         best, agent = play.timeline.inputs(play.best), play.agent
         frames = self._frames_before + play.frames
-        _send(
-            self._pipe, Report(best, agent.backtracker.status(), opinions_of(agent.brain), frames)
-        )
+        report = Report(best, agent.backtracker.status(), opinions_of(agent.brain), frames)
+        counted = play.avoid_has_counted if agent.avoid else None
+        _send(self._pipe, report._replace(avoid_has_counted=counted))

@@ -28,7 +28,7 @@ class Shelf:
     session_frames: int | None = None
 
     def begin(
-        self, rom: Rom, settings: Settings, start: Start, lead_in: bytes = b"", tell: Tell = print
+        self, rom: Rom, settings: Settings, start: Start, lead_in: bytes, tell: Tell
     ) -> Recording:
         agent = Agent(settings)
         self.make_room(tell)
@@ -39,7 +39,7 @@ class Shelf:
         too_large = recording.size >= self.megabytes * MIB // _SHARES
         return too_large or is_too_long(recording, self.session_frames)
 
-    def make_room(self, tell: Tell = print) -> None:
+    def make_room(self, tell: Tell) -> None:
         """Deletes and names the oldest sessions, except any that is read-only or being written."""
         room = self.megabytes * MIB * (_SHARES - 2) // _SHARES
         with explained(self.folder, "write"):

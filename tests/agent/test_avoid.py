@@ -7,6 +7,8 @@ from plays import furthest, run
 import piglet
 from piglet import Settings, open_session
 from piglet.agent.agents import AGENTS
+from piglet.bench.games import BUNDLED_GAMES, read_games
+from piglet.bench.trials import Trial, run_trial
 from piglet.gameboy import load_rom, power_on
 from piglet.goals import parse, symbols_for
 
@@ -56,3 +58,17 @@ def test_a_condition_that_never_ceases_to_hold_is_an_error(refusal):
     command = ("play", written(LIVES), "--frames", 300, "--out", "a.piglet")
     assert "never counted" in refusal(*command, "--avoid", "[$C011] == 0")
     assert len(open_session("a.piglet").timeline) == 300
+
+
+@pytest.mark.parametrize(("address", "status"), [("$C011", 2), ("$C010", 0)])
+def test_a_stream_ends_in_that_error(address, status, piglet_command):
+    command = ("stream", written(LIVES), "--live", "--agent", "random", "--port", 0, "--time", 2.5)
+    ended, _, errors = piglet_command(*command, "--avoid", f"[{address}] == 0")
+    assert (ended, "never counted" in errors) == (status, bool(status))
+
+
+def test_a_trial_of_the_benchmark_fails_with_that_error():
+    rom = load_rom()
+    (game,) = (game for game in read_games(BUNDLED_GAMES) if game.slug == "truffle-trot")
+    with pytest.raises(piglet.PigletError, match="never counted"):
+        run_trial(Trial(game, rom, Settings(agent="random", avoid="[$C000] >= 0"), 200))

@@ -270,8 +270,10 @@ def test_an_export_that_is_ended_leaves_nothing_behind(ending, piglet_command):
 
 def test_a_stream_never_deletes_a_session_that_is_being_written():
     shelf = Shelf(Path("kept"), megabytes=0)
-    with shelf.begin(load_rom("test.gb"), Settings(agent="random"), Start()) as recording:
-        shelf.make_room()
+    with shelf.begin(
+        load_rom("test.gb"), Settings(agent="random"), Start(), b"", print
+    ) as recording:
+        shelf.make_room(print)
         assert recording.path.exists()
-    shelf.make_room()
+    shelf.make_room(print)
     assert not list(Path("kept").iterdir())

@@ -186,7 +186,7 @@ def test_dead_ends_that_were_dropped_do_not_fill_a_session(monkeypatch):
     monkeypatch.setattr("piglet.session.recorder._LONGEST_STRETCH", 256)
     rom, shelf = as_rom(cartridge(IDLE)), Shelf(Path("kept"))
     for settings, full in ((piglet.Settings(), False), (RANDOM, True)):
-        with shelf.begin(rom, settings, Start()) as recording:
+        with shelf.begin(rom, settings, Start(), b"", print) as recording:
             recording.run(17_000)
             assert shelf.is_full(recording) == full
             assert Shelf(session_frames=17_000).is_full(recording)

@@ -95,7 +95,7 @@ def test_the_oldest_sessions_go_and_no_other_file():
     for path in [*old, Path("kept/mine.piglet"), Path("kept/stream-notes.piglet")]:
         path.write_bytes(bytes(300_000))
     notices, shelf = [], Shelf(Path("kept"), megabytes=1)
-    shelf.begin(load_rom(written()), RANDOM, Start(), tell=notices.append).close()
+    shelf.begin(load_rom(written()), RANDOM, Start(), b"", notices.append).close()
     assert sorted(notices) == [f"deleted {path} to stay within --disk" for path in old[:3]]
     assert [path.exists() for path in old] == [False, False, False, True, True]
     assert len(list(Path("kept").iterdir())) == 5
