@@ -4,12 +4,13 @@ import json
 import re
 import shlex
 import shutil
-import socket
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
 import typer
 from cartridges import cartridge, written
+from screens import eventually, need, rig
 
 import piglet
 from piglet.brains.policy import read_policy
@@ -19,6 +20,7 @@ from piglet.gameboy import load_rom
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "streaming/README.md"]
+PAGES += [ROOT / "CHANGELOG.md"]
 APP = typer.main.get_command(build_app())
 
 # Added to each example. The last of a repeated option wins.
@@ -57,6 +59,18 @@ def parse(words, command=APP):
         command.make_context(command.name, words)
 
 
+@contextmanager
+def rehearsal(words):
+    """Gives the command with nginx on loopback as its server, which must receive the stream."""
+    need("nginx")
+    port = rig.free_port()
+    server, folder = f"rtmp://127.0.0.1:{port}/live", Path(f"received-{port}")
+    with rig.rtmp_server(folder, port):
+        # It takes a few seconds to get on air.
+        yield [*(re.sub(r"^rtmps?://[^/]+/[^/]+", server, word) for word in words), "--time", 5]
+        eventually(lambda: list(folder.glob("*.flv")))
+
+
 @pytest.fixture
 def follow(piglet_command, monkeypatch):
     """Lays out the files that examples name, and gives a function that runs one example."""
@@ -80,9 +94,6 @@ def follow(piglet_command, monkeypatch):
     piglet.play("game.gb", frames=100, out="run.piglet")
 
     def run(line):
-        line = re.sub(
-            r"(rtmps?)://[\w.]+/", rf"\1://127.0.0.1:{unanswered.getsockname()[1]}/", line
-        )
         line = line.replace("~/stream-key", "key.txt").replace("piglet/carts/", "")
         program, *words = shlex.split(line, comments=True)
         if program == "echo":
@@ -96,12 +107,11 @@ def follow(piglet_command, monkeypatch):
             words += ["--live"] * (
                 words[0] == "stream" and not {"--replay", "--campaign"} & {*words}
             )
-            status, _, errors = piglet_command(*words)
-            assert status == (FAILS_IN_A_SHORT_PLAY in words), f"{line}: {errors}"
+            with rehearsal(words) if "--rtmp" in words else nullcontext(words) as words:
+                status, _, errors = piglet_command(*words)
+                assert status == (FAILS_IN_A_SHORT_PLAY in words), f"{line}: {errors}"
 
-    with socket.socket() as unanswered:
-        unanswered.bind(("127.0.0.1", 0))
-        yield run
+    return run
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -18,7 +18,7 @@ from PIL import ImageGrab
 from piglet.stream.scene import Output
 from piglet.stream.stage import Stage
 
-sys.path.append(str(Path(__file__).parents[2] / "tools/benchmarks"))
+sys.path.append(str(Path(__file__).parents[1] / "tools/benchmarks"))
 rig = import_module("stream_rig")
 
 
