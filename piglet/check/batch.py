@@ -21,7 +21,7 @@ from piglet.processes import pool_size
 
 _ROM_NAME = re.compile(r"(?is)[^.].*\.((gb|gbc|cgb|sgb|dmg)(\.gz)?|zip)")
 
-_SHORTEST_SEARCH = 50_000  # Frames. Many shorter ones would only repeat a game's beginning.
+SHORTEST_SEARCH = 50_000  # Frames. Many shorter ones would only repeat a game's beginning.
 _POLL_SECONDS = 0.2
 
 _Submit = Callable[[Task, Progress], Future[Any]]
@@ -54,7 +54,7 @@ def check_all(
     """Results in the order given. Each ROM's evidence goes into a folder of its own in `out`."""
     count = cluster.size if cluster else pool_size(count)
     searches = count // max(len(roms), 1)
-    searches = max(min(searches, plan.frames // _SHORTEST_SEARCH if plan.frames else searches), 1)
+    searches = max(min(searches, plan.frames // SHORTEST_SEARCH if plan.frames else searches), 1)
     checks = [
         _Check(rom, plan, folder, searches)
         for rom, folder in zip(roms, _folders(roms, out), strict=True)

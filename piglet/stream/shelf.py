@@ -15,7 +15,7 @@ from piglet.settings import Settings
 from piglet.stream.scene import Tell
 
 _OURS = re.compile(r"stream-\d{8}-\d{6}-\d{6}-[a-z0-9-]*\.piglet")
-_MOST_KEPT = 10_000_000  # Frames. This bounds the timeline, which is in memory.
+MOST_KEPT = 10_000_000  # Frames. This bounds the timeline, which is in memory.
 _SHARES = 8  # A session is full at one share. Two are kept free, as closing it adds what she knows.
 
 
@@ -56,7 +56,7 @@ class Shelf:
 def is_too_long(recording: Recording, frames: int | None) -> bool:
     """With no limit, dropped dead ends do not count, so a search can keep its archive for days."""
     play = recording.play
-    return play.frames >= (_MOST_KEPT + play.timeline.dropped if frames is None else frames)
+    return play.frames >= (MOST_KEPT + play.timeline.dropped if frames is None else frames)
 
 
 def file_title(rom: Rom) -> str:

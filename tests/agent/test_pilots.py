@@ -1,6 +1,7 @@
 """Steering a play from outside its agent."""
 
 from cartridges import crasher, written
+from surroundings import racing_clock
 
 import piglet
 from piglet.agent import Pilot
@@ -19,13 +20,13 @@ def test_a_rejected_frame_is_backed_away_from():
     assert {timeline.buttons[after - 1] for after, _ in timeline.jumps()} == {A}
 
 
-def test_a_pilot_that_crashes_the_game_leaves_a_sound_best_run(monkeypatch):
+def test_a_pilot_that_crashes_the_game_leaves_a_sound_best_run():
     class Reckless(Pilot):
         def take_controls(self, play):
             return UP | START if play.frames == 99 else A
 
-    monkeypatch.setattr("piglet.session.recorder._FLUSH_SECONDS", -1)
-    summary = piglet.play(written(crasher()), RANDOM, frames=100, listeners=[Reckless()])
+    with racing_clock():
+        summary = piglet.play(written(crasher()), RANDOM, frames=100, listeners=[Reckless()])
     session = piglet.open_session(summary.session)
     assert (summary.crashes, session.notices) == (1, [])
     assert session.timeline.inputs(session.best) == bytes([A]) * 99

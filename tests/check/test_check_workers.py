@@ -21,7 +21,7 @@ TWO_FAULTS = game("", f"78 FE 04 20 01 Up: FC FE 08 20 01 Down: FD {BACK_TO_THE_
 
 @pytest.fixture
 def short_searches(monkeypatch):
-    monkeypatch.setattr("piglet.check.batch._SHORTEST_SEARCH", 100)
+    monkeypatch.setattr("piglet.check.batch.SHORTEST_SEARCH", 100)
 
 
 class OneButton(Brain):

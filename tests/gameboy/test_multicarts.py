@@ -1,10 +1,14 @@
 """An MBC1 multicart, whose upper bank bits choose one of four games of 16 banks."""
 
-import pytest
-from cartridges import BOOT_FRAMES, as_rom, cartridge
+from pathlib import Path
 
-from piglet.gameboy import Start, power_on
+import pytest
+from cartridges import BOOT_FRAMES, as_rom, cartridge, written
+
+from piglet import PigletError, Settings
+from piglet.gameboy import Start, load_rom, power_on
 from piglet.gameboy.rom import rom_from_bytes
+from piglet.stream.campaign import Campaign
 
 both = pytest.mark.parametrize("fast", [True, False], ids=["compiled", "portable"])
 
@@ -57,3 +61,12 @@ def test_a_session_that_recorded_no_such_mend_keeps_the_usual_wiring():
 def test_other_large_cartridges_are_no_multicarts(odd):
     assert as_rom(multicart()).mends == ("wired its MBC1 as a multicart",)  # Sessions store this.
     assert as_rom(multicart(**odd)).mends == ()
+
+
+def test_a_campaign_refuses_a_session_with_the_other_wiring():
+    """Its viewers would watch the inputs on a machine that maps other banks."""
+    path, campaign = written(multicart()), Campaign(Path("c"), 4, None)
+    beginning = Settings(agent="random"), Start(), b"", print
+    campaign.begin(load_rom(path, mends=[]), *beginning).close()
+    with pytest.raises(PigletError, match="move it away"):
+        campaign.begin(load_rom(path), *beginning)

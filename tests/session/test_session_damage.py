@@ -7,18 +7,18 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from surroundings import racing_clock
 
 import piglet
 from piglet import PigletError, Settings, open_session
-from piglet.session import chunks, recorder
+from piglet.session import chunks
 from piglet.session.payloads import HEADER, KNOWLEDGE, PLAY, Header, Stretch
 
 
 @pytest.fixture(scope="module")
 def whole(tmp_path_factory):
     path = tmp_path_factory.mktemp("damage") / "whole.piglet"
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(recorder, "_FLUSH_SECONDS", 0.002)
+    with racing_clock(250):  # So that the session has many chunks.
         piglet.play(settings=Settings(agent="wideeyes"), frames=400, out=path)
     return open_session(path)
 

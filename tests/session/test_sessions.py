@@ -1,6 +1,5 @@
 """Recording, verifying and resuming."""
 
-import errno
 import json
 import os
 import shutil
@@ -12,13 +11,15 @@ from pathlib import Path
 
 import pytest
 from cartridges import KINDS, as_rom, cartridge, crasher, written
+from surroundings import files_limited_to, racing_clock
 
 import piglet
 from piglet import Brain, PigletError, Press, Settings, open_session, verify
 from piglet.agent import Agent
 from piglet.gameboy.buttons import START, UP, A
 from piglet.learner import Learner
-from piglet.session import chunks, recorder, writer
+from piglet.session import chunks
+from piglet.session.achievements import quick_frames
 from piglet.session.playback import Playback
 from piglet.session.recording import Recording
 
@@ -115,10 +116,10 @@ def test_resuming_plays_as_if_it_had_never_stopped(agent):
     verify(parts)
 
 
-def test_a_file_cut_before_its_knowledge_resumes_to_the_same_play(monkeypatch):
+def test_a_file_cut_before_its_knowledge_resumes_to_the_same_play():
     whole = record(frames=900, out="whole.piglet")
-    monkeypatch.setattr(recorder, "_FLUSH_SECONDS", 0)
-    record(frames=600)
+    with racing_clock():
+        record(frames=600)
     data = Path("a.piglet").read_bytes()
     Path("a.piglet").write_bytes(data[: len(data) // 2])
     kept = len(open_session("a.piglet").timeline)
@@ -142,19 +143,10 @@ def test_a_plug_in_brain_must_be_given_again(refusal):
     assert piglet.resume("a.piglet", frames=5, brain=Reckless).total_frames == 605
 
 
-def test_a_full_disk_leaves_a_session_that_resumes(monkeypatch):
-    real_write = writer.Writer._write
-
-    def write_until_full(self, data):
-        if self.size > 3000:
-            real_write(self, data[:5])
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        real_write(self, data)
-
-    with monkeypatch.context() as patch, pytest.raises(PigletError, match="No space"):
-        patch.setattr(recorder, "_FLUSH_SECONDS", 0)
-        patch.setattr(writer.Writer, "_write", write_until_full)
-        record()
+def test_a_full_disk_leaves_a_session_that_resumes():
+    rom, settings = written(), Settings(agent="wideeyes")
+    with pytest.raises(PigletError, match="cannot write"), racing_clock(), files_limited_to(3000):
+        piglet.play(rom, settings, frames=600, out="a.piglet")
     kept = len(open_session("a.piglet").timeline)
     assert piglet.resume("a.piglet", frames=100).total_frames == kept + 100 > 100
     verify(open_session("a.piglet"))
@@ -244,6 +236,7 @@ def test_a_number_that_began_whole_is_recalled_with_its_fraction():
 
 def test_with_no_engine_a_summary_reads_only_the_start_of_the_run(monkeypatch):
     monkeypatch.setenv("PIGLET_PORTABLE", "1")
-    monkeypatch.setattr("piglet.session.achievements._GAME_MINUTE", 120)
+    assert quick_frames() == 3600
+    monkeypatch.setattr("piglet.api.quick_frames", lambda: 120)  # Even a game-minute is slow.
     summary = piglet.play(written(), piglet.Settings(agent="random"), frames=300)
     assert summary.milestone_frames == 120 < summary.best_run_frames

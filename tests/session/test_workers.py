@@ -58,7 +58,7 @@ class Onlooker(Listener):
 @pytest.fixture
 def early_pruning(monkeypatch):
     """The archive is first pruned at 20,000 nodes, which would take minutes to reach."""
-    monkeypatch.setattr("piglet.agent.explorer.search._SMALLEST_PRUNED", 200)
+    monkeypatch.setattr("piglet.agent.explorer.search.SMALLEST_PRUNED", 200)
 
 
 def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(early_pruning):

@@ -180,10 +180,9 @@ def test_a_search_that_always_dies_at_once_is_given_up():
 
 
 def test_dead_ends_that_were_dropped_do_not_fill_a_session(monkeypatch):
-    monkeypatch.setattr("piglet.stream.shelf._MOST_KEPT", 15_000)
+    monkeypatch.setattr("piglet.stream.shelf.MOST_KEPT", 15_000)
     monkeypatch.setattr("piglet.agent.loop.LONG_PLAY", 8000)
     monkeypatch.setattr("piglet.agent.loop.RECENT_FRAMES", 1000)
-    monkeypatch.setattr("piglet.session.recorder._LONGEST_STRETCH", 256)
     rom, shelf = as_rom(cartridge(IDLE)), Shelf(Path("kept"))
     for settings, full in ((piglet.Settings(), False), (RANDOM, True)):
         with shelf.begin(rom, settings, Start(), b"", print) as recording:

@@ -84,7 +84,7 @@ def test_sessions_roll_over_and_the_game_goes_on():
 
 @pytest.mark.parametrize("store", [Shelf(megabytes=8), Campaign(Path("c"), 3, None)], ids=type)
 def test_a_session_is_full_at_its_part_of_the_disk(store):
-    with store.begin(load_rom(written()), RANDOM, Start()) as recording:
+    with store.begin(load_rom(written()), RANDOM, Start(), b"", print) as recording:
         sized = (SimpleNamespace(size=size, play=recording.play) for size in (MIB - 1, MIB))
         assert [*map(store.is_full, sized)] == [False, True]
 

@@ -121,7 +121,7 @@ def test_a_campaign_goes_on_and_keeps_its_best_run_when_full_or_killed():
     rom, campaign = load_rom(written()), Campaign(Path("c"), 4, 500)
 
     def turn(frames):
-        with campaign.begin(rom, RANDOM, Start()) as recording:
+        with campaign.begin(rom, RANDOM, Start(), b"", print) as recording:
             if frames:
                 recording.run(frames)
         return piglet.open_session(recording.path)
@@ -134,13 +134,13 @@ def test_a_campaign_goes_on_and_keeps_its_best_run_when_full_or_killed():
     assert after.timeline.inputs(after.origin) == full.timeline.inputs(full.best)
     assert len(list(Path("c").iterdir())) == 2
     with pytest.raises(piglet.PigletError, match="another model"):
-        campaign.begin(rom, RANDOM, Start("cgb"))
+        campaign.begin(rom, RANDOM, Start("cgb"), b"", print)
 
 
 def test_a_campaign_names_the_session_that_it_deletes():
     rom, campaign, notices = load_rom(written()), Campaign(Path("c"), 4, 100), []
     for deleted in (0, 0, 1):
-        with campaign.begin(rom, RANDOM, Start(), tell=notices.append) as recording:
+        with campaign.begin(rom, RANDOM, Start(), b"", notices.append) as recording:
             recording.run(100)
         previous = campaign.path(rom, ".previous.piglet")
         assert notices.count(f"deleted the old {previous} to stay within --disk") == deleted
@@ -171,7 +171,7 @@ def test_the_released_campaign_goes_on_whole_with_its_record():
 
 def test_a_restarted_stream_recaps_its_campaign():
     rom, campaign = load_rom(written()), Campaign(Path("c"), 4, 10**6)
-    with campaign.begin(rom, RANDOM, Start()) as recording:
+    with campaign.begin(rom, RANDOM, Start(), b"", print) as recording:
         recording.run(900)
 
     def react(scene):

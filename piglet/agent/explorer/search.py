@@ -38,7 +38,7 @@ STEP = 8  # Frames.
 
 _UPDATE_ROLLOUTS, _UPDATE_NODES = 25, 30_000  # An update takes time by the node.
 _EARLY_ROLLOUTS, _EARLY_REPEATS = 60, 0.8  # Clocks must be known soon.
-_SMALLEST_PRUNED = 20_000  # Nodes.
+SMALLEST_PRUNED = 20_000  # Nodes.
 _LEAST_PRIORITY = 0.02
 _FRUITLESS_TRIM = 50  # Steps that it costs to find no detour.
 _RST_38, _RST_38_OPCODE = 0x38, 0xFF
@@ -71,7 +71,7 @@ class Search(Backtracker):
         self._budget, self._rollout = Budget(settings), Rollout()
         self._rollouts = 0
         self._frames = self._step_began = 0  # Of the present step.
-        self._prune_at = _SMALLEST_PRUNED
+        self._prune_at = SMALLEST_PRUNED
         self._relearned = ROOT  # The end of the run that `relearn` has just watched.
         self.prunes_itself = True  # Workers must agree on what to drop.
 
@@ -224,7 +224,7 @@ class Search(Backtracker):
         lost = self.feedback.prune(wanted)
         for moment in lost:
             history.drop(moment)
-        self._prune_at = max(2 * self.feedback.tree.count, _SMALLEST_PRUNED)
+        self._prune_at = max(2 * self.feedback.tree.count, SMALLEST_PRUNED)
         return lost
 
     def best(self) -> int:
