@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -11,16 +10,10 @@ from typing import Annotated, Any, cast
 from msgspec import Meta, inspect
 
 from piglet.errors import PigletError
-from piglet.files import MIB, explained, read_text
-from piglet.files.schema import convert
+from piglet.files.schema import convert, read_toml
 from piglet.parameters import Parameters, checked, names_parameters
 
 LEAST_MEMORY = 8  # Megabytes.
-
-# A setting's name has few dots, and tomllib needs memory by the square of a key's parts.
-_MAX_KEY_PARTS = 16
-_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
-_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{_MAX_KEY_PARTS}}}")
 
 _Frames = Annotated[int, Meta(ge=1, le=10**6)]
 _Count = Annotated[int, Meta(ge=1, le=10**5)]
@@ -67,6 +60,7 @@ class Settings(SearchSettings):
     goal: str | None = None  # A number to raise.
     avoid: str | None = None  # A condition to back away from.
     memory: Annotated[int, Meta(ge=LEAST_MEMORY, le=1 << 20)] = 1024  # Megabytes, for all workers.
+    engine_readers: bool = True  # Take the game's facts from its engine, if that is a known one.
     parameters: Parameters = ()  # The parts' own, such as {"brain.epsilon": 0.1}.
 
     literal_memory: bool = False  # Count changes in ROM banks and echo RAM too.
@@ -109,21 +103,11 @@ class Settings(SearchSettings):
 
 def read_settings(path: Path) -> dict[str, object]:
     """The checked contents of a TOML file, for `Settings.updated`."""
-    with explained(path, "read"):
-        if path.is_file() and not path.stat().st_size:
-            return {}
-    text = read_text(path, MIB, "a settings file")
-    if _DEEP_KEY.search(text):
-        raise PigletError(f"{path}: a key has over {_MAX_KEY_PARTS} parts, which no setting has")
+    values = read_toml(path, "a settings file")
     try:
-        values = tomllib.loads(text)
         Settings().updated(values)
-    except (tomllib.TOMLDecodeError, PigletError) as error:
+    except PigletError as error:
         raise PigletError(f"{path}: {error}") from error
-    except ValueError as error:  # Python refuses to read it.
-        raise PigletError(f"{path}: a number has too many digits for any setting") from error
-    except RecursionError as error:
-        raise PigletError(f"{path}: nested too deeply for a settings file") from error
     return values
 
 

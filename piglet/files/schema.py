@@ -1,8 +1,9 @@
-"""Reading JSON files against a msgspec schema, with one line for what is wrong."""
+"""Reading JSON and TOML files against a msgspec schema, with one line for what is wrong."""
 
 import json
 import math
 import re
+import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import fields
@@ -13,11 +14,16 @@ import msgspec
 import numpy as np
 
 from piglet.errors import PigletError
-from piglet.files import read_text
+from piglet.files import MIB, explained, read_text
 
 _T = TypeVar("_T")
 
 _EXACT = 2**53  # Beyond this a float may not be the whole number that was meant.
+
+# Our keys have few dots, and tomllib needs memory by the square of a key's parts.
+_MAX_KEY_PARTS = 16
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_DEEP_KEY = re.compile(rf"(?:\.[ \t]*+{_KEY_PART}[ \t]*+){{{_MAX_KEY_PARTS}}}")
 
 _WORDS = {
     "int": "a whole number",
@@ -98,6 +104,23 @@ def read_json(path: Path, limit: int, kind: str) -> Any:
         raise PigletError(f"{path} is nested too deeply for {kind}") from error
     except ValueError as error:
         raise PigletError(f"{path} is not JSON, so not {kind}: {error}") from error
+
+
+def read_toml(path: Path, kind: str) -> dict[str, Any]:
+    with explained(path, "read"):
+        if path.is_file() and not path.stat().st_size:
+            return {}
+    text = read_text(path, MIB, kind)
+    if _DEEP_KEY.search(text):
+        raise PigletError(f"{path}: a key has over {_MAX_KEY_PARTS} parts, too many for {kind}")
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise PigletError(f"{path}: {error}") from error
+    except ValueError as error:  # Python refuses to read it.
+        raise PigletError(f"{path}: a number has too many digits for {kind}") from error
+    except RecursionError as error:
+        raise PigletError(f"{path}: nested too deeply for {kind}") from error
 
 
 @contextmanager

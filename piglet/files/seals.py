@@ -80,6 +80,7 @@ ZIP = Seal(lambda text: struct.pack("<H", len(text) + 2) + text, _before_last(2)
 BESS = Seal(bytes, _before_bess_blocks)
 MARKUP = Seal(lambda text: b"<!-- %b -->\n" % text)
 INPUTS = Seal(lambda text: b"# %b\n" % text, _after_comments)
+SYMBOLS = Seal(lambda text: b"; %b\n" % text)
 STATE = Seal(lambda text: b"\0" + text)
 
 

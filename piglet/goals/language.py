@@ -39,8 +39,18 @@ class Expression:
         return self._value(machine)
 
 
-def parse(text: str, symbols: Mapping[str, Symbol] | None = None) -> Expression:
-    return _Parser(text, symbols or {}).parse()
+def parse(
+    text: str,
+    symbols: Mapping[str, Symbol] | None = None,
+    definitions: Mapping[str, str] | None = None,
+) -> Expression:
+    """`definitions` gives names to whole expressions. A symbol of the same name comes first."""
+    return _Parser(text, symbols or {}, definitions).parse()
+
+
+def names_in(text: str) -> set[str]:
+    """Its words, among which are the names that it uses."""
+    return set(_TOKEN.findall(text))
 
 
 def check_syntax(text: str) -> None:
@@ -54,7 +64,13 @@ class _Token(NamedTuple):
 
 
 class _Parser:
-    def __init__(self, text: str, symbols: Mapping[str, Symbol] | None) -> None:
+    def __init__(
+        self,
+        text: str,
+        symbols: Mapping[str, Symbol] | None,
+        definitions: Mapping[str, str] | None = None,
+    ) -> None:
+        self._definitions = definitions or {}
         self._text = text
         self._symbols = symbols
         self._tokens = [_Token(m[0], m.start()) for m in _TOKEN.finditer(text)]
@@ -166,6 +182,8 @@ class _Parser:
             self._index += 1
             self._reads_memory = True  # It may, and so nothing is known of an address it is in.
             return lambda machine: 0
+        if name in self._definitions and name not in self._symbols:
+            return self._defined(name)
         symbol = self._look_up(name, self._symbols)
         value = symbol.address
         if symbol.is_constant:
@@ -192,11 +210,21 @@ class _Parser:
             return lambda machine: read_bytes(machine, banks, value, 1)[0]
         return lambda machine: machine.memory.item(value)
 
+    def _defined(self, name: str) -> _Value:
+        if self._banks is not None:
+            raise self._mistake(f"{name} is a whole number already, so write it with no brackets")
+        meaning = parse(self._definitions[name])
+        self._respell(
+            f"({meaning.text})" if re.search(r"[-+*/%<>=&|^]", meaning.text) else meaning.text
+        )
+        self._reads_memory = True
+        return meaning._value
+
     def _look_up(self, name: str, symbols: Mapping[str, Symbol]) -> Symbol:
         if name not in symbols:
-            close = difflib.get_close_matches(name, symbols, n=1)
+            close = difflib.get_close_matches(name, [*symbols, *self._definitions], n=1)
             hint = f"did you mean {close[0]}?" if close else "is it in the symbol file?"
-            if not symbols:
+            if not (symbols or close):
                 hint = "names need a symbol file, and addresses are written as [$C0A0]"
             raise self._mistake(f"unknown name ({hint})")
         symbol = symbols[name]

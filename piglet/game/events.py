@@ -1,0 +1,179 @@
+"""Says what each break in play was: a pause, a door, a death, a game over or a new start."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from piglet.game.scenery import is_cut, is_plain
+from piglet.game.senses import Point, distance
+from piglet.game.tracker import Sample, frame_of
+from piglet.game.visits import Visit
+
+Kind = Literal["death", "game_over", "new_start", "ending"]
+
+# How sure an event is, by its evidence.
+BY_COUNTER, BY_RESTART, BY_RESPAWN = 0.95, 0.8, 0.7
+_NEAR = 24  # Pixels.
+_SHORTEST_RESTART, _LONGEST_DEATH = 3, 12  # Samples with no control.
+_WRAPPED = 224
+
+
+class Event(NamedTuple):
+    frame: int
+    kind: Kind
+    confidence: float
+    scene: int  # The one in which it happened, or which was played last.
+    place: Point | None
+
+
+class Door(NamedTuple):
+    """A passage from one scene to another."""
+
+    frame: int
+    scene: int
+    exit: Point | None
+    to_scene: int
+    entry: Point | None
+
+
+class Break(NamedTuple):
+    """What lies between two samples of play, or after the last."""
+
+    last: int  # The sample of play before it.
+    between: range  # The samples with no control. It is empty in unbroken play.
+    left: Visit
+    entered: Visit | None  # The same as `left` if she stayed, and None if play never went on.
+
+    @property
+    def span(self) -> range:
+        """The samples after the last one of play, up to and with the next."""
+        return range(self.between.start, self.between.stop + (self.entered is not None))
+
+
+def breaks(visits: Sequence[Visit], samples: int) -> Iterator[Break]:
+    """One for every two samples of play in a row, since a life can be lost with no pause at all."""
+    play = [(at, visit) for visit in visits for at in visit.play]
+    for (last, left), (resumed, entered) in zip(play, [*play[1:], (samples, None)], strict=False):
+        yield Break(last, range(last + 1, resumed), left, entered)
+
+
+class History:
+    """The events and the doors of a run, found by going through its breaks in order."""
+
+    def __init__(
+        self, samples: Sequence[Sample], visits: Sequence[Visit], titles: set[int]
+    ) -> None:
+        """`titles` has the samples that show a screen from before the game began."""
+        self.events: list[Event] = []
+        self.doors: list[Door] = []
+        # Breaks that leave the newest scenes for no further play, with no counted death.
+        self.possible_endings: list[Break] = []
+        self._samples, self._visits, self._titles = samples, visits, titles
+        self._trodden: dict[int, set[Point]] = {}  # Where she has stood in each scene.
+        # The scenes and places in which she has waited for play to begin.
+        self._spawns = {(each.scene, samples[each.play[0] - 1].place) for each in visits[:1]}
+        for gap in breaks(visits, len(samples)):
+            self._judge(gap)
+
+    def end(self, gap: Break, screen: int, confidence: float) -> None:
+        """Marks a break as the ending. Its return to the title was then no game over."""
+        frames = range(frame_of(gap.between.start), frame_of(gap.between.stop))
+        self.events = [event for event in self.events if event.frame not in frames]
+        self._add("ending", screen, confidence, gap)
+        self.events.sort(key=lambda event: event.frame)
+
+    def _add(self, kind: Kind, sample: int, confidence: float, gap: Break) -> None:
+        place = self._samples[gap.last].place
+        self.events.append(Event(frame_of(sample), kind, confidence, gap.left.scene, place))
+
+    def _judge(self, gap: Break) -> None:
+        samples, (_, between, left, entered) = self._samples, gap
+        before = samples[gap.last]
+        trodden = self._trodden.setdefault(left.scene, set())
+        trodden.update(place for place in (left.entry, before.place) if place)
+        restarts, counted = self._is_new_start(gap), self._is_counted_death(gap)
+        was_chosen = bool(between) and samples[between[0]].opened_menu
+        if counted:
+            death = BY_COUNTER
+        elif was_chosen:
+            death = 0.0
+        else:
+            death = BY_RESTART if restarts else BY_RESPAWN * self._is_respawn(gap)
+        if not (counted or was_chosen) and self._may_end(gap, restarts):
+            self.possible_endings.append(gap)
+        if death:
+            self._add("death", between.start, death, gap)
+            if restarts or (entered is None and before.lives and not samples[-1].lives):
+                self._add("game_over", self._next_screen(gap), BY_RESTART, gap)
+        if entered is None:
+            return
+        if entered is not left and between:
+            self._spawns.add((entered.scene, samples[between[-1]].place))
+        if restarts:
+            frame = frame_of(between.stop)
+            self.events.append(Event(frame, "new_start", BY_RESTART, entered.scene, entered.entry))
+        elif entered.scene != left.scene and not death:
+            frame = frame_of(between.start)
+            self.doors.append(Door(frame, left.scene, before.place, entered.scene, entered.entry))
+
+    def _may_end(self, gap: Break, restarts: bool) -> bool:
+        if len(gap.between) < _SHORTEST_RESTART or gap.entered is None:
+            return len(gap.between) >= _SHORTEST_RESTART
+        is_newest = gap.left.scene >= max(self._trodden) - 1
+        return is_newest and (restarts or not self._titles.isdisjoint(gap.between))
+
+    def _next_screen(self, gap: Break) -> int:
+        """The sample at which a screen after the scene has settled, or else the break's first."""
+        scene, soon = self._samples[gap.last].view, gap.between[1:_LONGEST_DEATH]
+        views = ((at, self._samples[at - 1].view, self._samples[at].view) for at in soon)
+        settled = (at for at, old, new in views if old is new and not is_plain(new.shown))
+        cuts = (at for at in settled if is_cut(scene, self._samples[at].view))
+        return next(cuts, gap.between.start)
+
+    def _is_counted_death(self, gap: Break) -> bool:
+        """The counters are trusted only up to their first change, since menus reuse memory."""
+        before, later = self._samples[gap.last], [self._samples[at] for at in gap.span]
+        if before.lives is not None:
+            lives = next((each.lives for each in later if each.lives != before.lives), None)
+            return lives is not None and (before.lives - lives) % 256 == 1
+        health = next((each.health for each in later if each.health != before.health), None)
+        # A wound may take more than was left, and a byte then wraps.
+        return bool(before.health) and health is not None and not 0 < health < _WRAPPED
+
+    def _is_new_start(self, gap: Break) -> bool:
+        """By the lives if they are known, and else by the score, or by the title and the start."""
+        if gap.entered is None:
+            return False
+        before, after = self._samples[gap.last], self._samples[gap.between.stop]
+        start, is_long = self._visits[0], len(gap.between) >= _SHORTEST_RESTART
+        if before.lives is not None and after.lives is not None:
+            lowest = min(self._samples[at].lives or 0 for at in (gap.last, *gap.between))
+            is_refilled = lowest < after.lives == self._samples[start.play[0]].lives
+            return (
+                is_long and is_refilled and before.lives <= 1 and gap.entered.scene in self._trodden
+            )
+        if 4 * (after.score or 0) < (before.score or 0):
+            return True
+        is_at_start = gap.entered.scene == start.scene and _is_near(gap.entered.entry, start.entry)
+        return is_long and is_at_start and not self._titles.isdisjoint(gap.between)
+
+    def _is_respawn(self, gap: Break) -> bool:
+        """Whether she was put back where she had been in the same scene, with no reward."""
+        before, entered = self._samples[gap.last], gap.entered
+        if before.lives is not None or not (entered and entered.entry):
+            return False
+        waits = [self._samples[at] for at in gap.between]
+        is_rewarded = bool(waits) and (waits[-1].score or 0) > (waits[0].score or 0)
+        if entered.scene != gap.left.scene or is_rewarded:
+            return False
+        was_moved = len({each.place for each in (before, *waits)}) > 1
+        if len(waits) > 1 and was_moved and (entered.scene, waits[-1].place) in self._spawns:
+            return True
+        if entered is gap.left or _is_near(entered.entry, before.place):
+            return False
+        # With no pause it may be a screen that wraps, unless she is back at the very entrance.
+        places = self._trodden[entered.scene] if waits else {gap.left.entry}
+        return any(_is_near(entered.entry, place) for place in places)
+
+
+def _is_near(one: Point | None, other: Point | None) -> bool:
+    return one is None or other is None or distance(one, other) <= _NEAR

@@ -1,0 +1,90 @@
+"""Tests whether a number in RAM moves as some figure on the screen does."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piglet.game.numbers import Binary, Integers
+from piglet.game.trials import Trial, X
+from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP
+from piglet.gameboy.machine import Bytes
+
+Flags = NDArray[np.bool_]
+
+_TOLERANCE = 4  # Pixels by which a sprite may be ahead of its coordinate, or behind it.
+_SLACK = np.arange(-_TOLERANCE, _TOLERANCE + 1)
+_FIGURE = 12  # Pixels from the sprite that x follows, within which y must find its own.
+_FEWEST_VALUES = 4
+_LEAST_SHARE = 0.6
+_ON_SCREEN_WORTH = 0.95
+_STACK_LITTER = 96  # Bytes under the stack pointer, which hold what the last calls left there.
+
+
+class Fit(NamedTuple):
+    """How well a number follows a figure."""
+
+    share: float  # From 0, no better than chance, to 1.
+    on_screen: bool  # Whether it follows the figure's place on the screen, and not in the world.
+    offset: int  # From the number to that place.
+
+
+class Evidence:
+    """The ends of some trials: a row of RAM for each, and the places of the figures then shown."""
+
+    def __init__(self, trials: Sequence[Trial]) -> None:
+        ends = [end for trial in trials for end in trial.ends.values()]
+        self.ram: Bytes = np.array([end.ram for end in ends])
+        self._trials = trials
+        self._scroll: Integers = np.array([end.scroll for end in ends])
+        self._stack = int(np.median([trial.stack for trial in trials]))
+        # For each figure: its row, its x and y on the screen, and its x and y in the world.
+        figures = [(row, *each[:4]) for row, end in enumerate(ends) for each in end.figures]
+        self._figures: Integers = np.array(figures, np.int64).reshape(-1, 5)
+
+    def is_scratch(self, address: int) -> bool:
+        return self._stack - _STACK_LITTER <= address < self._stack
+
+    def scroll_pulls(self, axis: int) -> Integers:
+        """For each trial, whether the pad scrolled the screen along an axis: 1, 0 or -1."""
+        forward, back = (RIGHT, LEFT) if axis == X else (DOWN, UP)
+        moves = [t.ends[forward].scroll[axis] - t.ends[back].scroll[axis] for t in self._trials]
+        return np.asarray(np.sign((np.array(moves) + 128) % 256 - 128))
+
+    def is_camera(self, number: Binary, axis: int) -> bool:
+        """Whether the number stays at one distance from the scroll."""
+        scroll = self._scroll[:, axis]
+        apart = np.bincount((number.values(self.ram) - scroll) & 255, minlength=256)
+        slack = np.arange(-_TOLERANCE - int(abs(number.scale)), _TOLERANCE + abs(number.scale) // 1)
+        is_steady = apart[(apart.argmax() + slack) & 255].sum() > 0.9 * len(scroll)
+        return bool(is_steady) and len(np.unique(scroll // 8)) >= _FEWEST_VALUES
+
+    def near(self, number: Binary, axis: int, fit: Fit) -> Flags:
+        """Which figures lie about where a coordinate puts the player."""
+        away = self._distances(number.values(self.ram), axis, fit.on_screen)
+        return np.asarray((away - fit.offset + _FIGURE) & 255 <= 2 * _FIGURE)
+
+    def fit(self, number: Binary, axis: int, among: Flags | None = None) -> Fit | None:
+        """Finds the distance from the number at which a figure is usually seen, if there is one."""
+        chosen = slice(None) if among is None else among
+        values, rows = number.values(self.ram), self._figures[chosen, 0]
+        # Each value counts once, or a number that seldom changes would follow any sprite at rest.
+        _, groups, sizes = np.unique((values & 255) // (2 * _TOLERANCE), False, True, True)
+        if len(sizes) < _FEWEST_VALUES - (among is not None):
+            return None
+        weights, fits = (1 / sizes[groups] / len(sizes)).astype(np.float32), []
+        for on_screen in (False, True) if np.ptp(self._scroll[:, axis]) else (False,):
+            seen = np.zeros((len(values), 256), np.float32)
+            distances = self._distances(values, axis, on_screen)[chosen]
+            seen[rows[:, None], (distances[:, None] + _SLACK) & 255] = 1
+            shares = weights @ seen
+            # Even a number that means nothing meets a sprite at one of its values.
+            chance = min(float(shares.mean()) * 2 + 1 / len(sizes), 0.9)
+            share = (float(shares.max()) - chance) / (1 - chance) * _ON_SCREEN_WORTH**on_screen
+            fits.append(Fit(share, on_screen, int(shares.argmax())))
+        return max(fits) if max(fits).share >= _LEAST_SHARE else None
+
+    def _distances(self, values: Integers, axis: int, on_screen: bool) -> Integers:
+        places = self._figures[:, (1 if on_screen else 3) + axis]
+        return (places - values[self._figures[:, 0]]) & 255

@@ -1,0 +1,211 @@
+"""Works out a game's facts by experiment, a lesson at a time."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from piglet.game import studio
+from piglet.game.control import Response
+from piglet.game.counters import find_counters
+from piglet.game.facts import MOST_OTHER_POSITIONS, Fact, Facts, Position
+from piglet.game.lab import Lab
+from piglet.game.pad import CONFIRM, TAP_A, TAP_START, wander
+from piglet.game.position import find_position
+from piglet.game.scene_variable import find_scene_variable
+from piglet.game.score import find_score
+from piglet.game.senses import Senses
+from piglet.game.tracker import SAMPLE_FRAMES, Tracker, frame_of
+from piglet.game.trials import TRIAL_FRAMES, Trial, try_buttons
+from piglet.gameboy import Crash, Machine, has_fast_path
+from piglet.gameboy.machine import BOOT_FRAMES, Bytes
+
+_MOST_MOMENTS, _MOST_TRIALS = 120, 48
+_SURVEY_FRAMES, _MOST_SURVEY_ROWS = 8, 3000
+_OPENING_ROUNDS = 12
+_EXCURSION_FRAMES, _STRIDE_FRAMES = 1800, 3 * SAMPLE_FRAMES
+_MOST_SAMPLES_KEPT = 8000  # Each has a copy of the RAM.
+# Shares of what is left of a lesson, for each part of it in turn.
+_TRIALS_SHARE, _RUN_SHARE, _EXCURSIONS_SHARE, _SCORE_SHARE = 0.4, 0.2, 0.55, 0.4
+_FEWEST_ODD_SAMPLES = 30
+_LEAST_ALLOWANCE, _USUAL_ALLOWANCE = 12_000, 100_000
+
+
+def allowance(played: int) -> int:
+    """The frames of experiments that a play of so many frames may have spent in all."""
+    frames = min(max(played // 2, _LEAST_ALLOWANCE), _USUAL_ALLOWANCE + played // 40)
+    return frames if has_fast_path() else frames // 10
+
+
+class _Survey(NamedTuple):
+    """A plain replay of a run."""
+
+    moments: list[tuple[int, bytes]]  # Evenly spaced frames, with their snapshots.
+    rows: Bytes  # The RAM at short steps.
+
+
+class GameModel:
+    """What is known of one game. Each `study` adds to `facts`, and none overrules a user's fact.
+
+    It needs a machine of its own, standing at power-on, which it changes freely.
+    """
+
+    def __init__(
+        self,
+        machine: Machine,
+        known: Facts | None = None,
+        *,
+        seed: int = 0,
+        engine_readers: bool = True,
+    ) -> None:
+        self.facts = known or Facts()
+        self.lab = Lab(machine)
+        self._power_on = machine.snapshot()
+        self._engine_readers = engine_readers
+        self._rng = Random(seed)
+        self._excursions: list[Tracker] = []
+        self._deadline = 0
+
+    def study(self, run: bytes, frames: int) -> None:
+        """Learns from a run, and from about so many frames of experiments at moments along it."""
+        lab = self.lab
+        self._deadline = lab.frames + frames
+        survey = self._survey(run)
+        trials = self._try(survey)
+        if not self._locate_player(trials, survey.rows) and self._share(1) > 8000:
+            # The run may never have left the menus, so she tries to get past them herself.
+            rounds = (CONFIRM + wander(self._rng, 200) for _ in range(_OPENING_ROUNDS))
+            opening = self._survey(b"".join(rounds))
+            lab.frames += _OPENING_ROUNDS * 320
+            trials += self._try(opening)
+            self._locate_player(trials, np.concatenate([survey.rows, opening.rows]))
+        followed = self._follow(run, survey)
+        self._locate_other_player(followed)
+        self._wander(trials)
+        trackers = [followed, *self._excursions]
+        if self.facts.is_open("score") and not _is_sure(self.facts.score):
+            self._learn(score=find_score(lab, trackers, lab.frames + self._share(_SCORE_SHARE)))
+        senses = Senses(self.facts)
+        self._learn(**find_counters(lab, senses, trackers, self._deadline))
+        if self.facts.is_open("scene"):
+            self.facts = replace(self.facts, scene=find_scene_variable(lab, trackers))
+
+    def _share(self, share: float) -> int:
+        return max(int(share * (self._deadline - self.lab.frames)), 0)
+
+    def _learn(self, **found: Fact | None) -> None:
+        """A new answer replaces an older experiment's, since it rests on more of the game."""
+        for name, fact in found.items():
+            if fact and self.facts.is_open(name):
+                self.facts = replace(self.facts, **{name: fact})
+
+    def _survey(self, run: bytes) -> _Survey:
+        lab, machine = self.lab, self.lab.machine
+        machine.restore(self._power_on)
+        moments, rows = [(0, self._power_on)], [lab.ram()]
+        steps = range(0, len(run), _SURVEY_FRAMES)
+        gap = max(len(steps) // _MOST_MOMENTS, 2)
+        for number, frame in enumerate(steps, 1):
+            try:
+                machine.run(run[frame : frame + _SURVEY_FRAMES], rebuilding=True)
+            except Crash:
+                break
+            if len(steps) - number < _MOST_SURVEY_ROWS:
+                rows.append(lab.ram())
+            if number % gap == 0 and frame > BOOT_FRAMES:
+                moments.append((min(frame + _SURVEY_FRAMES, len(run)), machine.snapshot()))
+        return _Survey(moments, np.array(rows))
+
+    def _try(self, survey: _Survey) -> list[Trial]:
+        return self._try_at([snapshot for _, snapshot in survey.moments[1:]])
+
+    def _try_at(self, snapshots: Sequence[bytes]) -> list[Trial]:
+        """In an order that spreads the first few over the run, since it may stop early."""
+        order = sorted(range(len(snapshots)), key=lambda at: at * 0.618 % 1)
+        trials: dict[int, Trial] = {}
+        for at in order[: self._share(_TRIALS_SHARE) // TRIAL_FRAMES]:
+            if len(trials) < _MOST_TRIALS and (trial := try_buttons(self.lab, snapshots[at])):
+                trials[at] = trial
+        return [trials[at] for at in sorted(trials)]
+
+    def _locate_player(self, trials: Sequence[Trial], rows: Bytes) -> bool:
+        before = self.facts.positions
+        if self._engine_readers and (read := studio.read_engine(self.lab, trials)):
+            self.facts = replace(self.facts, engine=read.engine)
+            self._learn(**read.named(), locked=read.locked)
+        open_axes = [name for name in ("player_x", "player_y") if self.facts.is_open(name)]
+        found = find_position(self.lab, trials, rows) if open_axes else None
+        if found and (len(open_axes) == 1 or _is_better(found, before)):
+            # Both are replaced, even by None, or they might be of two different figures.
+            self.facts = replace(
+                self.facts, **{name: getattr(found, name[-1]) for name in open_axes}
+            )
+        if self.facts.positions != before:  # Their samples were of another figure.
+            self._excursions.clear()
+        return bool(self.facts.positions)
+
+    def _locate_other_player(self, followed: Tracker) -> None:
+        """Where the screen long answers the pad but the known figure does not, there is another."""
+        odd = [at for at, each in enumerate(followed.samples) if each.response == Response.MENU]
+        if (
+            0 < len(self.facts.positions) <= MOST_OTHER_POSITIONS
+            and len(odd) >= _FEWEST_ODD_SAMPLES
+        ):
+            chosen = odd[:: len(odd) // _FEWEST_ODD_SAMPLES]
+            trials = self._try_at([followed.visit(frame_of(at)).snapshot() for at in chosen])
+            found = find_position(self.lab, trials, np.array(followed.ram), steered=True)
+            if found and not any(_is_same(found, each) for each in self.facts.positions):
+                others = (*self.facts.other_positions, found)
+                self.facts = replace(self.facts, other_positions=others)
+
+    def _tracker(self, snapshot: bytes) -> Tracker:
+        self.lab.machine.restore(snapshot)
+        return Tracker(self.lab, self.facts, keep_ram=True)
+
+    def _follow(self, run: bytes, survey: _Survey) -> Tracker:
+        """Samples the run, or as much of its end as the lesson can afford."""
+        earliest = len(run) - min(self._share(_RUN_SHARE), _MOST_SAMPLES_KEPT * SAMPLE_FRAMES // 2)
+        moments = survey.moments
+        frame, snapshot = next((each for each in moments if each[0] >= earliest), moments[-1])
+        tracker = self._tracker(snapshot)
+        tracker.follow(run[frame:])
+        return tracker
+
+    def _wander(self, trials: Sequence[Trial]) -> None:
+        """Plays at random from all over the run, which shows deaths and doors that it avoided."""
+        lab, rng = self.lab, self._rng
+        until = lab.frames + self._share(_EXCURSIONS_SHARE)
+        turn = rng.random()
+        while trials and lab.frames + _EXCURSION_FRAMES < until:
+            turn = (turn + 0.618) % 1
+            tracker = self._tracker(trials[int(turn * len(trials))].snapshot)
+            while tracker.frames < _EXCURSION_FRAMES and not tracker.crash:
+                recent = [each.response == Response.PLAYER for each in tracker.samples[-6:]]
+                if not recent or recent[-1]:
+                    stride = wander(rng, _STRIDE_FRAMES)
+                else:  # Start would pause a game that came back just then, so it is a last resort.
+                    stride = TAP_A + (TAP_A if any(recent) or rng.random() < 0.5 else TAP_START)
+                tracker.follow(tracker.inputs + stride)
+                lab.frames += len(stride)
+            self._excursions.append(tracker)
+        del self._excursions[: -_MOST_SAMPLES_KEPT * SAMPLE_FRAMES // 2 // _EXCURSION_FRAMES]
+
+
+def _is_sure(fact: Fact | None) -> bool:
+    return fact is not None and fact.confidence >= 0.9
+
+
+def _is_same(one: Position, other: Position) -> bool:
+    pairs = ((one.x, other.x), (one.y, other.y))
+    return any(a and b and a.expression == b.expression for a, b in pairs)
+
+
+def _is_better(found: Position, known: Sequence[Position]) -> bool:
+    """A newer answer has seen more of the game, so it wins unless it is clearly less sure."""
+
+    def sureness(position: Position) -> float:
+        return sum(fact.confidence for fact in (position.x, position.y) if fact)
+
+    return not known or sureness(found) >= sureness(known[0]) - 0.1

@@ -1,0 +1,105 @@
+"""Reads exact facts from a game that was made with GB Studio 3 or 4.
+
+That engine keeps a table in ROM of the variables that a saved game holds: `save_points`, in its
+`load_save.c`. Plug-ins can change the engine, so each fact is checked against the running game.
+"""
+
+import re
+import struct
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from piglet.game.facts import Fact, Facts
+from piglet.game.figures import Evidence
+from piglet.game.lab import Lab
+from piglet.game.numbers import Binary
+from piglet.game.trials import Trial, X, Y
+from piglet.gameboy.buttons import NONE
+
+# The table's first row is the scripts' memory, of over 1,000 bytes, and its second their threads.
+# Two pointers follow. From version 4.3 a row has a fifth byte.
+_FIRST_ROWS = [
+    (
+        re.compile(
+            rb"(?s)(?=[\xc0-\xdf].[\x04-\x1f]%b.[\xc0-\xdf]..%b(.[\xc0-\xdf]\x02\x00%b){2})"
+            % ((tag,) * 3)
+        ),
+        size,
+    )
+    for tag, size in ((b"", 4), (b".", 5))
+]
+_FEWEST_ROWS, _MOST_ROWS = 11, 64
+_SCENE_SIZE, _LEAST_ACTORS_SIZE = 3, 1000
+_NEWER_ACTORS_SIZE = 1176  # That engine has 32 units to a pixel, and the others 16.
+_BANK = 0x4000
+_LEAST_WIDTH, _LEAST_HEIGHT = 20, 18  # Of a scene, in tiles.
+_MOSTLY = 0.9
+
+
+class Variables(NamedTuple):
+    """The addresses of the engine's own variables."""
+
+    lock: int  # A byte that is not 0 while a cutscene or a dialogue has the controls.
+    scene: int  # The bank and then the address of the scene's record in ROM.
+    player: int  # The first actor. Its x is the word at 1, and its y the word at 3.
+    units: int  # To a pixel, as far as the table tells.
+
+
+def find_variables(data: bytes) -> Variables | None:
+    for pattern, size in _FIRST_ROWS:
+        for match in pattern.finditer(data, 1):
+            rows = []
+            for at in range(match.start() - 1, len(data) - 4, size)[:_MOST_ROWS]:
+                address, length = struct.unpack_from("<HH", data, at)
+                if not 0xC000 <= address < address + length <= 0xE000:
+                    break
+                rows.append((address, length))
+            first = {length: address for address, length in reversed(rows)}
+            actors = [row for row in rows[2:] if row[1] > _LEAST_ACTORS_SIZE]
+            if len(rows) >= _FEWEST_ROWS and actors and first.keys() >= {1, _SCENE_SIZE}:
+                units = 32 if actors[0][1] == _NEWER_ACTORS_SIZE else 16
+                return Variables(first[1], first[_SCENE_SIZE], actors[0][0], units)
+    return None
+
+
+def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:
+    """Those of the engine's facts that hold in the trials. None if it is another engine."""
+    data = lab.machine.rom.data
+    if (variables := find_variables(data)) is None:
+        return None
+    lock, scene, player = (lab.column(address) for address in variables[:3])
+    x, y = (Binary((player + at, player + at + 1)) for at in (1, 3))
+    walks = [trial for trial in trials if _moves(trial, x) or _moves(trial, y)]
+    rows = [trial.ends[NONE].ram for trial in trials]
+    facts = Facts(engine="GB Studio 3 or 4")
+    if sum(_is_scene(data, bytes(row[scene : scene + 3])) for row in rows) >= _MOSTLY * len(rows):
+        facts = replace(facts, scene=_exact(f"word(${variables.scene:04X}, 3)"))
+    for units in dict.fromkeys((variables.units, 16, 32)) if walks else ():
+        # With 16 units no scene fills the word, so a great value is a step off its left or top.
+        axes = [Binary(each.columns, Fraction(1, units), units == 16) for each in (x, y)]
+        if any(Evidence(walks).fit(axes[axis], axis) for axis in (X, Y)):
+            across, down = (_exact(each.expression(lab.addresses)) for each in axes)
+            # Some games run all of their play in a script that keeps the lock.
+            unlocked = sum(any(not end.ram[lock] for end in walk.ends.values()) for walk in walks)
+            holds = unlocked >= _MOSTLY * len(walks)
+            locked = _exact(f"[${variables.lock:04X}] != 0") if holds else None
+            return replace(facts, player_x=across, player_y=down, locked=locked)
+    return facts
+
+
+def _exact(expression: str) -> Fact:
+    return Fact(expression, 1.0, "engine")
+
+
+def _moves(trial: Trial, number: Binary) -> bool:
+    return any(trial.pull(axis)[list(number.columns)].any() for axis in (X, Y))
+
+
+def _is_scene(data: bytes, pointer: bytes) -> bool:
+    bank, address = struct.unpack("<BH", pointer)
+    offset = address if address < _BANK else (bank - 1) * _BANK + address
+    record = data[offset : offset + 2] if address < 2 * _BANK else b""
+    return len(record) == 2 and record[0] >= _LEAST_WIDTH and record[1] >= _LEAST_HEIGHT

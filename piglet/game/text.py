@@ -1,0 +1,74 @@
+"""The text that a game showed: the runs of plain words in its ROM that it was seen to read."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piglet.gameboy.trace import DATA_MARK_BYTES
+
+_RUN = re.compile(rb"[ -~\n\r]{7,2000}")
+_WORD = re.compile(r"(?i)(?=[a-z']*[aeiouy])[a-z']+|\d+")
+_NOT_PROSE = re.compile(r"(?i)([a-z])\1\1\1|abcde|(?-i:[a-z][A-Z][a-z]?[A-Z])|([a-z]{2})\2\2")
+_LEAST_PROSE = 0.8  # The share of a line that is words and spaces. Pictures can read as ASCII too.
+_LEAST_LETTERS = 4  # Different ones.
+_LEAST_READ = 0.7  # The share of a line. The player may leave before the rest is printed.
+_HEADER_END = 0x150  # The boot ROM reads the title, and never shows it.
+
+
+class Line(NamedTuple):
+    words: str
+    blocks: range  # The blocks of ROM that it fills most of, as the trace numbers them.
+
+
+class Script:
+    """All the lines of one ROM."""
+
+    def __init__(self, data: bytes) -> None:
+        self.lines = list(_lines(data))
+        self._is_text = np.zeros(len(data) // DATA_MARK_BYTES + 1, np.bool_)
+        for line in self.lines:
+            self._is_text[line.blocks.start : line.blocks.stop] = True
+
+    def text_among(self, blocks: NDArray[np.int64]) -> tuple[int, ...]:
+        return tuple(blocks[self._is_text[blocks]].tolist())
+
+    def shown(self, reads: Iterable[tuple[int, ...]]) -> list[tuple[int, str]]:
+        """Given the blocks read at each step, each line with the step that first showed it."""
+        first: dict[int, int] = {}
+        for step, blocks in enumerate(reads):
+            for block in blocks:
+                first.setdefault(block, step)
+        found = []
+        for line in self.lines if first else ():
+            steps = sorted(first[block] for block in line.blocks if block in first)
+            if len(steps) >= _LEAST_READ * len(line.blocks):
+                found.append((steps[len(steps) // 2], line.words))
+        return sorted(found, key=lambda pair: pair[0])
+
+
+@lru_cache(maxsize=2)
+def script_of(data: bytes) -> Script:
+    return Script(data)
+
+
+def _lines(data: bytes) -> Iterator[Line]:
+    for run in _RUN.finditer(data, _HEADER_END):
+        words = " ".join(run[0].decode("ascii").split())
+        if _is_prose(words):
+            # A block at either end is shared with a neighbour, so it counts if it is mostly ours.
+            first, last = (run.start() + 3) // DATA_MARK_BYTES, (run.end() - 4) // DATA_MARK_BYTES
+            yield Line(words, range(first, max(last, first) + 1))
+
+
+def _is_prose(words: str) -> bool:
+    letters = {letter for letter in words.lower() if letter.isalpha()}
+    if len(letters) < _LEAST_LETTERS or _NOT_PROSE.search(words):
+        return False
+    plain = words.strip(".,!?: ")
+    prose = sum(map(len, _WORD.findall(plain))) + sum(map(plain.count, " .,!?"))
+    has_words = " " in plain or plain.istitle() or plain.isupper() or plain.islower()
+    return has_words and prose >= _LEAST_PROSE * len(plain)

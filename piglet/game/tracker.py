@@ -1,0 +1,189 @@
+"""Replays a run, and takes three samples a second of what the known facts say about it."""
+
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from piglet.game.control import Probe, Response, probe
+from piglet.game.facts import Facts
+from piglet.game.lab import Lab
+from piglet.game.scenery import is_cut
+from piglet.game.screen import View, read_view
+from piglet.game.senses import Point, Senses, distance
+from piglet.game.text import script_of
+from piglet.gameboy import Crash, Machine
+from piglet.gameboy.buttons import SELECT, START
+from piglet.gameboy.machine import Bytes
+from piglet.gameboy.snapshots import SnapshotCache
+
+SAMPLE_FRAMES = 20
+SNAPSHOT_FRAMES = 6 * SAMPLE_FRAMES
+
+_POLL_FRAMES = 4  # The position is read more often than the rest, to tell a warp from a dash.
+_WARP = 20  # Pixels between two polls. A fall may be as fast, but it does not begin or end at once.
+_GLIDE = 7  # A smaller move is no jump from one square or one choice to the next.
+_PATIENT_EVERY = 4  # Samples, while the player has no control.
+
+
+class Sample(NamedTuple):
+    """The game after some frames. What is unknown is None."""
+
+    response: Response
+    figure: int  # Which of `Facts.positions` is the player's here.
+    place: Point | None
+    landing: Point | None  # Where the position last leapt to, if it did since the last sample.
+    glided: bool  # The position moved smoothly.
+    opened_menu: bool  # Play stopped here because Start or Select was pressed.
+    view: View
+    scene: int | None
+    score: int | None
+    lives: int | None
+    health: int | None
+    locked: int | None
+    text: tuple[int, ...]  # The blocks of ROM with text in them that were read.
+
+
+def frame_of(sample: int) -> int:
+    """The frames that had been played when a sample was taken."""
+    return (sample + 1) * SAMPLE_FRAMES
+
+
+class Tracker:
+    """Follows runs that begin where the machine stands when the tracker is made.
+
+    Of each run it reads only the part that differs from the last, with the same result as if it had
+    read it all. Several trackers may share a lab, since each restores its own snapshots.
+    """
+
+    def __init__(self, lab: Lab, facts: Facts, *, keep_ram: bool = False) -> None:
+        self.lab, self.senses = lab, Senses(facts)
+        self.inputs = b""  # The run, up to any crash.
+        self.crash: Crash | None = None
+        self.samples: list[Sample] = []
+        self.ram: list[Bytes] = []  # For each sample, if it is kept.
+        self.script = script_of(lab.machine.rom.data)
+        self._keep_ram = keep_ram
+        self._trace = lab.machine.trace(coverage=True)
+        self._latest = lab.machine.snapshot()  # At the last sample.
+        self._snapshots = SnapshotCache()
+        self._snapshots.put(0, self._latest)
+
+    @property
+    def frames(self) -> int:
+        """The frames up to the last sample."""
+        return len(self.samples) * SAMPLE_FRAMES
+
+    def follow(self, inputs: bytes) -> None:
+        shared = shared_frames(inputs, self.inputs)
+        if shared < self.frames:
+            self._go_back(shared - shared % SNAPSHOT_FRAMES)
+        self.inputs, self.crash = inputs, None
+        for frame in range(self.frames, len(inputs) - SAMPLE_FRAMES + 1, SAMPLE_FRAMES):
+            try:
+                self._take_sample(inputs[frame : frame + SAMPLE_FRAMES])
+            except Crash as crash:
+                self.inputs, self.crash = inputs[: frame + crash.frames], crash
+                return
+
+    def snapshot_before(self, frame: int) -> int:
+        """The frame from which `visit` would replay."""
+        return min(frame, self.frames) // SNAPSHOT_FRAMES * SNAPSHOT_FRAMES
+
+    def visit(self, frame: int) -> Machine:
+        """The machine after so many frames of the run."""
+        machine, kept = self.lab.machine, self.snapshot_before(frame)
+        machine.restore(self._snapshots.get(kept))
+        machine.run(self.inputs[kept:frame], rebuilding=True)
+        return machine
+
+    def _go_back(self, frame: int) -> None:
+        for later in range(frame + SNAPSHOT_FRAMES, self.frames + 1, SNAPSHOT_FRAMES):
+            self._snapshots.drop(later)
+        del self.samples[frame // SAMPLE_FRAMES :], self.ram[frame // SAMPLE_FRAMES :]
+        self._latest = self._snapshots.get(frame)
+
+    def _take_sample(self, inputs: bytes) -> None:
+        machine, senses = self.lab.machine, self.senses
+        last = self.samples[-1] if self.samples else None
+        before = self._latest
+        machine.restore(before)
+        self._text_read()  # Others may have played on this machine, and what they read is not ours.
+        polls = self._play(inputs)
+        self._latest = machine.snapshot()
+        view, text = read_view(machine), self._text_read()
+        if last and view.is_same(last.view):
+            view = last.view  # Most views repeat, and a long run would fill memory with copies.
+        readers = senses.scene, senses.score, senses.lives, senses.health, senses.locked
+        scene, score, lives, health, locked = (read(machine) for read in readers)
+        if self._keep_ram:
+            self.ram.append(self.lab.ram())
+        response, figure = self._probe(last, view)
+        places = [poll[figure] for poll in polls if poll]
+        moves = list(map(distance, places, places[1:]))
+        warps = [_is_warp(moves, at) for at in range(len(moves))]
+        landing = next(reversed(list(compress(places[1:], warps))), None)
+        glided = sum(0 < move <= _GLIDE or 2 * _GLIDE >= move > 0 < move % 8 for move in moves) > 1
+        has_stopped = last is not None and last.response == Response.PLAYER != response
+        opened_menu = has_stopped and self._goes_on_without_menu(before, inputs)
+        place = places[-1] if places else None
+        movement = place, landing, glided, opened_menu
+        self.samples.append(
+            Sample(response, figure, *movement, view, scene, score, lives, health, locked, text)
+        )
+        if self.frames % SNAPSHOT_FRAMES == 0:
+            self._snapshots.put(self.frames, self._latest)
+
+    def _play(self, inputs: bytes) -> list[list[Point]]:
+        """Gives the places of each figure at each poll, from before the first frame."""
+        machine = self.lab.machine
+        polls = [self.senses.places(machine)]
+        for at in range(0, len(inputs), _POLL_FRAMES):
+            try:
+                machine.run(inputs[at : at + _POLL_FRAMES])
+            except Crash as crash:
+                crash.frames += at
+                raise
+            polls.append(self.senses.places(machine))
+        return polls
+
+    def _text_read(self) -> tuple[int, ...]:
+        if self._trace is None:
+            return ()
+        blocks = np.asarray(self._trace.take_marks()).astype(np.int64) - self._trace.first_data_mark
+        return self.script.text_among(blocks[blocks >= 0])
+
+    def _goes_on_without_menu(self, snapshot: bytes, inputs: bytes) -> bool:
+        plain = bytes(buttons & ~(START | SELECT) for buttons in inputs)
+        if plain == inputs or not self.lab.fork(snapshot, plain):
+            return False
+        found = probe(self.lab, self.senses, self.lab.machine.snapshot(), patient=True)
+        return found.response == Response.PLAYER
+
+    def _probe(self, last: Sample | None, view: View) -> Probe:
+        was_playing = last is not None and last.response == Response.PLAYER
+        patient = was_playing or len(self.samples) % _PATIENT_EVERY == 0
+        found = probe(self.lab, self.senses, self._latest, patient=patient)
+        # A probe looks some frames ahead, to where a new screen may have come up.
+        if (
+            found.response == Response.PLAYER
+            and not was_playing
+            and is_cut(view, read_view(self.lab.machine))
+        ):
+            found = Probe(Response.NOTHING)
+        if last and found.response != Response.PLAYER:
+            return found._replace(figure=last.figure)
+        return found
+
+
+def _is_warp(moves: list[int], at: int) -> bool:
+    beside = max(moves[max(at - 1, 0) : at] + moves[at + 1 : at + 2])
+    is_wrap = 256 - _WARP < moves[at] <= 256  # A coordinate of one byte goes from 255 to 0.
+    return moves[at] >= max(_WARP, min(3 * beside, 3 * _WARP)) and not is_wrap
+
+
+def shared_frames(one: bytes, other: bytes) -> int:
+    """The frames for which two runs are the same."""
+    both = min(len(one), len(other))
+    differ = np.frombuffer(one, np.uint8, both) != np.frombuffer(other, np.uint8, both)
+    return int(differ.argmax()) if differ.any() else both

@@ -1,0 +1,65 @@
+"""Plays one moment with each button in turn, to see what obeys the pad."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from piglet.game.lab import Lab, hold, signed_steps
+from piglet.game.screen import MAP_SIDE, TILE, TILE_MAPS, Sprite, read_scroll, read_sprites
+from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, UP, A
+from piglet.gameboy.machine import Bytes
+
+X, Y = 0, 1
+BUTTONS = (NONE, LEFT, RIGHT, UP, DOWN, A)
+
+# Frames before, during and after the press.
+_BEFORE, _HELD, _AFTER = 2, 13, 3
+TRIAL_FRAMES = len(BUTTONS) * (_BEFORE + _HELD + _AFTER)
+_MOST_REDRAWN = 16  # More tiles than this are a scroll or a new screen, and not a figure.
+
+
+class End(NamedTuple):
+    """Where one button led."""
+
+    ram: Bytes
+    figures: list[Sprite]  # The sprites, and the tiles that the button changed.
+    scroll: tuple[int, int]
+
+
+class Trial(NamedTuple):
+    snapshot: bytes
+    ends: dict[int, End]  # By button.
+    stack: int  # The stack pointer, at the end of a frame.
+
+    def pull(self, axis: int) -> NDArray[np.int8]:
+        """For each byte: 1 if the pad raised it along the axis, -1 if it lowered it, or else 0."""
+
+        def sign(forward: int, back: int) -> NDArray[np.int8]:
+            return np.sign(signed_steps(self.ends[forward].ram, self.ends[back].ram))
+
+        if axis == X:
+            return sign(RIGHT, LEFT)
+        return np.where(sign(DOWN, UP) != 0, sign(DOWN, UP), sign(NONE, A))  # A jumps.
+
+
+def try_buttons(lab: Lab, snapshot: bytes) -> Trial | None:
+    """None if no button makes a difference on the screen."""
+    ends, machine = {}, lab.machine
+    for button in BUTTONS:
+        if not lab.fork(snapshot, bytes(_BEFORE) + hold(button, _HELD) + bytes(_AFTER - 1)):
+            return None
+        ram = lab.ram()  # Sprites show the RAM of the frame before.
+        if not lab.run(bytes(1)):
+            return None
+        if button == NONE:
+            idle_tiles = machine.memory[TILE_MAPS].copy()
+        across, down = read_scroll(machine)
+        figures = sorted(read_sprites(machine))
+        (redrawn,) = (machine.memory[TILE_MAPS] != idle_tiles).nonzero()
+        for cell in redrawn.tolist() if len(redrawn) <= _MOST_REDRAWN else ():
+            x, y = cell % MAP_SIDE * TILE, cell // MAP_SIDE % MAP_SIDE * TILE
+            figures.append(Sprite((x - across) & 255, (y - down) & 255, x, y, 0))
+        ends[button] = End(ram, figures, (across, down))
+    differs = any(end[1:] != ends[NONE][1:] for end in ends.values())
+    return Trial(snapshot, ends, machine.pointers()[1]) if differs else None
