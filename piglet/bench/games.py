@@ -97,7 +97,7 @@ class Game(Struct, frozen=True, kw_only=True):
         if database is None:
             raise PigletError(f"{self.slug} needs a clone of gbdev/database")
         name = f"entries/{self.slug}/{self.file}"
-        data, path = _read_entry(database, name), database / name
+        data, path = read_entry(database, name), database / name
         if (digest := hashlib.sha256(data).hexdigest()) != self.sha256:
             raise PigletError(f"{self.slug} is not the build that the games file describes")
         if sessions is not None and not path.is_file():
@@ -112,7 +112,7 @@ def holds(guard: Guard, memory: memoryview) -> bool:
     return all(low <= memory[address] <= high for address, low, high in guard)
 
 
-def _read_entry(database: Path, name: str) -> bytes:
+def read_entry(database: Path, name: str) -> bytes:
     if (database / name).is_file():
         return read_bytes(database / name, MAX_ROM, "a Game Boy ROM")
     command = ["git", "-C", str(database), "cat-file", "blob", f"HEAD:{name}"]
