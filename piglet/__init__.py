@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from piglet.brains import Brain, Press
     from piglet.errors import PigletError
     from piglet.gameboy import Machine
+    from piglet.inspection import Inspection, inspect
     from piglet.jobs import benchmark, check_rom, evolve
     from piglet.session.export import export
     from piglet.session.playback import Divergence, verify
@@ -22,6 +23,7 @@ __all__ = [
     "Backtracker",
     "Brain",
     "Divergence",
+    "Inspection",
     "Interest",
     "Listener",
     "Machine",
@@ -36,6 +38,7 @@ __all__ = [
     "check_rom",
     "evolve",
     "export",
+    "inspect",
     "open_session",
     "play",
     "resume",
@@ -49,6 +52,7 @@ _HOMES = {
     "brains": ("Brain", "Press"),
     "errors": ("PigletError",),
     "gameboy": ("Machine",),
+    "inspection": ("Inspection", "inspect"),
     "jobs": ("benchmark", "check_rom", "evolve"),
     "session.export": ("export",),
     "session.playback": ("Divergence", "verify"),

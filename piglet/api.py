@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from piglet import goals
+from msgspec import to_builtins
+
 from piglet.agent import Agent, Backtracker, Interest, Listener
 from piglet.agent.loop import never_counted
 from piglet.brains import Brain
@@ -14,17 +16,20 @@ from piglet.cluster import Cluster, connect
 from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output, TakenError, WriteError
+from piglet.game import Facts, facts_for
 from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.hub.shelf import billing
+from piglet.inspection import Names
 from piglet.milestones import Chronicle, Milestone, Story
 from piglet.milestones.follower import Follower, StoryListener
 from piglet.milestones.sheet import story_sheet
 from piglet.pictures.style import encode_png
-from piglet.session.achievements import climbed_goal, quick_frames
+from piglet.session.achievements import quick_frames
 from piglet.session.beginning import read_beginning
 from piglet.session.member import search_of
 from piglet.session.recording import Recording
+from piglet.session.student import Student
 from piglet.session.team import check_workers, usable_cores
 from piglet.settings import Settings
 
@@ -54,6 +59,10 @@ class Summary:
     score_goal: str | None = None  # The `goal` that would chase the score, if one was found.
     dropped_frames: int = 0  # Of the whole session's, that went as dead ends.
     earlier_best_runs: int = 0  # Those of earlier plays that are kept beside this one.
+    deaths: int = 0  # On the best run, as far as she could tell.
+    game_overs: int = 0
+    facts: dict[str, Any] = field(default_factory=dict)  # As `piglet inspect --json` gives them.
+    experiment_frames: int = 0  # Played aside by this call, for the model of the game.
 
 
 @noting_inputs()
@@ -69,6 +78,7 @@ def play(
     start_from: str | Path | None = None,
     save: str | Path | None = None,
     symbols: str | Path | None = None,
+    facts: str | Path | None = None,
     brain: type[Brain] | None = None,
     interest: type[Interest] | None = None,
     backtracker: type[Backtracker] | None = None,
@@ -83,13 +93,20 @@ def play(
     Dask scheduler, whose workers join this process. Listeners see this process's frames alone.
     """
     rom = rom if isinstance(rom, Rom) else load_rom(rom)
-    settings = with_addresses(settings or Settings(), rom, _path(symbols))
-    agent = Agent(settings, brain, interest, backtracker)
+    settings = settings or Settings()
     start, lead_in = read_beginning(rom, model, _path(start_from), _path(save))
+    names = Names(
+        rom,
+        symbols=_path(symbols),
+        facts=_path(facts),
+        start=start,
+        lead_in=lead_in,
+        engine_readers=settings.engine_readers,
+    )
+    agent = Agent(names.in_settings(settings), brain, interest, backtracker)
     if out is not None:
-        Output(
-            _sheet_path(Path(out)), kinds.PICTURE, overwrite=overwrite
-        ).close()  # Refused now, and not after the play.
+        # A sheet that may not be written is refused now, and not after the play.
+        Output(_sheet_path(Path(out)), kinds.PICTURE, overwrite=overwrite).close()
     with (
         _team(agent, workers, cluster) as team,
         Recording.begin(
@@ -102,7 +119,7 @@ def play(
             keep_dead_ends=keep_dead_ends,
         ) as recording,
     ):
-        return _run(recording, frames, seconds, listeners, team, overwrite)
+        return _run(recording, frames, seconds, listeners, team, names.facts, overwrite)
 
 
 @noting_inputs()
@@ -112,6 +129,7 @@ def resume(
     frames: int | None = DEFAULT_FRAMES,
     seconds: float | None = None,
     rom: str | Path | None = None,
+    facts: str | Path | None = None,
     brain: str | type[Brain] | None = None,
     interest: str | type[Interest] | None = None,
     backtracker: str | type[Backtracker] | None = None,
@@ -127,7 +145,8 @@ def resume(
         ) as recording,
         _team(recording.play.agent, workers, cluster) as team,
     ):
-        return _run(recording, frames, seconds, listeners, team)
+        given = facts_for(recording.play.machine.rom, _path(facts))
+        return _run(recording, frames, seconds, listeners, team, given)
 
 
 @contextmanager
@@ -141,15 +160,6 @@ def _team(agent: Agent, workers: int | None, cluster: str | None) -> Iterator[in
     search_of(agent)
     with connect(cluster, remedy="go on with --resume") as reached:
         yield reached
-
-
-def with_addresses(settings: Settings, rom: Rom, symbols: Path | None = None) -> Settings:
-    """Replaces the names in `goal` and `avoid`, so that a session needs no symbol file."""
-    texts = {key: text for key in ("goal", "avoid") if (text := getattr(settings, key)) is not None}
-    if not texts:
-        return settings
-    table = goals.symbols_for(rom.path, symbols)
-    return settings.updated({key: goals.parse(text, table).text for key, text in texts.items()})
 
 
 def _path(name: str | Path | None) -> Path | None:
@@ -188,6 +198,7 @@ def _run(
     seconds: float | None,
     listeners: Iterable[Listener],
     workers: int | Cluster,
+    given: Facts,
     overwrite: bool = False,
 ) -> Summary:
     game, listeners = recording.play, list(listeners)
@@ -206,10 +217,12 @@ def _run(
         for reader in readers:
             reader.on_story(story)
 
-    with Chronicle(rom, recording.start) as chronicle:
-        followers = [Follower(chronicle, tell, _STORY_SHARE)] if readers else []
-        recording.run(frames, seconds, [*followers, *listeners], workers)
+    with Student(recording, given) as student, Chronicle(rom, recording.start) as chronicle:
+        followers = [Follower(chronicle, lambda: student.facts, tell, _STORY_SHARE)] * bool(readers)
+        recording.run(frames, seconds, [student, *followers, *listeners], workers)
         _require_avoid_to_have_counted(recording)
+        student.study()
+        chronicle.use(student.facts)
         chronicle.read(game.timeline.inputs(game.best), quick_frames())
         story = chronicle.story()
         picture = encode_png(story_sheet(billing(rom).title, chronicle, story))
@@ -236,7 +249,11 @@ def _run(
         reached=story.headline,
         milestones=story.milestones,
         milestone_frames=story.frames,
-        score_goal=story.score_goal or climbed_goal(game),
+        score_goal=story.score_goal,
+        deaths=story.deaths,
+        game_overs=story.game_overs,
+        facts=to_builtins(student.facts.named()),
+        experiment_frames=student.experiment_frames + chronicle.experiment_frames,
         dropped_frames=game.timeline.dropped,
         earlier_best_runs=sum(run.moment != game.best for run in recording.best_runs),
     )

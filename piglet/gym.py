@@ -14,7 +14,6 @@ from piglet import goals
 from piglet.agent.agents import INTERESTS
 from piglet.agent.interests import Coverage, Interest
 from piglet.agent.roles import INTEREST
-from piglet.api import with_addresses
 from piglet.brains.network import MOVES
 from piglet.errors import PigletError
 from piglet.files.schema import checked, plain
@@ -23,6 +22,7 @@ from piglet.gameboy.addresses import HIGH_RAM, SIZE, WORK_RAM
 from piglet.gameboy.buttons import NONE, SELECT, START
 from piglet.gameboy.machine import BOOT_FRAMES, HEIGHT, WIDTH, Bytes
 from piglet.gameboy.rom import DEFAULT_GAME
+from piglet.inspection import Names
 from piglet.learner import MISFIT, Knowledge
 from piglet.session.beginning import read_beginning
 from piglet.settings import Settings, unknown
@@ -97,7 +97,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         model = checked("model", model, Model | None)
         game = rom if isinstance(rom, Rom) else load_rom(rom)
         named = Settings(goal=goal, avoid=until)
-        self._settings = with_addresses(named, game, Path(symbols) if symbols else None)
+        self._settings = Names(game, symbols=Path(symbols) if symbols else None).in_settings(named)
         self._rewarded = interest
         self._load_rules()
         self._pixels = observation == "pixels"

@@ -12,6 +12,7 @@ from piglet.files import noting_inputs
 # Each names a module with a `command`: a function, or a Typer with commands of its own.
 COMMANDS = (
     "play",
+    "inspect",
     "replay",
     "export",
     "info",

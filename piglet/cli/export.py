@@ -37,6 +37,7 @@ def command(
     as_played: options.AsPlayed = False,
     run: options.Run = None,
     rom: options.RomOption = None,
+    facts: options.FactsFile = None,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace OUT, even if it is not an earlier export.")
     ] = False,
@@ -49,7 +50,7 @@ def command(
     Example: piglet export run.piglet run.mp4 --speed 2
     """
     if is_policy(path):
-        if start or end or speed != 1 or as_played or rom or highlights or captions or run:
+        if start or end or speed != 1 or as_played or rom or highlights or captions or run or facts:
             raise PigletError("a policy is only drawn, so it takes none of a session's options")
         _draw_policy(path, out, overwrite)
     else:
@@ -66,6 +67,7 @@ def command(
                 captions=captions,
                 run=run,
                 rom=rom,
+                facts=facts,
                 progress=progress,
                 overwrite=overwrite,
             )

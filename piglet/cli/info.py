@@ -4,6 +4,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
+from msgspec import to_builtins
 from typer import Argument
 
 from piglet.brains.network import WiredNetwork
@@ -11,6 +12,7 @@ from piglet.brains.policy import Policy, encode_genome, is_policy, read_policy
 from piglet.brains.senses import write_buttons
 from piglet.cli import options
 from piglet.cli.terminal import (
+    death_facts,
     dropped_facts,
     frames_and_time,
     milestone_facts,
@@ -28,6 +30,7 @@ def command(
     path: Annotated[Path, Argument(metavar="FILE", help="A session or a policy.")],
     run: options.Run = None,
     rom: options.RomOption = None,
+    facts_file: options.FactsFile = None,
     as_json: options.Json = False,
 ) -> None:
     """Describe a session, or print a policy's program.
@@ -44,7 +47,7 @@ def command(
             show_facts(policy_facts(policy))
         return
     whole = options.read_session(path)
-    session = whole.with_run(run)
+    session = whole.with_run(run).with_facts(facts_file)
     facts = session.describe()
     facts["best_runs"] = [each | {"reached": None} for each in whole.describe()["best_runs"]]
     story = _story(session, rom)
@@ -59,6 +62,9 @@ def command(
                 "milestones": story and [asdict(milestone) for milestone in story.milestones],
                 "milestone_frames": found.frames,
                 "score_goal": found.score_goal,
+                "deaths": story and story.deaths,
+                "game_overs": story and story.game_overs,
+                "facts": session.facts and to_builtins(session.facts.named()),
             }
         )
         return
@@ -74,6 +80,7 @@ def command(
         {
             "Game": f"{facts['title']} ({facts['model']})",
             **(achieved or {}),
+            **(death_facts(story.deaths, story.game_overs) if story else {}),
             "ROM": [facts["rom"], f"SHA-256 {facts['sha256']}"],
             "Agent": f"{facts['agent']} ({', '.join(session.header.parts)}), seed {facts['seed']}",
             "From": " and ".join(name for name, used in beginnings.items() if used) or "power-on",
@@ -94,7 +101,7 @@ def _story(session: Session, rom: str | None) -> Story | None:
         with chronicled(session, rom, quick_frames()) as chronicle:
             return chronicle.story()
     except PigletError as error:
-        if rom is not None:
+        if rom is not None or session.facts_file:
             raise
         tell(f"no milestones: {error}")
         return None

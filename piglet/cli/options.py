@@ -81,6 +81,14 @@ Symbols = Annotated[
     Path | None,
     Option("--symbols", metavar="FILE", help="A .sym, .noi or .map. Default: beside the ROM."),
 ]
+FactsFile = Annotated[
+    Path | None,
+    Option(
+        "--facts",
+        metavar="FILE",
+        help="Facts of the game, from piglet inspect. Default: NAME.facts.toml beside the ROM.",
+    ),
+]
 Memory = Annotated[
     str | None,
     Option(
@@ -122,6 +130,7 @@ class PlayOptions:
     goal: Goal = None
     avoid: Avoid = None
     symbols: Symbols = None
+    facts: FactsFile = None
     brain: BrainName = None
     interest: InterestName = None
     backtrack: BacktrackName = None

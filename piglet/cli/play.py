@@ -16,6 +16,7 @@ from piglet.check.rerun import certain_fault
 from piglet.cli import options
 from piglet.cli.reporter import Reporter
 from piglet.cli.terminal import (
+    death_facts,
     dropped_facts,
     frames_and_time,
     milestone_facts,
@@ -103,6 +104,7 @@ def command(
             api.resume,
             resume,
             rom=rom,
+            facts=how.facts,
             brain=how.brain,
             interest=how.interest,
             backtracker=how.backtrack,
@@ -129,6 +131,7 @@ def command(
             start_from=start_from,
             save=save,
             symbols=how.symbols,
+            facts=how.facts,
         )
     with ExitStack() as exits:
         listeners = [exits.enter_context(_in_a_window())] if window else []
@@ -176,6 +179,7 @@ def _show(summary: api.Summary) -> None:
                 summary.milestone_frames,
                 summary.best_run_frames,
             ),
+            **death_facts(summary.deaths, summary.game_overs),
             "Agent": f"{summary.agent}, seed {summary.seed}",
             "Played": f"{summary.frames:,} frames, {summary.backtracks:,} backtracks{crashes}",
             "Speed": f"{speed:,.0f} frames a second, {speed / FRAME_RATE:,.0f} times real time",

@@ -27,6 +27,7 @@ def command(
         bool, typer.Option("--best-run", help="With --verify: check the best run alone.")
     ] = False,
     rom: options.RomOption = None,
+    facts: options.FactsFile = None,
     as_json: options.Json = False,
 ) -> None:
     """Watch a session's best run in a window, or verify the session.
@@ -44,7 +45,7 @@ def command(
         raise PigletError("--best-run cannot go with --as-played")
     if run is not None and as_played:
         raise PigletError("--run cannot go with --as-played")
-    session = options.read_session(path).with_run(run)
+    session = options.read_session(path).with_run(run).with_facts(facts)
     try:
         if verify:
             _verify(session, rom, best_run or run is not None, as_json)

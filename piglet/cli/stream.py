@@ -11,10 +11,10 @@ from typing import Annotated
 from typer import Argument, Option
 
 from piglet.agent import Agent
-from piglet.api import with_addresses
 from piglet.cli import options
 from piglet.cli.terminal import game_time, show_json, stopping_on_signals, tell
 from piglet.errors import PigletError
+from piglet.inspection import Names
 from piglet.processes import MAX_WORKERS, every_core
 from piglet.session.playback import Playback
 from piglet.session.team import check_workers, usable_cores, usual_memory
@@ -207,7 +207,7 @@ def _game(source: str | None, settings: Settings, symbols: Path | None) -> Game:
     if source and source.endswith(".piglet"):
         raise PigletError(f"{source} is a session; show it with --replay")
     rom = options.open_rom(source, options.bred_on(settings))
-    return Game(rom.source, with_addresses(settings, rom, symbols))
+    return Game(rom.source, Names(rom, symbols=symbols).in_settings(settings))
 
 
 def _campaign(folder: Path, shelf: Shelf, games: list[Game]) -> Campaign:

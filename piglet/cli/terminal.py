@@ -65,6 +65,16 @@ def milestone_facts(
     }
 
 
+def death_facts(deaths: int, game_overs: int) -> dict[str, object]:
+    """For `show_facts`. She may miss deaths, so a run with none that she saw gets no line."""
+    overs = f", with {counted(game_overs, 'game over')}" if game_overs else ""
+    return {"Deaths": [f"{deaths:,} on this run{overs}"] if deaths else []}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 @contextmanager
 def progress_bar(task: str) -> Iterator[Callable[[int, int], None]]:
     """A bar on a terminal, and a line now and then in a pipe."""

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from piglet.agent import Play
-from piglet.agent.explorer.search import Search
-from piglet.gameboy import has_fast_path
+from piglet.game import Facts, GameModel, facts_for
+from piglet.game.model import allowance
+from piglet.gameboy import Rom, has_fast_path, power_on
 from piglet.milestones import Chronicle
 from piglet.session.playback import Progress
 from piglet.session.reader import Session
 
 _GAME_HOUR, _GAME_MINUTE = 216_000, 3600
 _FRAMES_A_REPORT = 6000
-_FEWEST_RECORDS = 12  # A number that set fewer is more often a position than a score.
+_STUDY_SHARE = 8  # Frames of experiments for each frame that is read, where no facts were stored.
 
 
 def quick_frames() -> int:
@@ -30,26 +30,20 @@ def chronicled(
 ) -> Iterator[Chronicle]:
     """Reads the best run, or its first `limit` frames."""
     inputs = session.timeline.inputs(session.best)[:limit]
-    with Chronicle(session.find_rom(rom), session.start) as chronicle:
+    game = session.find_rom(rom)
+    with Chronicle(game, session.start, _facts(session, game, inputs)) as chronicle:
         while not chronicle.read(inputs, _FRAMES_A_REPORT):
             if progress:
                 progress(chronicle.frames, len(inputs))
         yield chronicle
 
 
-def climbed_goal(play: Play) -> str | None:
-    """The goal for a number that the search has raised again and again, though it is not drawn."""
-    search = play.agent.backtracker
-    if not isinstance(search, Search) or search.feedback.guided:
-        return None
-    climb = search.feedback.climber.likeliest_score
-    if climb is None or climb.hard_records < _FEWEST_RECORDS:
-        return None
-    places = [(bank, address) for bank, part in play.machine.ram_layout for address in part]
-    bank, address = places[min(climb.digits)]
-    where = f"{f'{bank}:' if bank else ''}${address:04X}"
-    if climb.width == 1:
-        return f"byte({where})"
-    # Whatever the base of its digits, more is more when they are read as bytes.
-    reader = "word" if climb.side > 0 else "word_be"
-    return f"{reader}({where})" if climb.width == 2 else f"{reader}({where}, {climb.width})"
+def _facts(session: Session, rom: Rom, run: bytes) -> Facts:
+    """A session from before there was a model has none, so they are found now."""
+    given = facts_for(rom, session.facts_file)
+    if session.facts is not None:
+        return session.facts.corrected(given)
+    with power_on(rom, session.start) as machine:
+        model = GameModel(machine, given)
+        model.study(run, allowance(min(len(session.timeline), _STUDY_SHARE * len(run), _GAME_HOUR)))
+    return model.facts

@@ -63,6 +63,7 @@ def export(
     captions: bool = False,
     run: int | None = None,
     rom: str | Path | None = None,
+    facts: str | Path | None = None,
     progress: Progress | None = None,
     overwrite: bool = False,
 ) -> None:
@@ -73,7 +74,7 @@ def export(
     """
     if run is not None and as_played:
         raise PigletError("--run cannot go with --as-played")
-    out, session = Path(out), session.with_run(run)
+    out, session = Path(out), session.with_run(run).with_facts(facts)
     if out.suffix.lower() not in _FORMATS:
         raise PigletError(f"cannot export to {out}: the name must end in {', '.join(_FORMATS)}")
     kind, writer = _FORMATS[out.suffix.lower()]

@@ -19,6 +19,7 @@ from piglet.learner import Knowledge
 
 HEADER, STATE, SAVE, PLAY, KNOWLEDGE = b"H", b"S", b"B", b"Q", b"K"
 DROPPED, KEEP_ALL, BEST_RUNS, PLAY_1 = b"D", b"A", b"R", b"P"
+FACTS = b"G"
 PLAY_KINDS = PLAY, PLAY_1
 
 MAX_STRETCH = 64 * MIB

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,6 +15,7 @@ from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB, explained
 from piglet.files.schema import checked
+from piglet.game import Facts
 from piglet.gameboy import Rom, Start, bundled, fetched, load_rom
 from piglet.session import chunks, payloads, places
 from piglet.session.payloads import BestRun, Dropped, Header, Stretch
@@ -38,6 +40,8 @@ class Session:
     end: chunks.End = field(default_factory=chunks.End)
     version: int = chunks.VERSION
     keeps_dead_ends: bool = False
+    facts: Facts | None = None  # The latest of the model of the game, if any were stored.
+    facts_file: Path | None = None  # A file of facts that overrule those, for this reading alone.
     dropped_crashes: int = 0
     knowledge_size: int = 0  # In the file, with all earlier copies.
     _interest: bytearray = field(default_factory=bytearray)
@@ -72,6 +76,10 @@ class Session:
             count = len(self.best_runs)
             raise PigletError(f"{self.path} has no run {number}; piglet info lists its {count}")
         return replace(self, best=self.best_runs[number - 1].moment)
+
+    def with_facts(self, path: str | Path | None) -> "Session":
+        """The session with a user's facts in place of its own, where the file gives any."""
+        return self if path is None else replace(self, facts_file=Path(path))
 
     def find_rom(self, source: str | Path | None = None) -> Rom:
         """The ROM that was played, mended as it was then.
@@ -179,6 +187,8 @@ class _Assembly:
             if self._buttons:
                 raise ValueError("its list of dead ends is out of place")
             self._dropped = Dropped.decode(chunk.unpack())
+        elif chunk.kind == payloads.FACTS:
+            session.facts = msgspec.json.decode(chunk.unpack(MIB), type=Facts)
         elif chunk.kind == payloads.KEEP_ALL:
             session.keeps_dead_ends = True
         session.end = chunk.end

@@ -8,12 +8,15 @@ from itertools import count
 from pathlib import Path
 from typing import Self
 
+import msgspec
+
 from piglet.agent import Agent, Backtracker, Interest, Listener, Play
 from piglet.brains import Brain
 from piglet.cluster import Cluster
 from piglet.errors import PigletError
 from piglet.files import explained, kinds
 from piglet.files.output import Output
+from piglet.game import Facts
 from piglet.gameboy import Rom, Start, power_on
 from piglet.session import chunks, payloads
 from piglet.session.header import describe, same_agent, without_folders
@@ -37,11 +40,13 @@ class Recording:
         recorder: Recorder,
         notices: list[str],
         held: ExitStack,
+        facts: Facts | None = None,
     ) -> None:
         self.play = play
         self.path = writer.path
         self.notices = notices
         self.start = start
+        self.facts = facts  # The latest that the session holds.
         self._writer, self._recorder = writer, recorder
         self._held = held
 
@@ -106,7 +111,8 @@ class Recording:
             if keep_dead_ends and not session.keeps_dead_ends:
                 writer.append(payloads.KEEP_ALL, b"")
             play.keeps_dead_ends = keep_dead_ends or session.keeps_dead_ends
-            return cls(play, session.start, writer, recorder, session.notices, undo.pop_all())
+            held = undo.pop_all()
+            return cls(play, session.start, writer, recorder, session.notices, held, session.facts)
 
     @property
     def best_runs(self) -> list[payloads.BestRun]:
@@ -117,6 +123,11 @@ class Recording:
     def size(self) -> int:
         """Bytes written so far."""
         return self._writer.size
+
+    def keep_facts(self, facts: Facts) -> None:
+        if facts != self.facts:
+            self._writer.append(payloads.FACTS, msgspec.json.encode(facts))
+            self.facts = facts
 
     def run(
         self,

@@ -3,9 +3,9 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
+from piglet.game.tracker import shared_frames
 from piglet.gameboy import FRAME_RATE
 from piglet.milestones import Milestone, Story
-from piglet.milestones.chronicle import shared_frames
 from piglet.milestones.highlights import highlights
 from piglet.stream.records import RecordBook
 from piglet.stream.route import Route

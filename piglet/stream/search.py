@@ -15,6 +15,7 @@ from piglet.agent import Listener, Play
 from piglet.agent.backtracker import Status
 from piglet.agent.explorer.search import Search as SharedSearch
 from piglet.errors import PigletError
+from piglet.game import Facts
 from piglet.gameboy import FRAME_RATE, Rom, Start
 from piglet.milestones import Chronicle
 from piglet.milestones.follower import Follower
@@ -173,7 +174,7 @@ def _work(task: Task, position: c_int64, pipe: Connection) -> None:
         os.nice(_NICENESS)
     rom, settings, start, lead_in, shelf, workers, frames, recap = task
     with suppress(BrokenPipeError), Chronicle(rom, start) as chronicle:
-        follower = Follower(chronicle, lambda *told: _send(pipe, Told(*told)), _STORY_SHARE)
+        follower = Follower(chronicle, Facts, lambda *told: _send(pipe, Told(*told)), _STORY_SHARE)
         try:
             while not _unwanted(position):
                 with shelf.begin(rom, settings, start, lead_in, pipe.send) as recording:

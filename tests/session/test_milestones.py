@@ -11,6 +11,7 @@ import pytest
 from cartridges import IDLE, as_rom, cartridge, written
 from hypothesis import given
 from hypothesis import strategies as st
+from piglet.milestones.score import find_score, sample
 from PIL import Image
 
 import piglet
@@ -20,7 +21,6 @@ from piglet.gameboy import FRAME_RATE, load_rom, power_on
 from piglet.gameboy.buttons import LEFT, START
 from piglet.milestones import Chronicle, Milestone, Story
 from piglet.milestones.highlights import highlights
-from piglet.milestones.score import find_score, sample
 from piglet.milestones.story import ordinal
 from piglet.session.inputs import format_inputs, parse_inputs
 from piglet.session.playback import Playback

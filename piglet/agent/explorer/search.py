@@ -260,7 +260,7 @@ class Search(Backtracker):
         if climb and not self.feedback.guided and climb.hard_records > 2:
             places = [address for _, part in self._machine.ram_layout for address in part]
             where = ", ".join(f"${places[byte]:04X}" for byte in sorted(climb.digits))
-            lines.append(f"a score or a distance seems to be at {where}")
+            lines.append(f"she tried to raise the number at {where}")
         return lines
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:

@@ -1,0 +1,70 @@
+"""Lets the model of the game learn from a play as it goes, and keeps its facts in the session."""
+
+from typing import Self
+
+from piglet.agent import Listener, Play
+from piglet.agent.listener import Pilot
+from piglet.game import Facts, GameModel
+from piglet.game.model import allowance
+from piglet.gameboy import power_on
+from piglet.session.recording import Recording
+
+_FIRST_LESSON = 16_384  # Frames played. Each later lesson comes sixteen times as late,
+_LONGEST_WAIT = 2_097_152  # or else so many frames after the last.
+_SHORTEST_LESSON = 10_000  # Frames of experiments. Fewer would only repeat what is known.
+
+
+class Student(Listener):
+    """Studies the best run at fixed counts of frames, so that one seed gives one model.
+
+    Use it in a `with` block, since it has a machine of its own.
+    """
+
+    def __init__(self, recording: Recording, given: Facts | None = None) -> None:
+        """`given` has facts that take the place of the session's own."""
+        play, stored = recording.play, recording.facts
+        settings = play.agent.settings
+        self._recording = recording
+        self._machine = power_on(play.machine.rom, recording.start)
+        known = (stored or Facts()).corrected(given or Facts())
+        self._model = GameModel(
+            self._machine, known, seed=settings.seed, engine_readers=settings.engine_readers
+        )
+        self._spent_before = allowance(play.frames) if stored else 0
+        self._due = _next_lesson(play.frames if stored else 0)
+
+    @property
+    def facts(self) -> Facts:
+        return self._model.facts
+
+    @property
+    def experiment_frames(self) -> int:
+        return self._model.lab.frames
+
+    def on_rest(self, play: Play) -> None:
+        # A lesson takes a second or two, for which a window must not freeze under a person's hands.
+        is_piloted = any(isinstance(listener, Pilot) for listener in play.listeners)
+        if play.frames >= self._due and not (is_piloted or play.is_stopping):
+            self.study()
+            self._due = _next_lesson(play.frames)
+
+    def study(self) -> None:
+        """Spends what the frames played so far allow. Call it once more when the play is over."""
+        play = self._recording.play
+        frames = allowance(play.frames) - self._spent_before - self.experiment_frames
+        if frames >= _SHORTEST_LESSON or self._recording.facts is None:
+            self._model.study(play.timeline.inputs(play.best), frames)
+        self._recording.keep_facts(self.facts)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._machine.close()
+
+
+def _next_lesson(played: int) -> int:
+    due = _FIRST_LESSON
+    while due <= played:
+        due = min(16 * due, due + _LONGEST_WAIT)
+    return due
