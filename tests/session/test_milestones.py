@@ -1,8 +1,10 @@
-"""Milestones, judged on the bundled platformer, whose memory says what really happened."""
+"""Milestones, judged on the bundled platformer, whose memory says what really happened.
+
+The facts are given here, from the game's symbols. The tests in tests/game are about finding them.
+"""
 
 import io
 import json
-import re
 from pathlib import Path
 
 import av
@@ -11,12 +13,12 @@ import pytest
 from cartridges import IDLE, as_rom, cartridge, written
 from hypothesis import given
 from hypothesis import strategies as st
-from piglet.milestones.score import find_score, sample
 from PIL import Image
 
 import piglet
 from piglet import Settings, export, goals, open_session
 from piglet.cli.dashboard import Dashboard
+from piglet.game import Fact, Facts
 from piglet.gameboy import FRAME_RATE, load_rom, power_on
 from piglet.gameboy.buttons import LEFT, START
 from piglet.milestones import Chronicle, Milestone, Story
@@ -30,10 +32,17 @@ WALKTHROUGH = Path(__file__).parents[1] / "data/truffle-trot-walkthrough.txt"
 WIN = parse_inputs(WALKTHROUGH.read_bytes(), WALKTHROUGH)
 ROM = load_rom()
 SYMBOLS = goals.symbols_for(ROM.path, None)
+TRUTHS = {
+    "player_x": "word(wPlayerX)",
+    "player_y": "[wPlayerY]",
+    "score": "word(wScore)",
+    "lives": "[wLives]",
+}
+FACTS = Facts(**{name: Fact(goals.parse(text, SYMBOLS).text) for name, text in TRUTHS.items()})
 
 
-def story_of(inputs, rom=ROM):
-    with Chronicle(rom) as chronicle:
+def story_of(inputs, rom=ROM, facts=FACTS):
+    with Chronicle(rom, facts=facts) as chronicle:
         chronicle.read(inputs)
         return chronicle.story()
 
@@ -46,7 +55,8 @@ def value(expression, frame):
 
 def record(inputs, **options):
     Path("a.txt").write_text(format_inputs(inputs, []))
-    options = {"frames": 1, "start_from": "a.txt", "out": "a.piglet"} | options
+    Path("a.toml").write_text("".join(f'{name} = "{text}"\n' for name, text in TRUTHS.items()))
+    options = {"frames": 1, "start_from": "a.txt", "out": "a.piglet", "facts": "a.toml"} | options
     return piglet.play(settings=Settings(agent="random"), **options)
 
 
@@ -60,9 +70,12 @@ def test_each_level_is_an_area_and_the_ending_is_called_a_guess(won):
     assert [each.words for each in areas] == ["play began", "2nd area", "3rd area", "4th area"]
     assert [value("wLevel", each.frame) - value("wLevel", 500) for each in areas] == [0, 1, 2, 3]
     assert won.milestones[-1].words == "perhaps the ending"
-    assert re.fullmatch(
-        r"perhaps the ending; \d+ screens into the 4th area; score .*", won.headline
-    )
+    score = value("word(wScore)", len(WIN))
+    assert won.headline == f"perhaps the ending; 4th area; score {score:,}"
+
+
+def test_areas_and_the_ending_need_no_facts():
+    assert story_of(WIN, facts=None).headline == "perhaps the ending; 4th area"
 
 
 def test_the_score_is_the_games_own_and_its_goal_reads_it(won):
@@ -77,17 +90,19 @@ def test_a_game_over_is_no_ending(won):
     lost = story_of(WIN[:third] + bytes([8]) * 3000)
     assert lost.play[-1].stop < lost.frames - 300
     assert [each.kind for each in lost.records] == ["area", "score"]
+    assert (lost.deaths, lost.game_overs) == (value("wLives", third), 1)
 
 
 def test_titles_and_pauses_are_not_play():
     assert story_of(bytes(900)) == Story(frames=900)
-    assert story_of(bytes(range(256)) * 3, as_rom(cartridge(IDLE))).headline == "no play found"
+    idle = story_of(bytes(range(256)) * 3, as_rom(cartridge(IDLE)), None)
+    assert idle.headline == "no play found"
     paused = story_of(WIN[:600] + bytes([START] * 4 + [LEFT] * 600))
     assert 560 <= paused.play[-1].stop <= 640
 
 
 def test_reading_in_parts_and_after_other_runs_changes_nothing():
-    with Chronicle(ROM) as chronicle:
+    with Chronicle(ROM, facts=FACTS) as chronicle:
         for detour in (WIN[:1300] + bytes([LEFT]) * 900, WIN[:1200], WIN[:2500]):
             while not chronicle.read(detour, 450):
                 assert chronicle.frames < len(detour)
@@ -258,37 +273,18 @@ def test_a_bad_choice_is_refused(arguments, cause, piglet_command):
     assert not list(Path().glob("b.*"))
 
 
-def test_distance_is_measured_below_a_status_bar(won):
-    (far,) = (each for each in won.milestones if each.kind == "distance")
-    assert far.value == pytest.approx(value("word(wPlayerX)", far.frame) / 160, abs=1.5)
+@pytest.mark.parametrize(("frames", "area"), [(1200, "1st"), (3000, "2nd")])
+def test_distance_is_the_players_own_from_where_she_entered_the_area(frames, area):
+    (far,) = (each for each in story_of(WIN[:frames]).milestones if each.kind == "distance")
+    pixels = value("word(wPlayerX)", far.frame) - value("word(wPlayerX)", 170)
+    told, words = far.words.split(" ", 1)
+    assert words == f"pixels into the {area} area"
+    assert int(told.replace(",", "")) == pytest.approx(pixels, abs=32)
+    assert far.value == int(told.replace(",", "")) // 160
+    assert far.frame > frames - 60
 
 
-def shown_score(values, zero):
-    """Samples of a game that keeps four digits at $C100, and draws them with tiles from 200."""
-    memory, samples = np.zeros(0x10000, np.uint8), {}
-    for number, points in enumerate(values):
-        digits = np.array([int(digit) for digit in f"{points:04}"])
-        memory[0xC100:0xC104], memory[0x9810:0x9814] = digits + zero, digits + 200
-        memory[0xC0FF] = memory[0xC104] = 255
-        samples[120 * number] = sample(memory)
-    return find_score(samples)
-
-
-@pytest.mark.parametrize(
-    ("zero", "goal"), [(0, "digits_be($C100, 4)"), (48, "digits_be($C100, 4) - 48 * 1111")]
-)
-def test_a_score_may_be_kept_as_tiles_and_begin_again_often(zero, goal):
-    values = [step * (37 + 13 * life) for life in range(12) for step in range(4)]
-    score = shown_score(values, zero)
-    assert (score.goal, [*score.values.values()]) == (goal, values)
-    goals.parse(goal)
-
-
-def test_a_number_that_goes_up_and_down_is_no_score():
-    assert shown_score([37 * abs(number % 10 - 5) for number in range(60)], 0) is None
-
-
-def test_the_summary_has_a_goal_for_a_score_that_is_not_drawn():
+def test_a_count_that_is_never_drawn_is_not_told_as_a_score():
     # A lock: each right press scores, and then the other button is wanted. A wrong one jams it.
     lock = cartridge("""
         FA 12 C0 A7 20 25        ; unless it is jammed,
@@ -298,8 +294,8 @@ def test_the_summary_has_a_goal_for_a_score_that_is_not_drawn():
         3E 01 EA 12 C0 18 08     ;     jam
         21 10 C0 34 20 02 23 34  ; score += 1
     """)
-    summary = piglet.play(written(lock), Settings(seed=0), frames=80_000, out="a.piglet")
-    assert summary.score_goal in ("byte($C010)", "word($C010)")
+    summary = piglet.play(written(lock), Settings(seed=0), frames=20_000, out="a.piglet")
+    assert summary.score_goal is None
     assert not any(each.kind == "score" for each in summary.milestones)
 
 
@@ -313,7 +309,3 @@ def test_the_score_counts_up_to_the_runs_last_frame(won):
             machine.tick(WIN[last])
             last += 1
         assert story_of(WIN[:last]).reached("score") == score(machine)
-
-
-def test_a_number_that_keeps_slipping_a_little_is_no_score():
-    assert shown_score([1000 + 37 * n - 50 * (n % 4 == 3) for n in range(60)], 0) is None
