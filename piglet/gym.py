@@ -75,6 +75,7 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         start_from: str | Path | None = None,
         max_delay: int = 30,
         symbols: str | Path | None = None,
+        facts: str | Path | None = None,
         model: Model | None = None,
         render_mode: str | None = None,
     ) -> None:
@@ -96,8 +97,11 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         )
         model = checked("model", model, Model | None)
         game = rom if isinstance(rom, Rom) else load_rom(rom)
-        named = Settings(goal=goal, avoid=until)
-        self._settings = Names(game, symbols=Path(symbols) if symbols else None).in_settings(named)
+        start, lead_in = read_beginning(game, model, _path(start_from), None)
+        names = Names(
+            game, symbols=_path(symbols), facts=_path(facts), start=start, lead_in=lead_in
+        )
+        self._settings = names.in_settings(Settings(goal=goal, avoid=until))
         self._rewarded = interest
         self._load_rules()
         self._pixels = observation == "pixels"
@@ -113,7 +117,6 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         shape = (HEIGHT, WIDTH, 3) if self._pixels else self._addresses.shape
         self.observation_space = gymnasium.spaces.Box(0, 255, shape, np.uint8)
 
-        start, lead_in = read_beginning(game, model, Path(start_from) if start_from else None, None)
         for notice in start.notices:
             logging.getLogger("piglet").warning("piglet: %s", notice)
         if start.state is None:  # A delay within the boot would change nothing in the game.
@@ -230,6 +233,10 @@ class PigletEnv(gymnasium.Env[Bytes, int]):
         if self._all_ram:  # Many times as fast as indexing by each address.
             return np.concatenate((memory[WORK_RAM], memory[HIGH_RAM]))
         return memory[self._addresses]
+
+
+def _path(name: str | Path | None) -> Path | None:
+    return Path(name) if name else None
 
 
 def _listed(values: object) -> object:

@@ -185,3 +185,11 @@ def test_vector_environments_agree(booted):
 def test_wrong_arguments_are_named(wrong):
     with pytest.raises(PigletError, match=next(iter(wrong))):
         gymnasium.make(ID, **wrong)
+
+
+def test_the_goal_and_the_end_may_name_facts(booted):
+    Path("known.toml").write_text(f'score = "[{COUNTER}]"\nlives = "1 - [{BUTTONS}]"')
+    named = {"goal": "score", "until": "lives == 0", "facts": "known.toml"}
+    with gymnasium.make(ID, actions=[0, RIGHT], max_delay=0, **named, **booted) as env:
+        env.reset()
+        assert [env.step(action)[1:3] for action in (0, 1)] == [(4, False), (4, True)]

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Generator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,7 +25,10 @@ from piglet.check.triage import Triage, minimise
 from piglet.check.workers import Progress, Task
 from piglet.errors import PigletError
 from piglet.files import noting_inputs
+from piglet.game.facts import NAMES
+from piglet.game.facts_file import grounds
 from piglet.gameboy import Model, Rom, Start, load_rom, power_on
+from piglet.inspection import Names
 from piglet.session.beginning import read_beginning
 
 # It yields tasks that may run anywhere and at once, and is sent their answers in the same order.
@@ -107,7 +111,27 @@ def _read_target(rom: Rom, plan: Plan, folder: Path, result: Result) -> Target:
     old = read_baseline(plan.baseline, folder.name) if plan.baseline else []
     if old is None:
         result.notices.append(f"{plan.baseline} holds no earlier check of this ROM")
-    return Target(rom, plan, start, lead_in, goals.symbols_for(rom.path, plan.symbols), old or [])
+    symbols = goals.symbols_for(rom.path, plan.symbols)
+    names = Names(
+        rom,
+        symbols=plan.symbols,
+        facts=plan.facts,
+        start=start,
+        lead_in=lead_in,
+        engine_readers=plan.settings.engine_readers,
+    )
+    plan = replace(plan, settings=names.in_settings(plan.settings))
+    named = set()
+    for rule in (*plan.never, *plan.reach):
+        if facts := goals.names_in(rule).intersection(NAMES).difference(symbols):
+            names.parse(rule)  # It finds them now, so that no worker has to.
+            named |= facts
+    result.notices += [
+        f"{name} stands for {fact.expression} ({grounds(fact)})"
+        for name, fact in names.facts.named().items()
+        if fact and name in named
+    ]
+    return Target(rom, plan, start, lead_in, symbols, old or [], names.facts)
 
 
 def _report(

@@ -34,6 +34,7 @@ class Plan:
     save: Path | None = None
     baseline: Path | None = None
     symbols: Path | None = None
+    facts: Path | None = None
     model: Model | None = None
     tap_share: _Share = 0.15  # Of the frames, for single presses.
     probe_share: _Share = 0.03  # On top of the frames, for each of two queues of suspects.
@@ -42,7 +43,8 @@ class Plan:
     shrink_frames: Annotated[int, Meta(ge=0)] | None = None
 
     def __post_init__(self) -> None:
-        check_fields(self, skip=("settings", "symbols", "brain", "start_from", "save", "baseline"))
+        paths = "symbols", "facts", "start_from", "save", "baseline"
+        check_fields(self, skip=("settings", "brain", *paths))
         for kind in self.fail_on:
             if kind not in KINDS:
                 raise unknown("kind of finding", kind, list(KINDS))

@@ -7,6 +7,7 @@ from piglet.check.baseline import OldRun
 from piglet.check.faults import NEVER, SOFT_LOCK, Fault, broken_detail
 from piglet.check.naming import Names, function_of, offset_of
 from piglet.check.plan import Plan
+from piglet.game import Facts
 from piglet.gameboy import Rom, Start
 
 
@@ -18,6 +19,11 @@ class Target:
     lead_in: bytes  # Inputs to play first.
     symbols: dict[str, goals.Symbol]
     old: list[OldRun]
+    facts: Facts  # The user's, and any that were found for the names in a rule.
+
+    @property
+    def definitions(self) -> dict[str, str]:
+        return {name: fact.expression for name, fact in self.facts.named().items() if fact}
 
     def names(self) -> Names:
         return Names(self.symbols)
@@ -45,13 +51,13 @@ class Target:
         return None
 
     def never(self) -> dict[str, goals.Expression]:
-        return {rule: goals.parse(rule, self.symbols) for rule in self.plan.never}
+        return {rule: goals.parse(rule, self.symbols, self.definitions) for rule in self.plan.never}
 
     def conditions(self) -> dict[str, goals.Expression]:
         """The goals that are not functions."""
         functions = self.functions()
         rules = (rule for rule in self.plan.reach if rule not in functions)
-        return {rule: goals.parse(rule, self.symbols) for rule in rules}
+        return {rule: goals.parse(rule, self.symbols, self.definitions) for rule in rules}
 
     def functions(self) -> dict[str, int]:
         """The goals that are a bare name in ROM, with their offsets."""

@@ -9,6 +9,7 @@ from typing import Annotated
 import msgspec
 from typer import Argument, Option
 
+from piglet import goals
 from piglet.agent import Agent
 from piglet.bench import tables, trials
 from piglet.bench.games import BUNDLED_GAMES, YARDSTICK, Game, find_games
@@ -21,6 +22,7 @@ from piglet.cli.terminal import progress_bar, show_json, tell
 from piglet.errors import PigletError
 from piglet.files import kinds
 from piglet.files.output import Output
+from piglet.game.facts import NAMES
 from piglet.pictures.style import encode_png
 from piglet.settings import Settings, unknown
 
@@ -157,6 +159,11 @@ def _contestants(
             contestants[f"{name} {text}"] = variant
             pairs.append((name, f"{name} {text}"))
     for settings in contestants.values():
+        for name in goals.names_in(f"{settings.goal} {settings.avoid}").intersection(NAMES):
+            raise PigletError(
+                f"a benchmark's goal or avoid takes addresses, and not a name such as {name}; "
+                "piglet inspect shows its address, and --guided gives each game a goal"
+            )
         Agent(settings)  # Refuses a wrong name before any trial.
     return contestants, pairs
 

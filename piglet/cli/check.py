@@ -75,6 +75,7 @@ def command(
         str | None, Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
     ] = None,
     symbols: options.Symbols = None,
+    facts: options.FactsFile = None,
     model: options.ModelName = None,
     as_json: options.Json = False,
 ) -> None:
@@ -97,12 +98,14 @@ def command(
         start_from=start_from,
         save=save,
         symbols=symbols,
+        facts=facts,
         model=options.parse_model(model),
     )
     roms, page = find_roms(places), out / "report.html"
     if symbols is not None:
         symbols_for(Path(), symbols)
-    inputs = [Path(name) for name in (*roms, start_from, save) if name]  # The workers read them.
+    # These are read only once the reports have been opened.
+    inputs = [Path(name) for name in (*roms, start_from, save, facts) if name]
     report = partial(Output, kind=kinds.REPORT, overwrite=overwrite, inputs=inputs)
     with (
         report(page) as html,
@@ -117,7 +120,7 @@ def command(
                 roms, plan, out, workers, lambda done: bar(int(done * 1000), 1000), remote
             )
         errors = [result for result in results if result.verdict == "error"]
-        given = filter(None, (*places, out, baseline, start_from, save, symbols))
+        given = filter(None, (*places, out, baseline, start_from, save, symbols, facts))
         shared = for_sharing(results, map(Path, given))
         try:
             if xml:

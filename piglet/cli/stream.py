@@ -14,6 +14,7 @@ from piglet.agent import Agent
 from piglet.cli import options
 from piglet.cli.terminal import game_time, show_json, stopping_on_signals, tell
 from piglet.errors import PigletError
+from piglet.gameboy import Start
 from piglet.inspection import Names
 from piglet.processes import MAX_WORKERS, every_core
 from piglet.session.playback import Playback
@@ -163,7 +164,7 @@ def command(
         sources = [*(roms or ()), *(read_playlist(playlist) if playlist else ())]
         if campaign and ahead is False:
             raise PigletError("--campaign searches ahead, so it cannot go with --live")
-        games = [_game(source, settings, how.symbols) for source in sources or [None]]
+        games = [_game(source, settings, how) for source in sources or [None]]
         shelf = Shelf(sessions, _disk_megabytes(disk), session_frames)
         programme = Programme(
             games=games,
@@ -200,14 +201,21 @@ def _team_size(settings: Settings, workers: int | None) -> int:
     return workers
 
 
-def _game(source: str | None, settings: Settings, symbols: Path | None) -> Game:
+def _game(source: str | None, settings: Settings, how: options.PlayOptions) -> Game:
     """Refuses now what would otherwise fail hours into the stream."""
     if source and "://" in source:  # It is not quoted, as it may hold a key.
         raise PigletError("a ROM cannot be a URL; give a server with --rtmp")
     if source and source.endswith(".piglet"):
         raise PigletError(f"{source} is a session; show it with --replay")
     rom = options.open_rom(source, options.bred_on(settings))
-    return Game(rom.source, Names(rom, symbols=symbols).in_settings(settings))
+    names = Names(
+        rom,
+        symbols=how.symbols,
+        facts=how.facts,
+        start=Start(options.parse_model(how.model)),
+        engine_readers=settings.engine_readers,
+    )
+    return Game(rom.source, names.in_settings(settings))
 
 
 def _campaign(folder: Path, shelf: Shelf, games: list[Game]) -> Campaign:

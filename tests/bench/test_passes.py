@@ -184,6 +184,7 @@ def test_two_agents_are_compared_in_the_tables(piglet_command):
         ("hold=4,votres=1", "did you mean voters?"),
         ("hold=3", "changes nothing"),
         ("seed=1", "--seeds"),
+        ("avoid=lives == 0", "not a name such as lives"),
         ("brain=nobody", "nobody"),
     ],
 )

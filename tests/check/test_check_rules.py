@@ -1,12 +1,16 @@
 """The user's own rules, and what `--ignore` may and may not hide."""
 
+import json
+import re
 from pathlib import Path
 
 import pytest
 from planted import BACK_TO_THE_GAME, behind_short_code, checked, game, kinds, waiting, write
 
 from piglet.check.presses import holds
+from piglet.gameboy import load_rom
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A, B
+from piglet.goals import symbols_for
 from piglet.session.inputs import format_inputs, parse_inputs
 
 LIVES = "[$C010]"
@@ -66,3 +70,40 @@ def test_ignored_faults_leave_room_for_one_that_counts():
         Path(f"old/game/illegal-opcode-{number}.txt").write_text(inputs)
     result = checked(source, frames=1, baseline=Path("old"), ignore=("Known",))
     assert [finding.symbol for finding in result.findings] == ["Late"]
+
+
+def test_a_rule_names_a_fact_and_is_retested_where_that_has_moved(piglet_command):
+    def check(source, address, *flags):
+        Path("known.toml").write_text(f'lives = "[${address}]"')
+        rom, rules = write(Path("game.gb"), source), ["--never=lives == 0", "--reach=lives > 2"]
+        flags = "--facts=known.toml", "--frames=1500", "--workers=1", "--json", *flags
+        return json.loads(piglet_command("check", rom, *rules, *flags)[1])["roms"][0]
+
+    first = check(MORTAL, "C010")
+    (finding,) = (each for each in first["findings"] if each["kind"] == "never")
+    assert "lives == 0" in finding["detail"]
+    assert finding["last_writer"]["variable"]["address"] == 0xC010
+    assert [each["rule"] for each in first["reached"]] == ["lives > 2"]
+    assert first["notices"] == ["lives stands for [$C010] (as given)"]
+    moved = check(MORTAL.replace("EA 10 C0", "EA 11 C0"), "C011", "--baseline=piglet-check")
+    assert {each["name"]: each["status"] for each in moved["baseline"]}["never-1"] == "still there"
+
+
+def test_a_fact_that_no_file_gives_is_found_by_experiment(monkeypatch):
+    monkeypatch.setattr("piglet.inspection.findings.SEARCH_FRAMES", 5000)
+    monkeypatch.setattr("piglet.inspection.findings.EXPERIMENT_FRAMES", 20_000)
+    Path("bare.gb").write_bytes(load_rom().data)
+    x = symbols_for(load_rom().path)["wPlayerX"].address
+    result = checked(Path("bare.gb"), reach=("player_x > 60",), probe_share=0)
+    assert list(result.reached) == ["player_x > 60"]
+    assert re.match(rf"player_x stands for .*\${x:04X}.*by experiment", result.notices[0])
+
+
+def test_a_symbol_comes_before_a_fact_and_an_absent_fact_is_an_error():
+    rom = write(Path("game.gb"), MORTAL)
+    Path("game.sym").write_text("00:C010 lives\n")
+    Path("game.facts.toml").write_text('lives = "[$C0FF]"\nscore = false')
+    result = checked(rom, reach=("lives == 3",), frames=500)
+    assert (list(result.reached), result.notices) == (["lives == 3"], [])
+    result = checked(rom, never=("score > 9",))
+    assert result.verdict == "error" and "score is unknown" in result.text
