@@ -76,10 +76,12 @@ def test_a_rule_names_a_fact_and_is_retested_where_that_has_moved(piglet_command
     def check(source, address, *flags):
         Path("known.toml").write_text(f'lives = "[${address}]"')
         rom, rules = write(Path("game.gb"), source), ["--never=lives == 0", "--reach=lives > 2"]
-        flags = "--facts=known.toml", "--frames=1500", "--workers=1", "--json", *flags
+        flags = "--facts=known.toml", "--frames=300", "--workers=1", "--json", *flags
         return json.loads(piglet_command("check", rom, *rules, *flags)[1])["roms"][0]
 
-    first = check(MORTAL, "C010")
+    presses = bytes(130) + bytes([UP] * 4) + bytes(4) + bytes([A] * 4) + bytes(4)
+    Path("death.txt").write_text(format_inputs(presses))
+    first = check(MORTAL, "C010", "--from=death.txt")
     (finding,) = (each for each in first["findings"] if each["kind"] == "never")
     assert "lives == 0" in finding["detail"]
     assert finding["last_writer"]["variable"]["address"] == 0xC010
