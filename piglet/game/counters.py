@@ -15,9 +15,11 @@ from piglet.game.control import Response, probe
 from piglet.game.facts import Fact
 from piglet.game.lab import Lab
 from piglet.game.pad import CONFIRM
-from piglet.game.screen import Sprite, View, read_sprites, read_view
+from piglet.game.scenery import kept
+from piglet.game.screen import View, read_sprites, read_view
 from piglet.game.senses import Point, Senses, distance
 from piglet.game.tracker import Tracker, frame_of
+from piglet.gameboy import addresses
 from piglet.gameboy.machine import Bytes
 
 Kind = Literal["lives", "health"]
@@ -28,7 +30,7 @@ _LONGEST_BREAK = 45  # Samples between two of play, for a fall between them to b
 _WAITS = (20, 40, 60, 120)  # Frames between the looks at each fork, after the fall.
 _FAR = 24  # Pixels.
 _LEAST_DIVERGENCE = 8  # Bytes of RAM.
-_MOST_REDRAWN = 12  # Tiles.
+_SAME_SCENE = 0.85  # The share of the background.
 _REFILL_TAPS = 14
 _MOST_LIVES = 99
 _MOSTLY = 0.7
@@ -62,7 +64,7 @@ class _Look(NamedTuple):
     score: int
     snapshot: bytes
     view: View
-    sprites: list[Sprite]
+    video: tuple[object, ...]  # All that the picture is made from.
 
 
 def find_counters(
@@ -123,7 +125,7 @@ def _candidates(trackers: Sequence[Tracker], *, is_paddle: bool) -> Iterator[_Ca
             step
             for step, amount in zip((steps[at] for at in when), amounts, strict=True)
             if step.last - step.first <= _LONGEST_BREAK
-            and (amount == 1 if is_lives else amount < 128 and not step.has_warp)
+            and (amount == 1 if is_lives else amount < 128)
         ]
         if len(usable) < _VOTES_NEEDED or _is_timer(when):
             continue
@@ -186,12 +188,11 @@ class _Fall:
     def _is_only_shown(self, safe: list[_Look]) -> bool:
         """Whether one more makes no difference, except to what the screen says is left."""
         safer = self._looks(self._amount + 3, _WAITS[: len(safe)])
-        if not safer or distance(*([*each[-1].places, (0, 0)][0] for each in (safe, safer))) > 4:
+        if not safer or kept(safe[0].view, safer[0].view) < _SAME_SCENE:
             return False
-        changed = np.count_nonzero(safer[-1].view.shown != safe[-1].view.shown)
-        is_shown = changed or any(a.sprites != b.sprites for a, b in zip(safe, safer, strict=True))
+        is_shown = any(one.video != other.video for one, other in zip(safe, safer, strict=True))
         # Lives may be shown only between two tries.
-        return bool(changed <= _MOST_REDRAWN and (is_shown or self._step.has_warp))
+        return (is_shown or self._step.has_warp) and not self._ends_play(safe[-1], safer[-1])
 
     def _scores(self) -> bool:
         machine = self._step.tracker.visit(frame_of(self._step.last))
@@ -205,15 +206,15 @@ class _Fall:
 
     def _looks(self, value: int, waits: Sequence[int] = _WAITS) -> list[_Look]:
         """What follows the fall, with no button held. It is empty if the game crashes."""
-        lab, senses, looks = self._lab, self._senses, []
+        lab, machine, senses, looks = self._lab, self._lab.machine, self._senses, []
         if not self._play(value, self._step.last):
             return []
         for wait in waits:
             if not lab.run(bytes(wait)):
                 return []
-            places, score = senses.places(lab.machine), senses.score(lab.machine) or 0
-            screen = read_view(lab.machine), sorted(read_sprites(lab.machine))
-            looks.append(_Look(lab.ram(), places, score, lab.machine.snapshot(), *screen))
+            places, score = senses.places(machine), senses.score(machine) or 0
+            video = machine.memory[addresses.VIDEO_RAM].tobytes(), sorted(read_sprites(machine))
+            looks.append(_Look(lab.ram(), places, score, machine.snapshot(), read_view(machine), video))
         return looks
 
     def _ends_play(self, safe: _Look, spent: _Look) -> bool:

@@ -17,7 +17,7 @@ _TOLERANCE = 4  # Pixels by which a sprite may be ahead of its coordinate, or be
 _SLACK = np.arange(-_TOLERANCE, _TOLERANCE + 1)
 _FIGURE = 12  # Pixels from the sprite that x follows, within which y must find its own.
 _FEWEST_VALUES = 4
-_LEAST_SHARE = 0.6
+_LEAST_SHARE = 0.65
 _ON_SCREEN_WORTH = 0.95
 _STACK_LITTER = 96  # Bytes under the stack pointer, which hold what the last calls left there.
 

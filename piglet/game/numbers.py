@@ -18,12 +18,14 @@ class Binary(NamedTuple):
     columns: tuple[int, ...]
     scale: Fraction = Fraction(1)
     is_signed: bool = False  # Only for two bytes in a row, with the low one first.
+    modulus: int = 0  # If the number's higher bits hold something else.
 
     def values(self, rows: Bytes) -> Integers:
         whole = rows[:, self.columns].astype(np.int64) @ 256 ** np.arange(len(self.columns))
         if self.is_signed:
             whole = (whole ^ 0x8000) - 0x8000
-        return np.asarray(whole * self.scale.numerator // self.scale.denominator)
+        scaled = whole * self.scale.numerator // self.scale.denominator
+        return np.asarray(scaled % self.modulus if self.modulus else scaled)
 
     def expression(self, addresses: Integers) -> str:
         places = addresses[list(self.columns)].tolist()
@@ -37,7 +39,8 @@ class Binary(NamedTuple):
             number = _sum(places, 256)
         times = f" * {abs(self.scale.numerator)}" if abs(self.scale.numerator) > 1 else ""
         over = f" / {self.scale.denominator}" if self.scale.denominator > 1 else ""
-        return f"{'-' * (self.scale < 0)}{number}{times}{over}"
+        cut = f" % {self.modulus}" if self.modulus else ""
+        return f"{'-' * (self.scale < 0)}{number}{times}{over}{cut}"
 
 
 class Digits(NamedTuple):

@@ -110,13 +110,16 @@ class _Search:
         """The reading that least often leaps by 256 in play: this, a wider one, or a copy's."""
         play, readings = self._play, [self._widened(number, axis), number]
         if _wraps(readings[0], play):
+            readings.append(number._replace(modulus=256))
             apart = self.evidence.ram - number.values(self.evidence.ram)[:, None].astype(np.uint8)
             drift = signed_steps(apart, apart[len(apart) // 2])
             copies = np.flatnonzero(np.mean(abs(drift) <= _COPY_SLACK, axis=0) > 0.9)[:_MOST_COPIES]
             readings += [self._widened(Binary((column,)), axis) for column in copies.tolist()]
         best = min(readings, key=lambda reading: _wraps(reading, play))
         # No level is 32,768 pixels long, so such a value is a jump above the top of one.
-        return best._replace(is_signed=best.scale == 1 and np.diff(best.columns).tolist() == [1])
+        is_word = np.diff(best.columns).tolist() == [1]
+        signed = best._replace(is_signed=is_word)
+        return signed if best.scale == 1 or _wraps(signed, play) < _wraps(best, play) else best
 
     def _candidates(self, pulls: np.ndarray, partner: set[int]) -> Iterator[tuple[int, float]]:
         """Columns, each with what it is worth: first those whose change has an effect."""

@@ -85,7 +85,7 @@ def find_score(lab: Lab, trackers: Sequence[Tracker], deadline: int) -> Fact | N
     # Coins and ammunition are drawn too, but the score is the largest number, and has most room.
     best = max(found, key=lambda each: (each.number.room, each.highest), default=None)
     # A small count of one byte is more often of keys or of stages.
-    if best is None or (best.number.room <= 255 and best.highest < _LEAST_SMALL_SCORE):
+    if best is None or (len(best.number.columns) == 1 and best.highest < _LEAST_SMALL_SCORE):
         return None
     confidence = 0.95 if best.number.room > 999 else 0.6
     return Fact(best.number.expression(lab.addresses), confidence, "experiment")
@@ -137,7 +137,7 @@ def _behaves(before: Integers, after: Integers, scale: int) -> bool:
         return False
     # A clock counts seconds, or hundredths of them, or frames.
     rate = float(gains[gains >= 0].mean()) * FRAME_RATE / SAMPLE_FRAMES
-    is_steady = np.ptp(np.percentile(gains, (20, 80))) <= 1 + rate / 10
+    is_steady = np.mean(gains > 0) > 0.25 and np.ptp(np.percentile(gains, (20, 80))) <= 1 + rate / 10
     is_clock = is_steady and any(0.8 < rate / ticks < 1.1 for ticks in (1, 30, 60, 100))
     return bool(np.sum(gains > 0) >= _RISES_A_FALL * dips.sum()) and not is_clock
 

@@ -117,6 +117,8 @@ def _has_left(samples: Sequence[Sample], last: int, now: int) -> bool:
     if warped and distance(before.place, after.place) > (_SAME_PLACE if now > last + 1 else _LEAP):
         return True
     slid = max(map(abs, scrolled(before.view, after.view)))
+    if now == last + 1 and slid and not warped:
+        return False  # She walked on, though a fast scroll may have left little of the last view.
     return (slid >= _SLIDE and now > last + 1) or is_cut(before.view, after.view)
 
 
