@@ -214,7 +214,9 @@ class _Fall:
                 return []
             places, score = senses.places(machine), senses.score(machine) or 0
             video = machine.memory[addresses.VIDEO_RAM].tobytes(), sorted(read_sprites(machine))
-            looks.append(_Look(lab.ram(), places, score, machine.snapshot(), read_view(machine), video))
+            looks.append(
+                _Look(lab.ram(), places, score, machine.snapshot(), read_view(machine), video)
+            )
         return looks
 
     def _ends_play(self, safe: _Look, spent: _Look) -> bool:

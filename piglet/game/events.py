@@ -11,9 +11,10 @@ from piglet.game.visits import Visit
 Kind = Literal["death", "game_over", "new_start", "ending"]
 
 # How sure an event is, by its evidence.
-BY_COUNTER, BY_RESTART, BY_RESPAWN = 0.95, 0.8, 0.7
+BY_COUNTER, BY_CODE, BY_RESTART, BY_RESPAWN = 0.95, 0.85, 0.8, 0.7
 _NEAR = 24  # Pixels.
 _SHORTEST_RESTART, _LONGEST_DEATH = 3, 12  # Samples with no control.
+_SAME_DEATH = 3
 _WRAPPED = 224
 
 
@@ -71,6 +72,7 @@ class History:
         self._trodden: dict[int, set[Point]] = {}  # Where she has stood in each scene.
         # The scenes and places in which she has waited for play to begin.
         self._spawns = {(each.scene, samples[each.play[0] - 1].place) for each in visits[:1]}
+        self._died_at: int | None = None  # The sample of a death that has not yet stopped play.
         for gap in breaks(visits, len(samples)):
             self._judge(gap)
 
@@ -94,6 +96,8 @@ class History:
         was_chosen = bool(between) and samples[between[0]].opened_menu
         if counted:
             death = BY_COUNTER
+        elif self._began_dying(gap):
+            death = BY_CODE
         elif was_chosen:
             death = 0.0
         else:
@@ -101,7 +105,10 @@ class History:
         if not (counted or was_chosen) and self._may_end(gap, restarts):
             self.possible_endings.append(gap)
         if death:
-            self._add("death", between.start, death, gap)
+            # The code may run a little before play stops, and both are of one death.
+            if counted or self._died_at is None or self._died_at < gap.last - _SAME_DEATH:
+                self._add("death", between.start, death, gap)
+                self._died_at = gap.last if not between else None
             if restarts or (entered is None and before.lives and not samples[-1].lives):
                 self._add("game_over", self._next_screen(gap), BY_RESTART, gap)
         if entered is None:
@@ -138,6 +145,12 @@ class History:
         health = next((each.health for each in later if each.health != before.health), None)
         # A wound may take more than was left, and a byte then wraps.
         return bool(before.health) and health is not None and not 0 < health < _WRAPPED
+
+    def _began_dying(self, gap: Break) -> bool:
+        """The code is trusted only soon after play, since an attract mode runs it too."""
+        span = (self._samples[at] for at in gap.span[:_LONGEST_DEATH])
+        before = self._samples[gap.last]
+        return before.lives is None and not before.dying and any(each.dying for each in span)
 
     def _is_new_start(self, gap: Break) -> bool:
         """By the lives if they are known, and else by the score, or by the title and the start."""

@@ -47,6 +47,7 @@ class Facts(Struct, frozen=True, kw_only=True):
     locked: Fact | None = None  # A condition that holds only while the player has no control.
     # Some games keep the player elsewhere in some levels, as when she boards a vehicle.
     other_positions: Annotated[tuple[Position, ...], Meta(max_length=MOST_OTHER_POSITIONS)] = ()
+    death_code: int | None = None  # The offset in ROM of code that runs at each death.
     engine: str | None = None
     absent: tuple[str, ...] = ()  # The names of what a user says that the game does not have.
 

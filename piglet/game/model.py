@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from piglet.game import studio
 from piglet.game.control import Response
 from piglet.game.counters import find_counters
+from piglet.game.death_code import find_death_code
 from piglet.game.facts import MOST_OTHER_POSITIONS, Fact, Facts, Position
 from piglet.game.lab import Lab
 from piglet.game.pad import CONFIRM, TAP_A, TAP_START, wander
@@ -89,6 +90,8 @@ class GameModel:
             self._learn(score=find_score(lab, trackers, lab.frames + self._share(_SCORE_SHARE)))
         senses = Senses(self.facts)
         self._learn(**find_counters(lab, senses, trackers, self._deadline))
+        if self.facts.lives is None and self.facts.death_code is None:
+            self.facts = replace(self.facts, death_code=find_death_code(trackers))
         if self.facts.is_open("scene"):
             self.facts = replace(self.facts, scene=find_scene_variable(lab, trackers))
 
@@ -162,7 +165,7 @@ class GameModel:
 
     def _tracker(self, snapshot: bytes) -> Tracker:
         self.lab.machine.restore(snapshot)
-        return Tracker(self.lab, self.facts, keep_ram=True)
+        return Tracker(self.lab, self.facts, studied=True)
 
     def _follow(self, run: bytes, survey: _Survey) -> Tracker:
         """Samples the run, or as much of its end as the lesson can afford."""

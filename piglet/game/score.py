@@ -137,7 +137,9 @@ def _behaves(before: Integers, after: Integers, scale: int) -> bool:
         return False
     # A clock counts seconds, or hundredths of them, or frames.
     rate = float(gains[gains >= 0].mean()) * FRAME_RATE / SAMPLE_FRAMES
-    is_steady = np.mean(gains > 0) > 0.25 and np.ptp(np.percentile(gains, (20, 80))) <= 1 + rate / 10
+    is_steady = (
+        np.mean(gains > 0) > 0.25 and np.ptp(np.percentile(gains, (20, 80))) <= 1 + rate / 10
+    )
     is_clock = is_steady and any(0.8 < rate / ticks < 1.1 for ticks in (1, 30, 60, 100))
     return bool(np.sum(gains > 0) >= _RISES_A_FALL * dips.sum()) and not is_clock
 

@@ -8,6 +8,7 @@ import numpy as np
 from piglet.game.control import Probe, Response, probe
 from piglet.game.facts import Facts
 from piglet.game.lab import Lab
+from piglet.game.numbers import Integers
 from piglet.game.scenery import is_cut
 from piglet.game.screen import View, read_view
 from piglet.game.senses import Point, Senses, distance
@@ -41,6 +42,7 @@ class Sample(NamedTuple):
     lives: int | None
     health: int | None
     locked: int | None
+    dying: bool  # The code that runs at a death ran.
     text: tuple[int, ...]  # The blocks of ROM with text in them that were read.
 
 
@@ -56,14 +58,18 @@ class Tracker:
     read it all. Several trackers may share a lab, since each restores its own snapshots.
     """
 
-    def __init__(self, lab: Lab, facts: Facts, *, keep_ram: bool = False) -> None:
+    def __init__(self, lab: Lab, facts: Facts, *, studied: bool = False) -> None:
+        """If it is `studied`, it also keeps the RAM and the new code of each sample."""
         self.lab, self.senses = lab, Senses(facts)
         self.inputs = b""  # The run, up to any crash.
         self.crash: Crash | None = None
         self.samples: list[Sample] = []
-        self.ram: list[Bytes] = []  # For each sample, if it is kept.
+        self.ram: list[Bytes] = []
+        self.code: list[list[int]] = []  # The blocks that ran, and had not in the sample before.
+        self.is_from_power_on = not lab.machine.pointers()[0]
         self.script = script_of(lab.machine.rom.data)
-        self._keep_ram = keep_ram
+        self._is_studied = studied
+        self._last_code: set[int] = set()
         self._trace = lab.machine.trace(coverage=True)
         self._latest = lab.machine.snapshot()  # At the last sample.
         self._snapshots = SnapshotCache()
@@ -100,7 +106,8 @@ class Tracker:
     def _go_back(self, frame: int) -> None:
         for later in range(frame + SNAPSHOT_FRAMES, self.frames + 1, SNAPSHOT_FRAMES):
             self._snapshots.drop(later)
-        del self.samples[frame // SAMPLE_FRAMES :], self.ram[frame // SAMPLE_FRAMES :]
+        kept = frame // SAMPLE_FRAMES
+        del self.samples[kept:], self.ram[kept:], self.code[kept:]
         self._latest = self._snapshots.get(frame)
 
     def _take_sample(self, inputs: bytes) -> None:
@@ -108,16 +115,19 @@ class Tracker:
         last = self.samples[-1] if self.samples else None
         before = self._latest
         machine.restore(before)
-        self._text_read()  # Others may have played on this machine, and what they read is not ours.
+        self._take_marks()  # Others may have played on this machine, and their marks are not ours.
         polls = self._play(inputs)
         self._latest = machine.snapshot()
-        view, text = read_view(machine), self._text_read()
+        view, (code, data) = read_view(machine), self._take_marks()
+        traced = senses.facts.death_code in code, self.script.text_among(data)
         if last and view.is_same(last.view):
             view = last.view  # Most views repeat, and a long run would fill memory with copies.
         readers = senses.scene, senses.score, senses.lives, senses.health, senses.locked
         scene, score, lives, health, locked = (read(machine) for read in readers)
-        if self._keep_ram:
+        if self._is_studied:
             self.ram.append(self.lab.ram())
+            before_last, self._last_code = self._last_code, set(code.tolist())
+            self.code.append(list(self._last_code - before_last))
         response, figure = self._probe(last, view)
         places = [poll[figure] for poll in polls if poll]
         moves = list(map(distance, places, places[1:]))
@@ -129,7 +139,7 @@ class Tracker:
         place = places[-1] if places else None
         movement = place, landing, glided, opened_menu
         self.samples.append(
-            Sample(response, figure, *movement, view, scene, score, lives, health, locked, text)
+            Sample(response, figure, *movement, view, scene, score, lives, health, locked, *traced)
         )
         if self.frames % SNAPSHOT_FRAMES == 0:
             self._snapshots.put(self.frames, self._latest)
@@ -147,11 +157,12 @@ class Tracker:
             polls.append(self.senses.places(machine))
         return polls
 
-    def _text_read(self) -> tuple[int, ...]:
+    def _take_marks(self) -> tuple[Integers, Integers]:
+        """The blocks of code in ROM that have run, and the blocks of data that were read."""
         if self._trace is None:
-            return ()
-        blocks = np.asarray(self._trace.take_marks()).astype(np.int64) - self._trace.first_data_mark
-        return self.script.text_among(blocks[blocks >= 0])
+            return np.zeros(0, np.int64), np.zeros(0, np.int64)
+        marks, first = np.asarray(self._trace.take_marks(), np.int64), self._trace.first_data_mark
+        return marks[marks < len(self.lab.machine.rom.data)], marks[marks >= first] - first
 
     def _goes_on_without_menu(self, snapshot: bytes, inputs: bytes) -> bool:
         plain = bytes(buttons & ~(START | SELECT) for buttons in inputs)
