@@ -29,7 +29,7 @@ def find_death_code(trackers: Sequence[Tracker]) -> int | None:
     for tracker in trackers:
         samples, code = tracker.samples, tracker.code
         visits = find_visits(samples, Atlas())
-        history = History(samples, visits, set())
+        history = History(samples, visits, set(), tracker.senses.facts)
         fatal = {e.frame // SAMPLE_FRAMES - 1 for e in history.events if e.kind == "death"}
         doors = {door.frame // SAMPLE_FRAMES - 1 for door in history.doors}
         runs.update(block for blocks in code[1:] for block in blocks)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from piglet.game.facts import Facts
 from piglet.game.scenery import is_cut, is_plain
 from piglet.game.senses import Point, distance
 from piglet.game.tracker import Sample, frame_of
@@ -61,7 +62,7 @@ class History:
     """The events and the doors of a run, found by going through its breaks in order."""
 
     def __init__(
-        self, samples: Sequence[Sample], visits: Sequence[Visit], titles: set[int]
+        self, samples: Sequence[Sample], visits: Sequence[Visit], titles: set[int], facts: Facts
     ) -> None:
         """`titles` has the samples that show a screen from before the game began."""
         self.events: list[Event] = []
@@ -69,6 +70,7 @@ class History:
         # Breaks that leave the newest scenes for no further play, with no counted death.
         self.possible_endings: list[Break] = []
         self._samples, self._visits, self._titles = samples, visits, titles
+        self._knows_deaths = facts.lives is not None or facts.death_code is not None
         self._trodden: dict[int, set[Point]] = {}  # Where she has stood in each scene.
         # The scenes and places in which she has waited for play to begin.
         self._spawns = {(each.scene, samples[each.play[0] - 1].place) for each in visits[:1]}
@@ -172,7 +174,7 @@ class History:
     def _is_respawn(self, gap: Break) -> bool:
         """Whether she was put back where she had been in the same scene, with no reward."""
         before, entered = self._samples[gap.last], gap.entered
-        if before.lives is not None or not (entered and entered.entry):
+        if self._knows_deaths or not (entered and entered.entry):
             return False
         waits = [self._samples[at] for at in gap.between]
         is_rewarded = bool(waits) and (waits[-1].score or 0) > (waits[0].score or 0)

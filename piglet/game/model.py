@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from piglet.game import studio
+from piglet.game import studio, studio_early
 from piglet.game.control import Response
 from piglet.game.counters import find_counters
 from piglet.game.death_code import find_death_code
@@ -135,7 +135,8 @@ class GameModel:
 
     def _locate_player(self, trials: Sequence[Trial], rows: Bytes) -> bool:
         before = self.facts.positions
-        if self._engine_readers and (read := studio.read_engine(self.lab, trials)):
+        readings = (each.read_engine(self.lab, trials) for each in (studio, studio_early))
+        if self._engine_readers and (read := next(filter(None, readings), None)):
             self.facts = replace(self.facts, engine=read.engine)
             self._learn(**read.named(), locked=read.locked)
         open_axes = [name for name in ("player_x", "player_y") if self.facts.is_open(name)]

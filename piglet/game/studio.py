@@ -12,11 +12,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from piglet.game.facts import Fact, Facts
-from piglet.game.figures import Evidence
+from piglet.game.engine_checks import MOSTLY, checked_player, exact
+from piglet.game.facts import Facts
 from piglet.game.lab import Lab
 from piglet.game.numbers import Binary
-from piglet.game.trials import Trial, X, Y
+from piglet.game.trials import Trial
+from piglet.gameboy import addresses
 from piglet.gameboy.buttons import NONE
 
 # The table's first row is the scripts' memory, of over 1,000 bytes, and its second their threads.
@@ -34,9 +35,8 @@ _FIRST_ROWS = [
 _FEWEST_ROWS, _MOST_ROWS = 11, 64
 _SCENE_SIZE, _LEAST_ACTORS_SIZE = 3, 1000
 _NEWER_ACTORS_SIZE = 1176  # That engine has 32 units to a pixel, and the others 16.
-_BANK = 0x4000
+_BANK = addresses.BANKED_ROM.start
 _LEAST_WIDTH, _LEAST_HEIGHT = 20, 18  # Of a scene, in tiles.
-_MOSTLY = 0.9
 
 
 class Variables(NamedTuple):
@@ -70,32 +70,19 @@ def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:
     data = lab.machine.rom.data
     if (variables := find_variables(data)) is None:
         return None
-    lock, scene, player = (lab.column(address) for address in variables[:3])
-    x, y = (Binary((player + at, player + at + 1)) for at in (1, 3))
-    walks = [trial for trial in trials if _moves(trial, x) or _moves(trial, y)]
-    rows = [trial.ends[NONE].ram for trial in trials]
-    facts = Facts(engine="GB Studio 3 or 4")
-    if sum(_is_scene(data, bytes(row[scene : scene + 3])) for row in rows) >= _MOSTLY * len(rows):
-        facts = replace(facts, scene=_exact(f"word(${variables.scene:04X}, 3)"))
-    for units in dict.fromkeys((variables.units, 16, 32)) if walks else ():
+    facts, scene, player = Facts(), lab.column(variables.scene), lab.column(variables.player)
+    for units in dict.fromkeys((variables.units, 16, 32)):
         # With 16 units no scene fills the word, so a great value is a step off its left or top.
-        axes = [Binary(each.columns, Fraction(1, units), units == 16) for each in (x, y)]
-        if any(Evidence(walks).fit(axes[axis], axis) for axis in (X, Y)):
-            across, down = (_exact(each.expression(lab.addresses)) for each in axes)
-            # Some games run all of their play in a script that keeps the lock.
-            unlocked = sum(any(not end.ram[lock] for end in walk.ends.values()) for walk in walks)
-            holds = unlocked >= _MOSTLY * len(walks)
-            locked = _exact(f"[${variables.lock:04X}] != 0") if holds else None
-            return replace(facts, player_x=across, player_y=down, locked=locked)
-    return facts
-
-
-def _exact(expression: str) -> Fact:
-    return Fact(expression, 1.0, "engine")
-
-
-def _moves(trial: Trial, number: Binary) -> bool:
-    return any(trial.pull(axis)[list(number.columns)].any() for axis in (X, Y))
+        x, y = (
+            Binary((at, at + 1), Fraction(1, units), units == 16) for at in (player + 1, player + 3)
+        )
+        if found := checked_player(lab, trials, x, y, [variables.lock]):
+            facts = found
+            break
+    pointers = [bytes(trial.ends[NONE].ram[scene : scene + _SCENE_SIZE]) for trial in trials]
+    if trials and sum(_is_scene(data, each) for each in pointers) >= MOSTLY * len(trials):
+        facts = replace(facts, scene=exact(f"word(${variables.scene:04X}, 3)"))
+    return replace(facts, engine="GB Studio 3 or 4")
 
 
 def _is_scene(data: bytes, pointer: bytes) -> bool:

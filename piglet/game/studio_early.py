@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from piglet.game.engine_checks import checked_player, exact
 from piglet.game.facts import Facts
 from piglet.game.figures import Evidence
 from piglet.game.lab import Lab
 from piglet.game.numbers import Binary
-from piglet.game.studio import _BANK, _MOSTLY, _exact, _moves
-from piglet.game.trials import Trial, X, Y
+from piglet.game.trials import Trial
+from piglet.gameboy import addresses
 
 
 def _code(source: str) -> re.Pattern[bytes]:
@@ -64,7 +65,7 @@ class Variables(NamedTuple):
 
 def find_variables(data: bytes) -> Variables | None:
     def operands(pattern: re.Pattern[bytes]) -> dict[str, int]:
-        match = pattern.search(data, 0, _BANK)
+        match = pattern.search(data, 0, addresses.FIXED_ROM.stop)
         found = match.groupdict() if match else {}
         return {name: int.from_bytes(operand, "little") for name, operand in found.items()}
 
@@ -85,7 +86,7 @@ def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:
     if trials and _scene_holds(lab, trials, variables):
         # During a fade, version 1 puts the index of an unrelated scene in `scene`.
         address = variables.next_scene if variables.version == 1 else variables.scene
-        facts = replace(facts, scene=_exact(f"word(${address:04X})"))
+        facts = replace(facts, scene=exact(f"word(${address:04X})"))
     return replace(facts, engine="GB Studio 1 or 2")
 
 
@@ -108,16 +109,9 @@ def _read_player(lab: Lab, trials: Sequence[Trial], variables: Variables) -> Fac
         x, y = Binary((at,)), Binary((at + 1,))
     else:
         x, y = Binary((at, at + 1), is_signed=True), Binary((at + 2, at + 3), is_signed=True)
-    walks = [trial for trial in trials if _moves(trial, x) or _moves(trial, y)]
-    if not walks or not (Evidence(walks).fit(x, X) or Evidence(walks).fit(y, Y)):
-        return Facts()
-    across, down = x.expression(lab.addresses), y.expression(lab.addresses)
-    if variables.version == 1:
-        # It counts from 8, so the byte wraps round to 0 in the last row of the tallest scenes.
-        across, down = (f"({each} - 8) & 255" for each in (across, down))
-    # Some games run all of their play in a script that keeps the lock.
-    locks = [lab.column(address) for address in variables.locks]
-    unlocked = sum(any(not end.ram[locks].any() for end in walk.ends.values()) for walk in walks)
-    condition = " or ".join(f"[${address:04X}] != 0" for address in variables.locks)
-    locked = _exact(condition) if locks and unlocked >= _MOSTLY * len(walks) else None
-    return Facts(player_x=_exact(across), player_y=_exact(down), locked=locked)
+    facts = checked_player(lab, trials, x, y, variables.locks) or Facts()
+    if variables.version == 2 or not facts.positions:
+        return facts
+    # It counts from 8, so the byte wraps round to 0 in the last row of the tallest scenes.
+    across, down = (exact(f"({each.expression(lab.addresses)} - 8) & 255") for each in (x, y))
+    return replace(facts, player_x=across, player_y=down)
