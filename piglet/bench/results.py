@@ -28,6 +28,7 @@ class _Line:
     trial: dict[str, Any]
     result: Result
     code: str | None = None  # The fingerprint of what played it, if that is known.
+    later_files: tuple[str, ...] = ()  # Those that the agent first read after its rehearsal.
 
 
 class Results:
@@ -39,7 +40,7 @@ class Results:
     def __init__(self, output: Output, trials: Sequence[Trial]) -> None:
         """`trials` are those that may be asked for or added."""
         self._output = output
-        self._known: dict[str, dict[str | None, Result]] = {}  # By trial, and then by code.
+        self._known: dict[str, dict[str | None, _Line]] = {}  # By trial, and then by code.
         path = output.path
         data = read_bytes(path, _LIMIT, "a results file") if _has_content(path) else b""
         *lines, last = data.split(b"\n")
@@ -59,16 +60,18 @@ class Results:
         self._provenance = Provenance(trials)
 
     def get(self, trial: Trial) -> Result | None:
-        code = self._provenance.at_start(trial)
-        found = self.by_code(trial).get(code) if code else None
-        return found and replace(found, agent=trial.agent)
+        for code, line in self._lines(trial).items():
+            if code and code == self._provenance.today(trial, line.later_files):
+                return replace(line.result, agent=trial.agent)
+        return None
 
     def by_code(self, trial: Trial) -> dict[str | None, Result]:
         """Its result under each fingerprint in the file."""
-        return self._known.get(_key(_describe(trial)), {})
+        return {code: line.result for code, line in self._lines(trial).items()}
 
     def add(self, trial: Trial, result: Result) -> None:
-        line = _Line("piglet-trial", _describe(trial), result, self._provenance.if_unchanged(trial))
+        code, later_files = self._provenance.of_played(trial)
+        line = _Line("piglet-trial", _describe(trial), result, code, tuple(later_files))
         text = self._separator + msgspec.json.encode(line) + b"\n"
         with self._output.explained(), self._output.target.open("ab") as file:
             file.truncate(self._end)
@@ -78,8 +81,11 @@ class Results:
         self._end, self._separator = self._end + len(text), b""
         self._note(line)
 
+    def _lines(self, trial: Trial) -> dict[str | None, _Line]:
+        return self._known.get(_key(_describe(trial)), {})
+
     def _note(self, line: _Line) -> None:
-        self._known.setdefault(_key(line.trial), {})[line.code] = line.result
+        self._known.setdefault(_key(line.trial), {})[line.code] = line
 
 
 @contextmanager

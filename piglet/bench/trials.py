@@ -6,7 +6,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from piglet.agent import Agent, Play
 from piglet.agent.loop import never_counted
 from piglet.bench.games import Game
 from piglet.bench.measure import Measure
+from piglet.bench.reads import FilesRead, ReadWatch
 from piglet.bench.replay import judge_run, score_run
 from piglet.errors import PigletError
 from piglet.gameboy import Rom, power_on
@@ -41,6 +42,12 @@ class Trial:
     sessions: Path | None = None  # A folder in which to keep the session.
     overwrite: bool = False
     name: str | None = None  # Of the contestant, if its agent and brain do not tell.
+    files_read: FilesRead | None = None  # By its parts, if `run_trials` was asked to note them.
+
+    @property
+    def parts(self) -> tuple[str | None, ...]:
+        """The settings that may name a file or a package."""
+        return self.settings.brain, self.settings.interest, self.settings.backtrack
 
     @property
     def agent(self) -> str:
@@ -137,11 +144,14 @@ def _begin(trial: Trial) -> Iterator[tuple[Play, Measure, Callable[[int], None]]
 
 
 def run_trials(
-    trials: Sequence[Trial], workers: int | None = None
+    trials: Sequence[Trial], workers: int | None = None, note_files: bool = False
 ) -> Generator[tuple[Trial, Result | Failure], None, None]:
-    """Outcomes as they come. Each trial has its own process, whose death costs no other."""
+    """Outcomes as they come. Each trial has its own process, whose death costs no other.
+
+    With `note_files`, a trial that has parts comes back with the files that it read.
+    """
     count = min(pool_size(workers), len(trials))
-    if count == 1:
+    if count == 1 and not (note_files and any(any(trial.parts) for trial in trials)):
         yield from ((trial, _outcome(trial)) for trial in trials)
         return
     waiting = deque(trials)
@@ -150,7 +160,7 @@ def run_trials(
         while waiting or running:
             while waiting and len(running) < count:
                 ours, theirs = SPAWN.Pipe()
-                worker = Worker(target=_work, args=(theirs,), daemon=True)
+                worker = Worker(target=_work, args=(theirs, note_files), daemon=True)
                 worker.start()
                 theirs.close()
                 running[ours] = waiting.popleft(), worker
@@ -158,24 +168,28 @@ def run_trials(
                     ours.send(running[ours][0])
             for pipe in wait(list(running)):
                 trial, worker = running.pop(pipe)
-                yield trial, _collect(pipe, worker)
+                outcome, files_read = _collect(pipe, worker)
+                yield replace(trial, files_read=files_read), outcome
     finally:
         for _, worker in running.values():
             worker.terminate()
 
 
-def _collect(pipe: Any, worker: Worker) -> Result | Failure:
+def _collect(pipe: Any, worker: Worker) -> tuple[Result | Failure, FilesRead | None]:
     try:
-        outcome: Result | Failure = pipe.recv()
+        outcome, files_read = pipe.recv()
     except (EOFError, OSError):
-        outcome = Failure("its worker was killed")
+        outcome, files_read = Failure("its worker was killed"), None
     pipe.close()
     worker.terminate()
-    return outcome
+    return outcome, files_read
 
 
-def _work(pipe: Connection) -> None:
-    pipe.send(_outcome(pipe.recv()))
+def _work(pipe: Connection, note_files: bool) -> None:
+    trial: Trial = pipe.recv()
+    watch = ReadWatch() if note_files and any(trial.parts) else None
+    outcome = _outcome(trial)
+    pipe.send((outcome, watch and watch.files()))
 
 
 def _outcome(trial: Trial) -> Result | Failure:

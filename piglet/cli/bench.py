@@ -197,7 +197,8 @@ def _play(
         tell(f"{stale} of {len(plan)} trials are played again, since other code played them")
     options.warn_if_slow()
     failures = []
-    with progress_bar("playing") as progress, closing(trials.run_trials(left, workers)) as outcomes:
+    outcomes = trials.run_trials(left, workers, note_files=store is not None)
+    with progress_bar("playing") as progress, closing(outcomes):
         for count, (trial, outcome) in enumerate(outcomes, 1):
             if isinstance(outcome, Failure):
                 failures.append(f"{_name(trial)}: {outcome.cause}")

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -16,6 +17,7 @@ from PIL import Image
 import piglet
 from piglet.bench import trials
 from piglet.bench.games import BUNDLED_GAMES, read_games
+from piglet.bench.reads import FilesRead
 from piglet.bench.results import open_results
 from piglet.gameboy import load_rom
 from piglet.goals import symbols_for
@@ -31,9 +33,14 @@ from pathlib import Path
 import piglet
 
 class Mine(piglet.Brain):
+    frames = 0
+
     def choose(self, machine):
+        self.frames += 1
+        if self.frames < 250:
+            return piglet.Press(Path("weights").read_bytes()[0])
         import my_buttons
-        return piglet.Press(my_buttons.BUTTONS | Path("weights").read_bytes()[0])
+        return piglet.Press(my_buttons.BUTTONS | Path("later").read_bytes()[0])
 """
 
 
@@ -77,27 +84,37 @@ def test_another_measure_setting_or_budget_is_another_trial(bench):
 
 def test_a_trial_is_played_again_when_any_file_of_its_brain_changes(bench, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
-    files = {"mine.py": BRAIN, "my_buttons.py": "BUTTONS = 1\n", "weights": "0"}
+    files = {"mine.py": BRAIN, "my_buttons.py": "BUTTONS = 1\n", "weights": "0", "later": "0"}
     for name, text in files.items():
         Path(name).write_text(text)
 
     def played():
-        return len(bench(*KEPT, "--brain", "mine.py")["played"])
+        flags = "--set=brain=mine.py", "--frames=300", "--sessions=kept", "--overwrite"
+        bench(*KEPT, *flags)
+        return len(Path("results.jsonl").read_text().splitlines())
 
-    assert (played(), played()) == (2, 0)
-    for name, text in files.items():
-        Path(name).write_text(f"{text}\n")
-        assert played() == 1
+    assert (played(), played()) == (1, 1)
+    assert str(Path.cwd()) not in Path("results.jsonl").read_text()
+    for count, name in enumerate(("weights", "later", "my_buttons.py"), 2):
+        Path(name).write_text(f"{files[name]}\n")
+        assert played() == count
 
 
 def test_a_trial_whose_brain_was_edited_meanwhile_is_not_trusted():
-    Path("mine.py").write_text(BRAIN.partition("import my")[0] + "return piglet.Press(0)\n")
+    Path("mine.py").write_text(BRAIN.partition("self.frames +=")[0] + "return piglet.Press(0)\n")
+    Path("later").write_text("0")
     trial = trials.Trial(read_games(BUNDLED_GAMES)[0], load_rom(), Settings(brain="mine.py"), 10)
     before = Path("mine.py").read_text()
     with open_results(Path("results.jsonl"), [trial]) as results:
+        result, later = trials.run_trial(trial), [Path("later").absolute()]
+        results.add(replace(trial, files_read=FilesRead(later, since=0)), result)
         Path("mine.py").write_text(before.replace("(0)", "(1)"))
-        results.add(trial, trials.run_trial(trial))
+        played = replace(trial, files_read=FilesRead(later, since=time.time()))
+        results.add(played, result)
         assert results.get(trial) is None
+        Path("mine.py").write_text(before)
+        results.add(played, result)
+        assert results.get(trial) is not None
 
 
 def test_a_trial_is_played_again_when_piglet_changes(bench):
