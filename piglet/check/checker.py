@@ -11,6 +11,7 @@ from piglet import goals
 from piglet.check.baseline import RUN, OldRun, read_baseline
 from piglet.check.campaign import search
 from piglet.check.coverage import measure
+from piglet.check.endings import unless_ending
 from piglet.check.evidence import png
 from piglet.check.faults import BLANK_SCREEN, HANG, KINDS, NEVER, SOFT_LOCK
 from piglet.check.findings import MOST_OF_A_KIND, Sighting
@@ -83,6 +84,12 @@ def stages(plan: Plan, folder: Path, result: Result, searches: int) -> Stages:
         ]
         if test:
             return _take_verdict(result, test)
+    if locks := [seen for seen in proven if seen.fault.kind == SOFT_LOCK and any(seen.inputs)]:
+        judged = yield [partial(unless_ending, target, seen) for seen in locks]
+        proven = [seen for seen in proven if seen not in locks] + [*filter(None, judged)]
+        for seen, lock in zip(locks, judged, strict=True):
+            if lock is None:
+                triage.report_ending(seen.inputs)
     _report(target, outcome, proven, triage, result)
 
 

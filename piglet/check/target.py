@@ -1,6 +1,6 @@
 """A game under check, with all that was read from files, so that a worker needs none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from piglet import goals
 from piglet.check.baseline import OldRun
@@ -19,7 +19,7 @@ class Target:
     lead_in: bytes  # Inputs to play first.
     symbols: dict[str, goals.Symbol]
     old: list[OldRun]
-    facts: Facts  # The user's, and any that were found for the names in a rule.
+    facts: Facts = field(default_factory=Facts)  # The user's, and any that a rule needed.
 
     @property
     def definitions(self) -> dict[str, str]:

@@ -17,6 +17,7 @@ from piglet.check.monitor import Diagnostic
 from piglet.check.naming import function_of
 from piglet.check.replayer import Replayer
 from piglet.check.results import Cause, Evidence, Finding, Result
+from piglet.check.sharing import from_report
 from piglet.check.shrink import shrink
 from piglet.check.target import Target
 from piglet.files.output import WriteError
@@ -106,6 +107,16 @@ class Triage:
             cause=cause,
         )
         self._result.findings.append(finding)
+
+    def report_ending(self, inputs: bytes) -> None:
+        """It is no finding, but it has files, so that the user can see whether it is the ending."""
+        pictures = film(self._rom, self._start, inputs).pictures
+        shot = self._evidence("ending", ["The ending"], inputs, pictures).screenshot
+        self._result.notices.append(
+            f"no button changes anything after frame {len(inputs):,} of one run, where the game "
+            "says that it has been won, so that is its ending and no soft lock"
+            + (f"; see {from_report(shot)}" if shot else "")
+        )
 
     def report_goal(self, rule: str, inputs: bytes | None, is_function: bool) -> None:
         result = self._result
