@@ -18,6 +18,7 @@ from piglet.gameboy import Start
 from piglet.inspection import Names
 from piglet.processes import MAX_WORKERS, every_core
 from piglet.session.playback import Playback
+from piglet.session.reader import Session
 from piglet.session.team import check_workers, usable_cores, usual_memory
 from piglet.settings import Settings, megabytes
 from piglet.stream.address import KEY_VARIABLE, read_address
@@ -103,7 +104,7 @@ def command(
         str | None, Option(metavar="TIME", help="The longest turn for one game.")
     ] = None,
     patience: Annotated[
-        str, Option(metavar="TIME", help="Move on after this long with no new screen.")
+        str, Option(metavar="TIME", help="Move on after this long with no new scene.")
     ] = "10m",
     sessions: Annotated[Path, Option(metavar="FOLDER", help="For the sessions.")] = Shelf.folder,
     campaign: Annotated[
@@ -151,7 +152,8 @@ def command(
         for name, value in for_new_play.items():
             if value is not None:
                 raise PigletError(f"{name} cannot go with --replay")
-        _replay(stage, outputs, replay, moved_rom, as_played, loop)
+        session = options.read_session(replay).with_facts(how.facts)
+        _replay(stage, outputs, session, moved_rom, as_played, loop)
     elif as_played or loop or moved_rom:
         raise PigletError("--as-played, --loop and --rom need --replay")
     else:
@@ -215,7 +217,7 @@ def _game(source: str | None, settings: Settings, how: options.PlayOptions) -> G
         start=Start(options.parse_model(how.model)),
         engine_readers=settings.engine_readers,
     )
-    return Game(rom.source, names.in_settings(settings))
+    return Game(rom.source, names.in_settings(settings), names.facts)
 
 
 def _campaign(folder: Path, shelf: Shelf, games: list[Game]) -> Campaign:
@@ -247,16 +249,13 @@ def _play(stage: Stage, outputs: Outputs, programme: Programme) -> None:
 
 
 def _replay(
-    stage: Stage, outputs: Outputs, path: Path, rom: str | None, as_played: bool, loop: bool
+    stage: Stage, outputs: Outputs, session: Session, rom: str | None, as_played: bool, loop: bool
 ) -> None:
-    session = options.read_session(path)
     with Playback(session, rom, as_played=as_played) as playback:
         if not len(playback):
-            raise PigletError(f"{path} has no frames to show")
+            raise PigletError(f"{session.path} has no frames to show")
         with stopping_on_signals(stage.stop), connected(stage, outputs, None, tell):
-            rerun(stage, playback, as_played)
-            while loop and not stage.over:
-                rerun(stage, playback, as_played)
+            rerun(stage, playback, as_played, loop)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """A folder with one session for each game, which goes on from turn to turn."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,7 @@ _PARTS = 3  # Of a share: the session, what she knows as it closes, and the sess
 
 @dataclass(frozen=True)
 class Campaign:
-    """A full session is replaced by one that begins with its best run."""
+    """A full session is replaced by one that begins with its best run and its facts."""
 
     folder: Path
     share: int  # Megabytes for each game.
@@ -33,6 +34,7 @@ class Campaign:
         self, rom: Rom, settings: Settings, start: Start, lead_in: bytes, tell: Tell
     ) -> Recording:
         path, previous = self.path(rom), self.path(rom, ".previous.piglet")
+        facts = None
         with explained(self.folder, "write"):
             self.folder.mkdir(parents=True, exist_ok=True)
             if previous.exists() and not _has_its_lead_in(path):  # It was killed between the two.
@@ -47,13 +49,20 @@ class Campaign:
                 if not fits:
                     raise PigletError(f"{path} began with another model or start; move it away")
                 lead_in = recording.play.timeline.inputs(recording.play.best)
+                facts = recording.facts
             with explained(path, "write"):
                 replaces = previous.exists()
                 path.replace(previous)
             if replaces:
                 tell(f"deleted the old {previous} to stay within --disk")
             tell(f"{path} is full, so it is now {previous}; a new session begins with its best run")
-        return Recording.begin(rom, Agent(settings), path, start=start, lead_in=lead_in)
+        with ExitStack() as undo:
+            recording = Recording.begin(rom, Agent(settings), path, start=start, lead_in=lead_in)
+            undo.enter_context(recording)
+            if facts:
+                recording.keep_facts(facts)
+            undo.pop_all()
+        return recording
 
     def is_full(self, recording: Recording) -> bool:
         too_large = recording.size >= self.share * MIB // _PARTS

@@ -10,6 +10,7 @@ from piglet.agent import Listener, Play
 from piglet.agent.backtracker import Status
 from piglet.agent.loop import never_counted
 from piglet.errors import PigletError
+from piglet.game import Facts
 from piglet.gameboy import FRAME_RATE, Crash, Model, Rom, Start, load_rom, power_on
 from piglet.hub.shelf import billing
 from piglet.settings import Settings
@@ -20,6 +21,7 @@ from piglet.stream.records import RecordBook
 from piglet.stream.scene import Tell
 from piglet.stream.search import Report, Search, Task
 from piglet.stream.shelf import Shelf, next_seed
+from piglet.stream.spotter import Spotter, Subject
 from piglet.stream.stage import Stage, describe
 from piglet.stream.takeover import Keyboard
 
@@ -32,6 +34,7 @@ _LONGEST_RUN = 12 * 3600 * FRAME_RATE  # Each new session of a search replays it
 class Game(NamedTuple):
     source: str
     settings: Settings
+    facts: Facts = Facts()  # The user's, and any that were found for the names in a goal.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +45,7 @@ class Programme:
     campaign: Campaign | None = None  # Then the shelf takes only what follows a person's play.
     model: Model | None = None
     workers: int = 1  # Of the search ahead.
-    patience: float = 600  # Seconds with no discovery, after which a game is exhausted.
+    patience: float = 600  # Seconds with no new scene, after which a game is exhausted.
     each: float = math.inf  # The most seconds for one game.
 
 
@@ -66,6 +69,7 @@ class Director:
         self._stage, self._programme, self._keyboard, self._tell = stage, programme, keyboard, tell
         self._searches: list[Search] = []  # Those that were stopped finish in the background.
         self._records: dict[str, RecordBook] = {}  # By the ROM's hash.
+        self._learned: dict[str, Facts] = {}  # By the ROM's hash too, for the game's next turn.
         self._next_game = ""
         self._turn_ends = math.inf
         self._crashes = _CrashNotices(tell)
@@ -87,10 +91,10 @@ class Director:
         failures_in_a_row = 0
         try:
             while not self._stage.over:
-                source, settings = games.popleft()
+                source, settings, facts = games.popleft()
                 self._next_game = _title(games[0].source) if games else ""
                 try:
-                    settings = self._turn(load_rom(source), settings)
+                    settings = self._turn(load_rom(source), settings, facts)
                 except PigletError as error:
                     failures_in_a_row += 1
                     if failures_in_a_row > len(games):
@@ -101,7 +105,7 @@ class Director:
                 else:
                     failures_in_a_row = 0
                     told.pop(source, None)
-                games.append(Game(source, settings))
+                games.append(Game(source, settings, facts))
         finally:
             for search in self._searches:
                 search.close()
@@ -114,7 +118,7 @@ class Director:
             key = rom.title, settings.avoid
             self._counted[key] = counted or self._counted.get(key, False)
 
-    def _turn(self, rom: Rom, settings: Settings) -> Settings:
+    def _turn(self, rom: Rom, settings: Settings, given: Facts) -> Settings:
         """Plays a game until it is exhausted. Returns settings with an unused seed."""
         stage, programme = self._stage, self._programme
         way = "searching ahead" if programme.ahead else "live"
@@ -125,9 +129,15 @@ class Director:
         self._tell(f"playing {title}{' with ' if how else ', '}{', '.join([*how, way])}")
         self._turn_ends = stage.frames + programme.each * FRAME_RATE
         start: Start | None = Start(programme.model)
-        while start is not None:
-            play = self._ahead if programme.ahead and not self._taken else self._live
-            start, settings = play(rom, settings, start), next_seed(settings)
+        learned = self._learned.get(rom.sha256)
+        subject = Subject(rom, programme.model, given, learned, settings.engine_readers)
+        with Spotter(subject, stage.discoveries) as spotter:
+            while start is not None:
+                if programme.ahead and not self._taken:
+                    start = self._ahead(rom, settings, start, given)
+                else:
+                    start = self._live(rom, settings, start, spotter)
+                settings = next_seed(settings)
         return settings
 
     @property
@@ -143,7 +153,7 @@ class Director:
         waited = self._stage.discoveries.frames_since / FRAME_RATE
         return waited >= self._programme.patience and not self._taken
 
-    def _live(self, rom: Rom, settings: Settings, start: Start) -> Start | None:
+    def _live(self, rom: Rom, settings: Settings, start: Start, spotter: Spotter) -> Start | None:
         """Plays one session. Returns where the next begins, unless the game's turn is over."""
         programme = self._programme
         with programme.shelf.begin(rom, settings, start, b"", self._tell) as recording:
@@ -154,19 +164,24 @@ class Director:
                 full = programme.shelf.is_full(recording)
                 return self._time_is_up or self._stale or handed_back or full
 
-            recording.run(listeners=[Live(self._stage, self._keyboard, done), self._crashes])
+            live = Live(self._stage, self._keyboard, done, spotter)
+            recording.run(listeners=[live, self._crashes])
+            if spotter.facts:
+                recording.keep_facts(spotter.facts)
+                self._learned.setdefault(rom.sha256, spotter.facts)
             self._note_avoid(rom, settings, recording.play.avoid_has_counted)
             if self._time_is_up or self._stale:
                 return None
             return Start(start.model, state=recording.play.machine.state_file())
 
-    def _ahead(self, rom: Rom, settings: Settings, start: Start) -> Start | None:
+    def _ahead(self, rom: Rom, settings: Settings, start: Start, given: Facts) -> Start | None:
         """Shows one search. Returns where a person took over, if one did."""
         lead_in = _OPENING if start.state is None else b""
         _try_idling(rom, start, len(lead_in))
         programme = self._programme
         campaign = programme.campaign if start.state is None else None
         task = Task(rom, settings, start, lead_in, campaign or programme.shelf, programme.workers)
+        task = task._replace(given=given, learned=self._learned.get(rom.sha256))
         search = None
         try:
             with power_on(rom, start) as machine:
@@ -179,6 +194,8 @@ class Director:
                     if search := search or self._start(task):
                         report = search.latest(len(ahead.route.shown))
                         self._note_avoid(rom, settings, report.avoid_has_counted)
+                        if report.facts:
+                            self._learned[rom.sha256] = report.facts
                     ahead.step(report)
                 return None
         finally:

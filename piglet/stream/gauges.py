@@ -1,11 +1,10 @@
-"""What the show measures for viewers: interest, changing memory, and new sights."""
+"""What the show measures for viewers: interest, changing memory, and new scenes."""
 
 from collections import deque
 
 import numpy as np
 from PIL import Image
 
-from piglet.agent.gallery import thumbnail
 from piglet.gameboy import FRAME_RATE, addresses
 from piglet.gameboy.machine import Bytes
 from piglet.pictures.lettering import clock
@@ -26,13 +25,6 @@ _HEAT_PALETTE = np.array(
     ],
     np.uint8,
 ).T.tobytes()
-
-_GLANCE_FRAMES = 20
-_SIGHTS_KEPT = 1000
-_DIFFERENT_TILE = 12  # In mean brightness.
-_FADE = 5  # A change in the whole screen's brightness between glances.
-_NEW_SHARE = 0.12  # Of the tiles, which must differ from every sight so far.
-_FRAMES_BETWEEN_DISCOVERIES = 150
 
 
 class Curve:
@@ -91,7 +83,7 @@ def heat_picture(heat: Bytes) -> Image.Image:
 
 
 class Discoveries:
-    """Screens unlike any that this game has shown."""
+    """The scenes that viewers have seen in this turn, as the model of the game tells them."""
 
     def __init__(self) -> None:
         self.count = 0  # In the whole stream.
@@ -102,28 +94,14 @@ class Discoveries:
         self.latest: tuple[Discovery, ...] = ()
         self.pinned: tuple[Discovery, ...] = ()  # Milestones, numbered downwards from -1.
         self.frames_since = 0
-        self._sights = np.zeros((0, 360), np.int16)
-        self._brightness = 0.0
 
     def pin(self, picture: Bytes, label: str) -> None:
         self._numbered += 1
         self.pinned = (Discovery(-self._numbered, picture, label), *self.pinned)[:DISCOVERIES_SHOWN]
 
     def add(self, picture: Bytes, depth: int) -> None:
-        self.frames_since += 1
-        if self.frames_since % _GLANCE_FRAMES:
-            return
-        sight = (thumbnail(picture) // 64).astype(np.int16)
-        before, self._brightness = self._brightness, float(sight.mean())
-        fading = abs(self._brightness - before) > _FADE
-        blank = np.mean(sight == np.median(sight)) > 0.9
-        too_soon = self.latest and self.frames_since < _FRAMES_BETWEEN_DISCOVERIES
-        if fading or blank or too_soon:
-            return
-        differences = (np.abs(self._sights - sight) > _DIFFERENT_TILE).mean(axis=1)
-        if differences.min(initial=1) >= _NEW_SHARE:
-            self._sights = np.vstack([self._sights[1 - _SIGHTS_KEPT :], sight])
-            self.count += 1
-            self.frames_since = 0
-            found = Discovery(self.count, picture, clock(depth / FRAME_RATE))
-            self.latest = (found, *self.latest)[:DISCOVERIES_SHOWN]
+        """A new scene was entered at this depth."""
+        self.count += 1
+        self.frames_since = 0
+        found = Discovery(self.count, picture, clock(depth / FRAME_RATE))
+        self.latest = (found, *self.latest)[:DISCOVERIES_SHOWN]

@@ -5,11 +5,13 @@ from pathlib import PureWindowsPath
 
 from piglet.agent import Pilot, Play
 from piglet.agent.backtracker import Status
+from piglet.game import facts_for
 from piglet.gameboy import FRAME_RATE, Crash
 from piglet.pictures.lettering import clock, rounded
 from piglet.session.playback import Playback
 from piglet.settings import Settings
 from piglet.stream.opinions import opinions_of
+from piglet.stream.spotter import Spotter, Subject
 from piglet.stream.stage import Stage, Thoughts, describe, rewind_frames
 from piglet.stream.takeover import Keyboard
 
@@ -25,17 +27,28 @@ class Live(Pilot):
     """Slows a play to real time and shows every attempt. It stops the play when `done`."""
 
     def __init__(
-        self, stage: Stage, keyboard: Keyboard | None, done: Callable[[], bool] | None = None
+        self,
+        stage: Stage,
+        keyboard: Keyboard | None,
+        done: Callable[[], bool] | None = None,
+        spotter: Spotter | None = None,
     ) -> None:
-        """Without `done` it has the stage to itself, and introduces the game."""
-        self._stage, self._keyboard, self._done = stage, keyboard, done
+        """Without `done` it has the stage to itself: it introduces the game, and has a spotter."""
+        self._stage, self._keyboard, self._done, self._spotter = stage, keyboard, done, spotter
 
     def on_start(self, play: Play) -> None:
         if self._done is None:
             settings = play.agent.settings
             subtitle = describe([player(settings), f"seed {settings.seed}", "live"])
-            self._stage.introduce(play.machine.rom.title, subtitle)
+            rom, model = play.machine.rom, play.machine.model
+            self._stage.introduce(rom.title, subtitle)
+            subject = Subject(rom, model, engine_readers=settings.engine_readers)
+            self._spotter = Spotter(subject, self._stage.discoveries)
         play.request_picture(sound=True)
+
+    def on_finish(self, play: Play) -> None:
+        if self._spotter and self._done is None:
+            self._spotter.close()
 
     def take_controls(self, play: Play) -> int | None:
         return self._keyboard.read() if self._keyboard and self._keyboard.taken else None
@@ -65,19 +78,33 @@ class Live(Pilot):
             )
         machine = play.machine if whole else None
         stage.show(machine, buttons, interest, timeline.depth(timeline.now), thoughts)
+        if self._spotter:
+            self._spotter.watch(play.history.power_on, lambda: timeline.inputs(timeline.now))
         play.request_picture(sound=True)
         if stage.over or (self._done and self._done()):
             play.stop()
 
 
-def rerun(stage: Stage, playback: Playback, as_played: bool) -> None:
-    """Shows a session from its start, until it or the show ends."""
+def rerun(stage: Stage, playback: Playback, as_played: bool, loop: bool = False) -> None:
+    """Shows a session from its start, until it or the show ends. With `loop` it begins again."""
+    session, machine = playback.session, playback.machine
+    given = facts_for(machine.rom, session.facts_file)
+    subject = Subject(machine.rom, machine.model, given, session.facts)
+    while True:
+        with Spotter(subject, stage.discoveries) as spotter:
+            _show_once(stage, playback, as_played, spotter)
+        if stage.over or not loop:
+            return
+        subject = subject._replace(learned=spotter.facts)
+
+
+def _show_once(stage: Stage, playback: Playback, as_played: bool, spotter: Spotter) -> None:
     session, interest = playback.session, playback.interest
     kind = "a replay of every attempt" if as_played else "a replay of her best run"
     agent = session.header.settings.get("agent")
     stage.introduce(session.header.rom_title, describe([agent, kind]))
     playback.seek(0)
-    depth = attempts = 0
+    origin, depth, attempts = playback.machine.snapshot(), 0, 0
     while playback.position < len(playback) and not stage.over:
         whole = playback.step(render=True, sound=True)
         if playback.rewound:
@@ -93,3 +120,4 @@ def rerun(stage: Stage, playback: Playback, as_played: bool) -> None:
         }
         machine, score = playback.machine if whole else None, interest[playback.position - 1]
         stage.show(machine, playback.buttons, float(score), depth, Thoughts(status, totals))
+        spotter.watch(origin, lambda: session.timeline.inputs(playback.moment))

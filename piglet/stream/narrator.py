@@ -7,7 +7,7 @@ from piglet.game.tracker import shared_frames
 from piglet.gameboy import FRAME_RATE
 from piglet.milestones import Milestone, Story
 from piglet.milestones.highlights import highlights
-from piglet.stream.records import RecordBook
+from piglet.stream.records import RecordBook, amount
 from piglet.stream.route import Route
 from piglet.stream.scene import Board
 from piglet.stream.stage import Stage
@@ -32,7 +32,7 @@ class Narrator:
         self._told = Told()
         self._valid = 0  # Frames for which the story is of the run on screen.
         self._compared: tuple[bytes, Told | None] = b"", None
-        self._announced: set[tuple[str, int | None]] = set()
+        self._announced: set[tuple[int, str, int | None]] = set()
         self._recap: list[range] = []
         self._recapped = self._hurried = False
         self._catch_up = 0
@@ -103,8 +103,12 @@ class Narrator:
             if milestone.frame > min(depth, self._valid):
                 break
             area = milestone.value or 1 if milestone.kind == "area" else area
-            if (milestone.kind, milestone.value) not in self._announced:
-                self._announced.add((milestone.kind, milestone.value))
+            # A distance is measured afresh in each area.
+            key = area if milestone.kind == "distance" else 0, milestone.kind, milestone.value
+            if key not in self._announced:
+                self._announced.add(key)
+                if milestone.kind in ("play", "area"):
+                    self._stage.discover(milestone.frame)
                 if self._records.enter(milestone, area):
                     self._stage.celebrate(milestone.words)
                 if depth - milestone.frame < _RECENT:
@@ -117,5 +121,6 @@ def _leads_to_play(told: Told, run: bytes) -> bool:
 
 def _label(milestone: Milestone) -> str:
     """Short enough for a thumbnail."""
-    short = {"distance": f"{milestone.value} screens in", "ending": "the ending?"}
-    return short.get(milestone.kind, milestone.words)
+    if milestone.kind == "distance":
+        return f"{amount(milestone):,} px in"
+    return "the ending?" if milestone.kind == "ending" else milestone.words

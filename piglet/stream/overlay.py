@@ -217,7 +217,7 @@ def blocks(saved: int) -> int:
 
 
 def _discoveries(card: Image.Image, scene: Scene) -> None:
-    write(card, (12, 4), "Milestones" if scene.board else "New sights", 15, FAINT)
+    write(card, (12, 4), "Milestones" if scene.board else "New scenes", 15, FAINT)
     for index in range(DISCOVERIES_SHOWN):
         left, top = 12 + 87 * index, 25
         card.paste(_WELL, (left, top, left + WIDTH // 2, top + HEIGHT // 2))

@@ -1,6 +1,15 @@
 """Keeps time."""
 
+import os
 import time
+
+_NICENESS = 5
+
+
+def give_way() -> None:
+    """Lowers the priority of this process and of those that it starts, so the show comes first."""
+    if hasattr(os, "nice"):
+        os.nice(_NICENESS)
 
 
 class Pace:

@@ -1,5 +1,6 @@
 """The most that viewers have seen her achieve in a game, and when."""
 
+import re
 import time
 from itertools import count
 from pathlib import Path
@@ -10,6 +11,7 @@ from piglet.errors import PigletError
 from piglet.files import MIB, kinds, noting_inputs
 from piglet.files.output import Output
 from piglet.files.schema import convert, read_json
+from piglet.gameboy.machine import WIDTH
 from piglet.milestones import Milestone, Story
 from piglet.stream.scene import Tell
 
@@ -17,6 +19,17 @@ from piglet.stream.scene import Tell
 class _Stored(msgspec.Struct):
     records: list[Milestone]
     fell_at: float  # In seconds since 1970.
+
+
+def amount(milestone: Milestone) -> int:
+    """The number that viewers read. A distance has whole screens as its value, and words in pixels.
+
+    An older file of records has words in screens too.
+    """
+    if milestone.kind != "distance":
+        return milestone.value or 0
+    pixels = re.match(r"(?a)(\d[\d,]{0,15}) pixels", milestone.words)
+    return int(pixels[1].replace(",", "")) if pixels else (milestone.value or 0) * WIDTH
 
 
 class RecordBook:
@@ -48,7 +61,7 @@ class RecordBook:
         newest = records["area"].value if "area" in records else 1
         if milestone.kind == "play" or (milestone.kind == "distance" and area != newest):
             return False
-        if old and (milestone.value or 0) <= (old.value or 0):
+        if old and amount(milestone) <= amount(old):
             return False
         if milestone.kind == "area":
             records.pop("distance", None)

@@ -1,7 +1,6 @@
 """Runs the agent at full speed in processes of its own, and hears what it finds."""
 
 import multiprocessing
-import os
 import sys
 import threading
 import time
@@ -21,17 +20,18 @@ from piglet.milestones import Chronicle
 from piglet.milestones.follower import Follower
 from piglet.processes import SPAWN, Sheltered
 from piglet.session.recording import Recording
+from piglet.session.student import Student
 from piglet.settings import Settings
 from piglet.stream.campaign import Campaign
 from piglet.stream.narrator import Told
 from piglet.stream.opinions import Opinions, opinions_of
+from piglet.stream.pace import give_way
 from piglet.stream.scene import Tell
 from piglet.stream.shelf import Shelf, next_seed
 
 _REPORT_SECONDS = 0.5
 _LONGEST_LEAD = round(30 * 60 * FRAME_RATE)  # So far ahead of the viewers, it rests.
 _STOP = -1  # In place of the viewers' position.
-_NICENESS = 5  # The show comes first. Further workers inherit it.
 _CLOSING_SECONDS = 60
 _RESTART_SECONDS = 0.25  # It doubles for each process in a row that died before it reported.
 _MOST_BARREN_STARTS = 5  # Such deaths in a row, after which the cause is taken to be lasting.
@@ -49,6 +49,8 @@ class Task(NamedTuple):
     workers: int = 1
     frames: int = 0  # Tried in this turn by processes that have died.
     recap: bool = True  # Whether viewers have yet to see a campaign's earlier turns.
+    given: Facts = Facts()  # The user's, which no lesson overrules.
+    learned: Facts | None = None  # In earlier sessions, for one that has none of its own.
 
 
 class Report(NamedTuple):
@@ -59,6 +61,7 @@ class Report(NamedTuple):
     told: Told = Told()  # It lags behind the best run.
     recap: Told | None = None  # Of the best run of earlier turns.
     avoid_has_counted: bool | None = None  # None if there is nothing to avoid, or no play yet.
+    facts: Facts | None = None  # The latest that the session holds.
 
 
 class _Recap(NamedTuple):
@@ -166,36 +169,61 @@ def _sequel(task: Task, report: Report) -> Task:
     # A campaign's session is resumed, and counts its own frames.
     frames = 0 if isinstance(task.shelf, Campaign) else report.frames
     settings, recap = next_seed(task.settings), not report.frames
-    return task._replace(settings=settings, lead_in=report.best, frames=frames, recap=recap)
+    learned = report.facts or task.learned
+    return task._replace(
+        settings=settings, lead_in=report.best, frames=frames, recap=recap, learned=learned
+    )
 
 
 def _work(task: Task, position: c_int64, pipe: Connection) -> None:
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
-    rom, settings, start, lead_in, shelf, workers, frames, recap = task
-    with suppress(BrokenPipeError), Chronicle(rom, start) as chronicle:
-        follower = Follower(chronicle, Facts, lambda *told: _send(pipe, Told(*told)), _STORY_SHARE)
+    give_way()
+    with suppress(BrokenPipeError), Chronicle(task.rom, task.start) as chronicle:
         try:
             while not _unwanted(position):
-                with shelf.begin(rom, settings, start, lead_in, pipe.send) as recording:
-                    for notice in (f"recording {recording.path}", *recording.notices):
-                        pipe.send(notice)
-                    play = recording.play
-                    scout = _Scout(recording, shelf, position, pipe, frames)
-                    if recap and len(play.timeline) > len(lead_in):  # A campaign goes on.
-                        scout.on_finish(play)
-                        _recap(chronicle, play.timeline.inputs(play.best), position, pipe)
-                    # A campaign's session may have been begun by an agent that works alone.
-                    team = workers if isinstance(play.agent.backtracker, SharedSearch) else 1
-                    recording.run(shelf.session_frames, listeners=[follower, scout], workers=team)
-                    # The next session begins with the best run, so viewers notice nothing.
-                    settings, recap = next_seed(settings), False
-                    lead_in, frames = play.timeline.inputs(play.best), frames + play.frames
-                del recording, scout, play  # Or two archives would be in memory at once.
+                task = _search_one_session(task, chronicle, position, pipe)
         except PigletError as error:
             if isinstance(error.__cause__, BrokenExecutor):
                 sys.exit(_LOST_A_WORKER)
             pipe.send(error)
+
+
+def _search_one_session(
+    task: Task, chronicle: Chronicle, position: c_int64, pipe: Connection
+) -> Task:
+    """Gives the next session's task. That begins with the best run, so viewers notice nothing."""
+    shelf = task.shelf
+    with shelf.begin(task.rom, task.settings, task.start, task.lead_in, pipe.send) as recording:
+        for notice in (f"recording {recording.path}", *recording.notices):
+            pipe.send(notice)
+        if task.learned and recording.facts is None:
+            recording.keep_facts(task.learned)
+        play, scout = recording.play, _Scout(recording, shelf, position, pipe, task.frames)
+        with Student(recording, task.given) as student:
+            if task.recap and len(play.timeline) > len(task.lead_in):  # A campaign goes on.
+                scout.on_finish(play)
+                if recording.facts is None:
+                    student.study()
+                chronicle.use(student.facts)
+                _recap(chronicle, play.timeline.inputs(play.best), position, pipe)
+            follower = Follower(
+                chronicle,
+                lambda: student.facts,
+                lambda story, run: _send(pipe, Told(story, run)),
+                _STORY_SHARE,
+            )
+            # A campaign's session may have been begun by an agent that works alone.
+            team = task.workers if isinstance(play.agent.backtracker, SharedSearch) else 1
+            recording.run(shelf.session_frames, listeners=[student, follower, scout], workers=team)
+            # A last lesson takes seconds, for which the end of a turn should not wait.
+            if not _unwanted(position):
+                student.study()
+        return task._replace(
+            settings=next_seed(task.settings),
+            lead_in=play.timeline.inputs(play.best),
+            frames=task.frames + play.frames,
+            recap=False,
+            learned=recording.facts,
+        )
 
 
 def _recap(chronicle: Chronicle, best: bytes, position: c_int64, pipe: Connection) -> None:
@@ -246,4 +274,4 @@ class _Scout(Listener):
         frames = self._frames_before + play.frames
         report = Report(best, agent.backtracker.status(), opinions_of(agent.brain), frames)
         counted = play.avoid_has_counted if agent.avoid else None
-        _send(self._pipe, report._replace(avoid_has_counted=counted))
+        _send(self._pipe, report._replace(avoid_has_counted=counted, facts=self._recording.facts))

@@ -95,6 +95,10 @@ class Stage:
         self._mood = "excited", "She has never done better in this game"
         self._mood_until = self._banner_until
 
+    def discover(self, depth: int) -> None:
+        """The last picture is of a new scene."""
+        self.discoveries.add(self._picture, depth)
+
     def pin(self, label: str) -> None:
         """Adds the last picture to the milestones."""
         self.discoveries.pin(self._picture, label)
@@ -108,7 +112,7 @@ class Stage:
         if machine:
             self._picture = machine.picture()
             self._memory.add(machine.memory)
-            self.discoveries.add(self._picture, depth)
+            self.discoveries.frames_since += 1
         self._feel(thoughts, crashed=machine is None)
         scene = Scene(
             number=self.frames,
@@ -150,12 +154,12 @@ class Stage:
             mood, line = "dizzy", "the game crashed, so she is backing up"
         elif self.frames < self._mood_until and mood != "watching":
             return
-        new_sight = self.discoveries.latest and self.discoveries.frames_since < _EXCITED_FRAMES
+        is_new = self.discoveries.latest and self.discoveries.frames_since < _EXCITED_FRAMES
         if mood is None:
             if self._rewind.running:
                 mood = "determined"
-            elif new_sight and not thoughts.board:
-                mood, line = "excited", "she has not seen this before"
+            elif is_new and not thoughts.board:
+                mood, line = "excited", "she has not been here before"
             elif thoughts.status.threshold is None:
                 mood = "bored" if self._curve.flat else "curious"
             else:  # She judges boredom herself, and her face must agree with her words.

@@ -230,7 +230,8 @@ def test_a_stream_serves_its_discoveries_and_the_health_of_its_outputs():
 
     with socket.create_server(("127.0.0.1", 0)) as silent:
         port, rtmp = rig.free_port(), f"rtmp://127.0.0.1:{silent.getsockname()[1]}/live"
-        arguments = ["stream", "--live", "--port", port, "--rtmp", rtmp]
+        session = piglet.play(frames=3000).session  # It holds the facts, so none are sought.
+        arguments = ["stream", "--replay", session, "--loop", "--port", port, "--rtmp", rtmp]
         with running(*arguments, PIGLET_STREAM_KEY="abcd"):
             eventually(lambda: health(port).get("discoveries"))
             eventually(picture)

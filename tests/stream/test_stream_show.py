@@ -140,12 +140,6 @@ class Still(Brain):
     assert "private" not in repr(scenes[-1])
 
 
-def test_the_bundled_game_has_discoveries():
-    scenes, _, _ = stream(8, Game("truffle-trot", WIDEEYES))
-    assert len({found.picture.tobytes() for found in scenes[-1].discoveries}) >= 2
-    assert "excited" in {scene.mood for scene in scenes}
-
-
 def test_a_brains_odd_numbers_are_made_plain():
     brain = SimpleNamespace(
         button_values=lambda: np.array([np.nan, np.inf, -7, 0.5, 0, 0, 0, 0], np.float32),

@@ -170,7 +170,7 @@ def test_the_released_campaign_goes_on_whole_with_its_record():
 
 
 def test_a_restarted_stream_recaps_its_campaign():
-    rom, campaign = load_rom(written()), Campaign(Path("c"), 4, 10**6)
+    rom, campaign = load_rom(), Campaign(Path("c"), 4, 10**6)
     with campaign.begin(rom, RANDOM, Start(), b"", print) as recording:
         recording.run(900)
 
@@ -186,3 +186,26 @@ def test_a_restarted_stream_recaps_its_campaign():
     assert scenes[-1].banner == "The story so far"
     assert [path.name for path in Path().rglob("*.piglet")] == [recording.path.name]
     piglet.verify(piglet.open_session(recording.path))
+
+
+def test_a_distance_is_in_pixels_on_its_thumbnail_and_as_a_record():
+    def walk(pixels):
+        far = Milestone(1100, "distance", pixels // 160, f"{pixels:,} pixels into the 1st area")
+        last = watch((Report(RUN, Status(), told=told(far)), 1110), records=records)[-1]
+        return last.discoveries[0].label, last.board.record
+
+    records = RecordBook(pytest.fail)
+    records.enter(Milestone(0, "distance", 6, "6 screens into the 1st area"), 1)  # An old file's.
+    assert walk(900) == ("900 px in", "6 screens into the 1st area")
+    assert walk(1130) == ("1,130 px in", "1,130 pixels into the 1st area")
+    assert walk(1250) == ("1,250 px in", "1,250 pixels into the 1st area")
+
+
+def test_only_a_new_area_renews_the_patience_of_a_show_that_runs_ahead():
+    stage, _ = hurried_stage()
+    report = Report(RUN, Status(), told=told(area(2, 1100), Milestone(1150, "score", 5, "score 5")))
+    with power_on(load_rom(written())) as machine:
+        ahead = Ahead(stage, machine, RANDOM, RecordBook(pytest.fail))
+        while len(ahead.route.shown) < 1200:
+            ahead.step(report)
+    assert (stage.discoveries.count, stage.discoveries.frames_since) == (2, 100)

@@ -106,7 +106,7 @@ function showStore({ blocks: lit, moves }) {
 function showBoard({ board }) {
   $("board").hidden = !board;
   $("gauge").hidden = Boolean(board);
-  $("sights").textContent = board ? "Milestones" : "New sights";
+  $("sights").textContent = board ? "Milestones" : "New scenes";
   if (!board) return;
   const [record, age, nextGame] = board;
   $("record").textContent = record;
