@@ -1,0 +1,119 @@
+"""The games on which the model is tested, and their truths, which it cannot see."""
+
+import re
+import shutil
+import struct
+import subprocess
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pytest
+from cartridges import as_rom, cartridge
+
+from piglet import goals
+from piglet.game import Fact, Facts, GameModel, Reader
+from piglet.gameboy import load_rom, power_on
+from piglet.gameboy.buttons import LEFT, RIGHT, START
+from piglet.session.inputs import parse_inputs
+
+_WALKTHROUGH = Path(__file__).parents[1] / "data/truffle-trot-walkthrough.txt"
+WIN = parse_inputs(_WALKTHROUGH.read_bytes(), _WALKTHROUGH)
+TROT = load_rom()
+PLAYING = {"TRUFFLE TROT": 3, "GARDEN": 2}  # The value of `wState`.
+
+_GARDEN = Path(__file__).with_name("garden.c")
+_VARIABLES = re.findall(r"__at\(0x(\w+)\) \w+ (\w+)", _GARDEN.read_text())
+_SCORE_FORMS = (None, "bcd", "digits", "tiles")
+_CODE, _RULES, _ROOM_RECORDS, _TABLE = 0x150, 0x3000, 0x3010, 0x3100
+
+
+def hold(buttons, frames):
+    return bytes([buttons]) * frames
+
+
+def tap(buttons):
+    return hold(buttons, 4) + bytes(4)
+
+
+GARDEN_OPENING = bytes(140) + tap(START) + bytes(32)
+# Through the three rooms, back to the second, and into the third again.
+GARDEN_WALK = GARDEN_OPENING + hold(RIGHT, 400) + hold(LEFT, 220) + hold(RIGHT, 200)
+
+
+@cache
+def _garden_code():
+    if shutil.which("sdcc") is None:
+        pytest.skip("sdcc is not installed")
+    with TemporaryDirectory() as folder:
+        options = ["-msm83", "--no-std-crt0", "--code-loc", hex(_CODE)]
+        options += ["--max-allocs-per-node", "50"]  # It compiles sooner, to slower code.
+        subprocess.run(["sdcc", *options, _GARDEN], cwd=folder, check=True)
+        subprocess.run(["makebin", "garden.ihx", "garden.bin"], cwd=folder, check=True)
+        return Path(folder, "garden.bin").read_bytes()[_CODE:_RULES]
+
+
+def garden(score="bcd", *, points=13, zeros=0, health=False, boat=False, table=b""):
+    """One variety of the game in garden.c. `table` is data that the game itself never reads."""
+    data = bytearray(cartridge(title=b"GARDEN"))
+    data[_CODE:_RULES] = _garden_code()
+    data[_RULES : _RULES + 5] = _SCORE_FORMS.index(score), zeros, health, boat, points
+    data[_ROOM_RECORDS : _ROOM_RECORDS + 6] = (20, 18) * 3
+    data[_TABLE : _TABLE + len(table)] = table
+    return as_rom(bytes(data))
+
+
+def studio_table(*, lock=0xC0A0, scene=0xC0B0, actors=0xC100, row_end=b""):
+    """GB Studio's list of what a saved game holds. The defaults are the garden's own variables."""
+    rows = [(0xD000, 3584), (0xCE00, 304), (0xCF40, 2), (0xCF42, 2), (lock, 1), (scene, 3)]
+    rows += [(actors, 1092), *((0xCF50 + 2 * number, 2) for number in range(6)), (0, 0)]
+    return b"".join(struct.pack("<HH", *row) + row_end for row in rows)
+
+
+def truth(rom, text):
+    """An expression in the game's own symbols, with its addresses written out."""
+    if rom.title != "GARDEN":
+        return goals.parse(text, goals.symbols_for(rom.path)).text
+    addresses = {name: f"${address}" for address, name in _VARIABLES}
+    return re.sub(r"\bw[A-Z]\w*", lambda name: addresses[name[0]], text)
+
+
+def true_facts(rom, **texts):
+    return Facts(**{name: Fact(truth(rom, text)) for name, text in texts.items()})
+
+
+def values(rom, run, *texts, every=20):
+    """A row of the expressions' values after every so many frames of a run."""
+    expressions = [goals.parse(truth(rom, text)) for text in texts]
+    rows = []
+    with power_on(rom) as machine:
+        for frame in range(0, len(run) - every + 1, every):
+            machine.run(run[frame : frame + every])
+            rows.append(tuple(expression(machine) for expression in expressions))
+    return rows
+
+
+def studied(rom, run, frames, known=None, **options):
+    with power_on(rom) as machine:
+        model = GameModel(machine, known, **options)
+        model.study(run, frames)
+    return model.facts
+
+
+def read(rom, run, facts):
+    with power_on(rom) as machine:
+        return Reader(machine, facts).read(run)
+
+
+def is_same_number(rom, run, fact, true, *, slack=0):
+    """Whether a fact reads as the truth does in nearly all of a run's play.
+
+    With `slack` it is a coordinate, which may have an origin of its own and trail by so much.
+    """
+    playing = f"[wState] == {PLAYING[rom.title]}"
+    rows = values(rom, run, playing, fact.expression, true) if fact else []
+    errors = np.array([found - wanted for is_playing, found, wanted in rows if is_playing])
+    if not len(errors):
+        return False
+    return np.mean(abs(errors - (np.median(errors) if slack else 0)) <= slack) >= 0.95
