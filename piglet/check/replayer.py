@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from piglet.check.driver import Driver
 from piglet.check.faults import Fault
 from piglet.check.probes import PROBED_KINDS, probe
+from piglet.game.tracker import shared_frames
 from piglet.gameboy import Machine
 from piglet.goals import Expression
 
@@ -29,7 +28,7 @@ class Replayer:
     def attempt(self, inputs: bytes, quick: bool = True) -> bytes | None:
         """The inputs up to the fault, or None if it does not come."""
         driver, probed = self.driver, self._wanted.kind in PROBED_KINDS
-        shared = min(_shared_frames(inputs, self._inputs), len(inputs) - 1)
+        shared = min(shared_frames(inputs, self._inputs), len(inputs) - 1)
         bookmarks = [mark for mark in self._bookmarks if mark.frame <= max(shared, 0)]
         driver.go_to(bookmarks[-1])
         spacing = max(len(inputs) // _BOOKMARKS, _CLOSEST_BOOKMARKS)
@@ -51,9 +50,3 @@ class Replayer:
             fault, inputs = seen.fault, inputs + bytes(seen.wait)
         self.fault, self._inputs, self._bookmarks = fault, inputs, bookmarks
         return inputs
-
-
-def _shared_frames(first: bytes, second: bytes) -> int:
-    length = min(len(first), len(second))
-    differences = np.frombuffer(first, np.uint8, length) != np.frombuffer(second, np.uint8, length)
-    return int(differences.argmax()) if differences.any() else length

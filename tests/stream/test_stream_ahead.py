@@ -161,7 +161,8 @@ def test_a_search_that_loses_a_worker_begins_again():
     assert "lost a worker; starting it again" in notices[1]
 
 
-def test_a_search_that_always_dies_at_once_is_given_up():
+def test_a_search_that_always_dies_at_once_is_given_up(monkeypatch):
+    monkeypatch.setattr("piglet.stream.search._RESTART_SECONDS", 0.01)
     notices, rom = [], piglet.gameboy.load_rom(written())
     search = Search(Task(rom, RANDOM, Start(), b"", Shelf(Path("kept"))), notices.append)
 
