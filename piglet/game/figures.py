@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.game.numbers import Binary, Integers
-from piglet.game.trials import Trial, X
-from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP
+from piglet.game.trials import BUTTONS, Trial, pull
 from piglet.gameboy.machine import Bytes
 
 Flags = NDArray[np.bool_]
@@ -36,7 +35,6 @@ class Evidence:
     def __init__(self, trials: Sequence[Trial]) -> None:
         ends = [end for trial in trials for end in trial.ends.values()]
         self.ram: Bytes = np.array([end.ram for end in ends])
-        self._trials = trials
         self._scroll: Integers = np.array([end.scroll for end in ends])
         self._stack = int(np.median([trial.stack for trial in trials]))
         # For each figure: its row, its x and y on the screen, and its x and y in the world.
@@ -46,11 +44,16 @@ class Evidence:
     def is_scratch(self, address: int) -> bool:
         return self._stack - _STACK_LITTER <= address < self._stack
 
+    def pulls(self, number: Binary, axis: int) -> Integers:
+        """For each trial, whether the pad moved a number along an axis: 1, 0 or -1."""
+        return self._pulls(number.values(self.ram), axis)
+
     def scroll_pulls(self, axis: int) -> Integers:
-        """For each trial, whether the pad scrolled the screen along an axis: 1, 0 or -1."""
-        forward, back = (RIGHT, LEFT) if axis == X else (DOWN, UP)
-        moves = [t.ends[forward].scroll[axis] - t.ends[back].scroll[axis] for t in self._trials]
-        return np.asarray(np.sign((np.array(moves) + 128) % 256 - 128))
+        return self._pulls(self._scroll[:, axis], axis)
+
+    def _pulls(self, values: Integers, axis: int) -> Integers:
+        ends = values.astype(np.uint8).reshape(-1, len(BUTTONS)).T
+        return pull(dict(zip(BUTTONS, ends, strict=True)), axis).astype(np.int64)
 
     def is_camera(self, number: Binary, axis: int) -> bool:
         """Whether the number stays at one distance from the scroll."""

@@ -31,9 +31,11 @@ _BYTE_SCALES = [Fraction(pixels) for pixels in (1, 2, 4, 8, 12, 16, 24, 32)]
 _WORD_SCALES = [Fraction(1, 2**bits) for bits in range(1, 8)]
 _FEWEST_STEERED_VALUES = 24
 # What these kinds of number are worth, beside a plain one that fits as well.
-_COPY_WORTH, _CAMERA_WORTH, _COARSE_WORTH, _BIG_ENDIAN_WORTH = 0.7, 0.75, 0.9, 0.97
+_COPY_WORTH, _CAMERA_WORTH, _COARSE_WORTH, _BIG_ENDIAN_WORTH = 0.7, 0.85, 0.9, 0.97
+_RELATIVE_WORTH = 0.85
 _CARRY_AGREEMENT = 0.8
 _COPY_SLACK = 4  # Pixels.
+_PACKED = 0.05  # A number that wraps at more of its moves than this is not one coordinate.
 
 
 class _Coordinate(NamedTuple):
@@ -86,7 +88,7 @@ class _Search:
             is_camera = any(evidence.is_camera(number, axis) for number in numbers)
             for number in numbers:
                 if taken.isdisjoint(number.columns) and (fit := evidence.fit(number, axis, among)):
-                    moves = sign * pulls[:, column]
+                    moves = evidence.pulls(number, axis)
                     is_relative = camera is not None and fit.on_screen
                     is_relative &= bool(moves.mean() >= _LEAST_OBEYED)
                     obeyed = np.mean(np.sign(moves + scrolls) if is_relative else moves)
@@ -95,6 +97,7 @@ class _Search:
                     # Once the figure is known, y need not obey so well: gravity moves it too.
                     weight = (3 + obeyed) / 4 if partner else obeyed**0.5
                     merit = fit.share * worth * weight * _plainness(number, is_camera)
+                    merit *= _RELATIVE_WORTH**is_relative
                     if not best or merit > best.merit:
                         best = _Coordinate(merit, number, fit, camera if is_relative else None)
         return best
@@ -107,19 +110,17 @@ class _Search:
         return Fact(" + ".join(terms), round(min(found.fit.share, 0.99), 2), "experiment")
 
     def _unwrapped(self, number: Binary, axis: int) -> Binary:
-        """The reading that least often leaps by 256 in play: this, a wider one, or a copy's."""
-        play, readings = self._play, [self._widened(number, axis), number]
-        if _wraps(readings[0], play):
-            readings.append(number._replace(modulus=256))
+        """The first reading of these bytes, or of a wider copy, that least often leaps by 256."""
+        play, readings = self._play, [*_signs(self._widened(number, axis)), number]
+        if wraps := min(_wraps(reading, play) for reading in readings):
             apart = self.evidence.ram - number.values(self.evidence.ram)[:, None].astype(np.uint8)
             drift = signed_steps(apart, apart[len(apart) // 2])
-            copies = np.flatnonzero(np.mean(abs(drift) <= _COPY_SLACK, axis=0) > 0.9)[:_MOST_COPIES]
-            readings += [self._widened(Binary((column,)), axis) for column in copies.tolist()]
-        best = min(readings, key=lambda reading: _wraps(reading, play))
-        # No level is 32,768 pixels long, so such a value is a jump above the top of one.
-        is_word = np.diff(best.columns).tolist() == [1]
-        signed = best._replace(is_signed=is_word)
-        return signed if best.scale == 1 or _wraps(signed, play) < _wraps(best, play) else best
+            columns = np.flatnonzero(np.mean(abs(drift) <= _COPY_SLACK, axis=0) > 0.9).tolist()
+            copies = (self._widened(Binary((at,)), axis) for at in columns[:_MOST_COPIES])
+            readings += [each for copy in copies if len(copy.columns) > 1 for each in _signs(copy)]
+        if wraps > _PACKED * np.count_nonzero(np.diff(number.values(play))):
+            readings.append(number._replace(modulus=256))  # The higher bits hold something else.
+        return min(readings, key=lambda reading: _wraps(reading, play))
 
     def _candidates(self, pulls: np.ndarray, partner: set[int]) -> Iterator[tuple[int, float]]:
         """Columns, each with what it is worth: first those whose change has an effect."""
@@ -203,6 +204,14 @@ class _Search:
 def _plainness(number: Binary, is_camera: bool) -> float:
     is_coarse, is_big_endian = abs(number.scale) > 1, number.columns[0] > number.columns[-1]
     return _CAMERA_WORTH**is_camera * _COARSE_WORTH**is_coarse * _BIG_ENDIAN_WORTH**is_big_endian
+
+
+def _signs(number: Binary) -> list[Binary]:
+    """A word may be signed. No level is 32,768 pixels long, so one in pixels is taken to be."""
+    if np.diff(number.columns).tolist() != [1]:
+        return [number]
+    signed = number._replace(is_signed=True)
+    return [signed] if number.scale == 1 else [number, signed]
 
 
 def _wraps(number: Binary, play: Bytes) -> int:

@@ -12,6 +12,7 @@ TILE_MAPS = slice(0x9800, 0xA000)
 TILE = 8  # Pixels along the side of a tile.
 MAP_SIDE = 32  # Tiles along the side of a tile map.
 
+_GROUND = HEIGHT * 2 // 3  # A line of the screen that is seldom in a status bar or in the sky.
 _PATTERNS = slice(0x8000, 0x9800)
 _LCDC, _WINDOW_Y, _WINDOW_X = 0xFF40, 0xFF4A, 0xFF4B
 _SPRITES_ON, _TALL_SPRITES, _SECOND_MAP, _LOW_PATTERNS = 0x02, 0x04, 0x08, 0x10
@@ -34,7 +35,7 @@ class Sprite(NamedTuple):
 
 def read_sprites(machine: Machine) -> list[Sprite]:
     """The sprites that can be seen. A transparent one is how many games hide their player."""
-    memory, (across, down) = machine.memory.data, read_scroll(machine)
+    memory = machine.memory.data
     size = 32 if memory[_LCDC] & _TALL_SPRITES else 16
     table, found = memory[addresses.SPRITES], []
     for y, x, tile, flags in zip(*(table[field::4] for field in range(4)), strict=True):
@@ -42,13 +43,15 @@ def read_sprites(machine: Machine) -> list[Sprite]:
             pattern = _PATTERNS.start + tile * 16 // size * size
             if any(memory[pattern : pattern + size]) or flags & _SECOND_BANK:
                 left, top = x - 8, y - 16
+                # A sprite in the sky belongs to the ground, however the sky scrolls.
+                across, down = machine.scroll(min(max(top + TILE, _GROUND), HEIGHT - 1))
                 found.append(Sprite(left, top, (left + across) & 255, (top + down) & 255, tile))
     return found
 
 
 def read_scroll(machine: Machine) -> tuple[int, int]:
-    """Across and down. It is read low on the screen, since a status bar or a sky has its own."""
-    return machine.scroll(HEIGHT * 2 // 3)
+    """Across and down. Games change it from line to line, so it is read at the ground."""
+    return machine.scroll(_GROUND)
 
 
 class Fingerprint(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,11 @@ from piglet.gameboy.trace import DATA_MARK_BYTES
 
 _RUN = re.compile(rb"[ -~\n\r]{7,2000}")
 _WORD = re.compile(r"(?i)(?=[a-z']*[aeiouy])[a-z']+|\d+")
-_NOT_PROSE = re.compile(r"(?i)([a-z])\1\1\1|abcde|(?-i:[a-z][A-Z][a-z]?[A-Z])|([a-z]{2})\2\2")
-_LEAST_PROSE = 0.8  # The share of a line that is words and spaces. Pictures can read as ASCII too.
+_ONE_WORD = re.compile(r"(?i)(?!.*[^aeiouy\W]{4}|.*(\w)\1\1)(?-i:[A-Z]([a-z']+|[A-Z']+))[.!?:]*")
+_NOT_PROSE = re.compile(r"(?i)[^aeiouy\W\d]{6}|([a-z]{2})\1\1|(?-i:[a-z][A-Z][a-z]?[A-Z])")
+_LEAST_PROSE = 0.8  # The share of a line that is words, spaces and stops.
+_VOWELS = 0.2, 0.7  # The least and the most, as a share of the letters.
+_MOST_COUNTING = 0.25  # The share of the characters that are one more than the one before.
 _LEAST_LETTERS = 4  # Different ones.
 _LEAST_READ = 0.7  # The share of a line. The player may leave before the rest is printed.
 _HEADER_END = 0x150  # The boot ROM reads the title, and never shows it.
@@ -65,10 +69,15 @@ def _lines(data: bytes) -> Iterator[Line]:
 
 
 def _is_prose(words: str) -> bool:
-    letters = {letter for letter in words.lower() if letter.isalpha()}
-    if len(letters) < _LEAST_LETTERS or _NOT_PROSE.search(words):
+    """Pictures and tile maps can read as ASCII too, but their letters do not fall as words' do."""
+    letters = [letter for letter in words.lower() if letter.isalpha()]
+    if len(set(letters)) < _LEAST_LETTERS or _NOT_PROSE.search(words):
         return False
-    plain = words.strip(".,!?: ")
-    prose = sum(map(len, _WORD.findall(plain))) + sum(map(plain.count, " .,!?"))
-    has_words = " " in plain or plain.istitle() or plain.isupper() or plain.islower()
-    return has_words and prose >= _LEAST_PROSE * len(plain)
+    vowels = sum(map(letters.count, "aeiouy")) / len(letters)
+    counting = sum(ord(b) - ord(a) == 1 for a, b in pairwise(words)) / len(words)
+    if not _VOWELS[0] <= vowels <= _VOWELS[1] or counting > _MOST_COUNTING:
+        return False
+    if " " not in words:
+        return bool(_ONE_WORD.fullmatch(words))
+    prose = sum(map(len, _WORD.findall(words))) + sum(map(words.count, " .,!?:-"))
+    return prose >= _LEAST_PROSE * len(words)

@@ -1,5 +1,6 @@
 """Plays one moment with each button in turn, to see what obeys the pad."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -33,14 +34,19 @@ class Trial(NamedTuple):
     stack: int  # The stack pointer, at the end of a frame.
 
     def pull(self, axis: int) -> NDArray[np.int8]:
-        """For each byte: 1 if the pad raised it along the axis, -1 if it lowered it, or else 0."""
+        """Which way the pad moved each byte of RAM."""
+        return pull({button: end.ram for button, end in self.ends.items()}, axis)
 
-        def sign(forward: int, back: int) -> NDArray[np.int8]:
-            return np.sign(signed_steps(self.ends[forward].ram, self.ends[back].ram))
 
-        if axis == X:
-            return sign(RIGHT, LEFT)
-        return np.where(sign(DOWN, UP) != 0, sign(DOWN, UP), sign(NONE, A))  # A jumps.
+def pull(ends: Mapping[int, Bytes], axis: int) -> NDArray[np.int8]:
+    """For each byte: 1 if the pad raised it along the axis, -1 if it lowered it, or else 0."""
+
+    def sign(forward: int, back: int) -> NDArray[np.int8]:
+        return np.sign(signed_steps(ends[forward], ends[back]))
+
+    if axis == X:
+        return sign(RIGHT, LEFT)
+    return np.where(sign(DOWN, UP) != 0, sign(DOWN, UP), sign(NONE, A))  # A jumps.
 
 
 def try_buttons(lab: Lab, snapshot: bytes) -> Trial | None:

@@ -19,6 +19,7 @@ _T = TypeVar("_T")
 
 _MOMENTS_FOR_OFFSET = 40
 _RING = 14  # Pixels from the player to the ring that marks her.
+_HALF_SPRITE = 6  # Pixels.
 _MOST_SCENES = 3 * COLUMNS
 _SETTLED = 3  # Samples after which a screen has faded in.
 
@@ -56,17 +57,31 @@ def _positions(chronicle: Chronicle, reading: Reading) -> Iterator[Screen]:
     offsets: Counter[Point] = Counter()
     for at in _spread(list(places), _MOMENTS_FOR_OFFSET):
         (x, y), sprites = places[at], read_sprites(chronicle.visit(frame_of(at)))
-        offsets.update({((each.x - x) % 256 // 4, (each.y - y) % 256 // 4) for each in sprites})
+        offsets.update({((each.x - x) % 256 // 4 * 4, (each.y - y) % 256 // 4 * 4) for each in sprites})
+    centre = _centre(offsets)
     for at in _spread(list(places)):
         (x, y), picture = places[at], Image.fromarray(chronicle.picture(frame_of(at)))
-        for (across, down), _ in offsets.most_common(1):
-            left = (x + 4 * across + 8 - reading.samples[at].view.scroll[0]) % 256
-            top = (y + 4 * down + 8 - reading.samples[at].view.scroll[1]) % 256
+        if centre:
+            scroll = reading.samples[at].view.scroll
+            left, top = (x + centre[0] - scroll[0]) % 256, (y + centre[1] - scroll[1]) % 256
             ring = left - _RING, top - _RING, left + _RING, top + _RING
             ImageDraw.Draw(picture).ellipse(ring, outline=style.SERIES[0], width=2)
         known = {"x": chronicle.facts.player_x and x, "y": chronicle.facts.player_y and y}
         words = ", ".join(f"{axis} {value}" for axis, value in known.items() if value is not None)
         yield Screen(frame_of(at), np.asarray(picture), f"player at {words}")
+
+
+def _centre(offsets: Counter[Point]) -> Point | None:
+    """The middle of the sprites that are usually at one offset, which make up one figure."""
+    for usual, most in offsets.most_common(1):
+        near = [
+            (np.subtract(offset, usual) + 128) % 256 - 128
+            for offset, count in offsets.items()
+            if 2 * count >= most
+        ]
+        across, down = np.mean([each for each in near if abs(each).max() <= 2 * _RING], axis=0)
+        return usual[0] + int(across) + _HALF_SPRITE, usual[1] + int(down) + _HALF_SPRITE
+    return None
 
 
 def _values(reading: Reading, name: str) -> dict[int, str]:
