@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta
 
-from piglet import check, goals
+from piglet import check
 from piglet.bench.games import BUNDLED_GAMES, find_games
 from piglet.bench.summary import Summary, summarise
 from piglet.bench.trials import STANDARD_FRAMES, Failure, Trial, run_trials
@@ -22,7 +22,6 @@ from piglet.files import noting_inputs
 from piglet.files.schema import checked
 from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
-from piglet.session.beginning import read_beginning
 from piglet.settings import Settings, unknown
 
 # These refuse what the commands' own options would, before any work is done.
@@ -71,6 +70,7 @@ def check_rom(
     seed: int = 0,
     out: str | Path = "piglet-check",
     symbols: str | Path | None = None,
+    facts: str | Path | None = None,
     model: Model | None = None,
 ) -> check.Result:
     """Play-tests one ROM until either limit. Each fault's files go into the folder `out`."""
@@ -81,6 +81,7 @@ def check_rom(
         never=(never,) if isinstance(never, str) else tuple(never),
         reach=(reach,) if isinstance(reach, str) else tuple(reach),
         symbols=_path(symbols),
+        facts=_path(facts),
         model=model,
     )
     result = check.check(rom, plan, Path(out))
@@ -101,6 +102,7 @@ def evolve(
     start: str | Path | None = None,
     save: str | Path | None = None,
     symbols: str | Path | None = None,
+    facts: str | Path | None = None,
     model: Model | None = None,
     workers: int = 1,
     **plan: Any,
@@ -115,15 +117,15 @@ def evolve(
     for name in plan.keys() - known:
         raise unknown("argument", name, known)
     rom = rom if isinstance(rom, Rom) else load_rom(rom)
-    if plan.get("goal") is not None:
-        table = goals.symbols_for(rom.path, _path(symbols))
-        plan["goal"] = goals.parse(plan["goal"], table).text
-    if resume:
-        state = run.resumed(rom, Path(out), plan, start=_path(start), save=_path(save), model=model)
-    else:
-        beginning, inputs = read_beginning(rom, model, _path(start), _path(save))
-        opening = inputs if start else None
-        state = run.begin(rom, Plan(**plan).for_time(seconds), (), beginning, opening)
+    asked = run.Request(
+        plan=plan,
+        start=_path(start),
+        save=_path(save),
+        model=model,
+        symbols=_path(symbols),
+        facts=_path(facts),
+    )
+    state = run.resumed(rom, Path(out), asked) if resume else run.begun(rom, asked, seconds)
     with processes(workers) as executor:
         return run.evolve(
             *(rom, state, Path(out)),

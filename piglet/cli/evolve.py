@@ -7,7 +7,6 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from piglet import goals
 from piglet.brains.policy import read_policy
 from piglet.cli import options
 from piglet.cli.evolution_view import EvolutionView
@@ -17,7 +16,6 @@ from piglet.errors import PigletError
 from piglet.evolution import run, workers
 from piglet.evolution.checkpoint import MAX_GENERATIONS
 from piglet.evolution.plan import KINDS, SELECTIONS, Plan
-from piglet.session.beginning import read_beginning
 
 
 def _count(name: str, about: str) -> Any:
@@ -34,6 +32,7 @@ def command(
     kind: Annotated[str | None, Option(metavar="|".join(KINDS), help="Default: tree.")] = None,
     goal: options.Goal = None,
     symbols: options.Symbols = None,
+    facts: options.FactsFile = None,
     seed: options.Seed = None,
     generations: Annotated[
         int | None,
@@ -90,8 +89,6 @@ def command(
     if cluster is not None and worker_count is not None:
         raise PigletError("--workers cannot go with --cluster, which has its own")
     game = options.open_rom(rom, run.bred_on(out) if resume else "")
-    if goal is not None:
-        goal = goals.parse(goal, goals.symbols_for(game.path, symbols)).text
     flags: dict[str, Any] = {
         "kind": kind, "goal": goal, "seed": seed, "population": population, "selection": selection,
         "frames": frames, "patience": patience, "hold": hold, "starts": starts, "unseen": unseen,
@@ -99,19 +96,21 @@ def command(
     }  # fmt: skip
     flags = {name: value for name, value in flags.items() if value is not None}
     champions, console = [read_policy(name) for name in seeds or ()], options.parse_model(model)
-    if resume:
-        state = run.resumed(
-            game, out, flags, seeds=champions, start=start, save=save, model=console
-        )
-    else:
-        defaults: dict[str, Any] = {"seed": options.new_seed()}
-        if champions:
-            defaults["kind"] = champions[0].kind
-        plan = Plan(**defaults | flags).for_time(seconds)
-        beginning, inputs = read_beginning(game, console, start, save)
-        for notice in beginning.notices:
-            tell(notice)
-        state = run.begin(game, plan, champions, beginning, inputs if start else None)
+    if not resume:
+        kinds = {"kind": champions[0].kind} if champions else {}
+        flags = {"seed": options.new_seed()} | kinds | flags
+    asked = run.Request(
+        plan=flags,
+        seeds=champions,
+        start=start,
+        save=save,
+        model=console,
+        symbols=symbols,
+        facts=facts,
+    )
+    state = run.resumed(game, out, asked) if resume else run.begun(game, asked, seconds)
+    for notice in state.beginning.notices:
+        tell(notice)
     options.warn_if_slow()
 
     stop = threading.Event()

@@ -12,9 +12,9 @@ from piglet.brains.bred import PolicyBrain
 from piglet.brains.mashing import MashingBrain
 from piglet.brains.policy import Genome, Invariants, Policy
 from piglet.errors import PigletError
+from piglet.evolution.fitness import GoalMeter, ScoredProgressMeter, ScoreReward
 from piglet.evolution.tape import Tape
-from piglet.gameboy import Crash, Machine, Rom, Start, power_on
-from piglet.goals import parse
+from piglet.gameboy import Crash, Rom, Start, power_on
 from piglet.settings import Settings
 
 CRASHED = -1.0  # Below every other score.
@@ -31,6 +31,7 @@ class Course:
     beginning: Start
     starts: tuple[bytes, ...]
     objective: str | ProgressMeasure  # A goal, or else the explorer's own.
+    reward: ScoreReward | None  # It adds to the explorer's measure.
     frames: int
     patience: int
     hold: int
@@ -38,8 +39,8 @@ class Course:
 
     @cached_property
     def key(self) -> str:
-        rest = (self.beginning, self.starts, self.objective, self.frames, self.patience, self.hold)
-        return hashlib.sha256(self.rom.data + repr((rest, self.pulse)).encode()).hexdigest()
+        rest = [value for name, value in vars(self).items() if name != "rom"]
+        return hashlib.sha256(self.rom.data + repr(rest).encode()).hexdigest()
 
 
 class Episode(NamedTuple):
@@ -63,14 +64,16 @@ class Arena:
         self.course = course
         self._machine = machine = power_on(course.rom, course.beginning)
         self._snapshots = {b"": machine.snapshot()}  # By the inputs that lead to them.
-        self._meter: ProgressMeter | _GoalMeter
+        self._meter: ProgressMeter | GoalMeter
         if isinstance(course.objective, str):
-            self._meter = _GoalMeter(course.objective, machine)
+            self._meter = GoalMeter(course.objective, machine)
         elif course.objective.marks and not machine.fast_path:
             raise PigletError(
                 "a worker has no compiled engine, so it cannot see this run's measure of progress; "
                 "reinstall Piglet there with a C compiler"
             )
+        elif course.reward:
+            self._meter = ScoredProgressMeter(course.objective, course.reward, machine)
         else:
             self._meter = ProgressMeter(course.objective, machine)
 
@@ -118,17 +121,3 @@ class Arena:
                 self._machine.run(inputs[len(known) :])
                 self._snapshots[inputs] = self._machine.snapshot()
         self._machine.restore(self._snapshots[start])
-
-
-class _GoalMeter:
-    def __init__(self, goal: str, machine: Machine) -> None:
-        self._goal, self._machine = parse(goal), machine
-        self._first = self._last = 0
-
-    def begin(self, frame: int) -> None:
-        self._first = self._last = self._goal(self._machine)
-
-    def read(self, buttons: int, frames: int) -> float:
-        # A number that the game has only half written can look like a record for a moment.
-        before, self._last = self._last, self._goal(self._machine)
-        return float(min(before, self._last) - self._first)

@@ -15,6 +15,7 @@ from piglet.evolution.scouting import Route
 from piglet.evolution.selection import Scored
 from piglet.files import MIB
 from piglet.files.schema import convert, reading
+from piglet.game import Facts
 from piglet.gameboy import Model, Start
 from piglet.settings import unknown
 
@@ -44,6 +45,8 @@ class Checkpoint:
     path: Path | None = field(default=None, compare=False)  # Where it was last read or saved.
     route: Route | None = None  # If the explorer has searched.
     policies: list[str] = field(default_factory=list)  # Digests of those that it last wrote.
+    facts: Facts | None = None  # Once the game has been studied.
+    given_facts: Facts = field(default_factory=Facts, compare=False)  # The study begins from these.
 
 
 class _StoredCheckpoint(Struct):
@@ -59,6 +62,7 @@ class _StoredCheckpoint(Struct):
     generations: Annotated[int, Meta(ge=1, le=MAX_GENERATIONS)] | None = None
     route: Route | None = None
     policies: list[str] = []
+    facts: Facts | None = None
 
 
 class _StoredParent(Struct):
@@ -90,6 +94,7 @@ def encode_checkpoint(state: Checkpoint) -> bytes:
         ],
         "route": to_builtins(state.route),
         "policies": state.policies,
+        "facts": to_builtins(state.facts),
     }
     return json.dumps(values).encode()
 
@@ -118,6 +123,7 @@ def _decode(stored: _StoredCheckpoint, path: Path) -> Checkpoint:
         path.resolve(),
         stored.route,
         stored.policies,
+        stored.facts,
     )
     cases = {len(parent.scores) for parent in found.parents}
     genomes = [*found.seeds, *(parent.genome for parent in found.parents)]

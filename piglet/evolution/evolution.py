@@ -22,11 +22,12 @@ from piglet.evolution.checkpoint import Checkpoint, Generation
 from piglet.evolution.networks import WiredNetworks
 from piglet.evolution.plan import SELECTIONS
 from piglet.evolution.rules import GameTrees
-from piglet.evolution.scouting import Route, scout
+from piglet.evolution.scouting import Route, scout, study_opening
 from piglet.evolution.selection import Scored, ranked
 from piglet.evolution.survey import survey
 from piglet.evolution.tape import Tape
 from piglet.evolution.workers import play_all
+from piglet.game import Senses
 from piglet.gameboy import Rom, addresses, power_on
 from piglet.gameboy.machine import Bytes
 from piglet.trees import Tree, number
@@ -68,17 +69,22 @@ class Evolution:
         self.plan = plan = state.plan
         self._executor, self._progress = executor, progress
         self._frames = state.history[-1].frames if state.history else 0
+        progress("letting the explorer search", 0, 2)
+        game, known = (rom, state.beginning, plan), state.given_facts
+        if state.opening is None or (plan.goal is None and state.route is None):
+            state.opening, state.route, state.facts = scout(*game, state.opening, known)
+        elif state.facts is None:  # No search was needed, or the checkpoint is an older one.
+            state.facts = study_opening(*game, state.opening, known)
+        route, self._senses = state.route or Route(), Senses(state.facts)
         with power_on(rom, state.beginning) as machine:
-            progress("letting the explorer search", 0, 2)
-            if state.opening is None or (plan.goal is None and state.route is None):
-                state.opening, state.route = scout(machine, plan, state.opening)
-            route = state.route or Route()
             if not route.measure.fits(machine):
                 raise PigletError("the saved evolution is damaged: it reads RAM that is not there")
             progress("finding the bytes that matter", 1, 2)
             rng, later = self._rng("starts"), route.starts[: plan.starts // 2]
             count = plan.starts - len(later)
-            early = starts.vary(machine, state.opening, count + plan.unseen, rng, plan.goal)
+            early = starts.vary(
+                machine, self._senses, state.opening, count + plan.unseen, rng, plan.goal
+            )
             every = (*early[:count], *(route.inputs[:frame] for frame in later), *early[count:])
             self.survey = survey(machine, state.opening, every[: plan.starts], rng)
         self.training, self.unseen = range(plan.starts), range(plan.starts, len(every))
@@ -86,7 +92,7 @@ class Evolution:
         measure = route.measure if machine.fast_path else route.measure.without_marks()
         self.arena = Arena(
             Course(
-                *(rom, state.beginning, every, plan.goal or measure),
+                *(rom, state.beginning, every, plan.goal or measure, route.reward),
                 *(plan.frames, plan.patience, plan.hold, self.survey.pulse),
             )
         )
@@ -134,6 +140,8 @@ class Evolution:
     def policy(self, genome: Genome, figures: dict[str, float]) -> Policy:
         plan, rom = self.plan, self.arena.course.rom
         about: dict[str, str | int | float] = {"goal": plan.goal} if plan.goal else {}
+        if reward := self.arena.course.reward:
+            about["score"] = reward.score.expression
         if self._numbers:
             about["numbers"] = " ".join(f"${address:04X}" for address in self._numbers)
         about |= {"seed": plan.seed, "population": plan.population, "frames": plan.frames}
@@ -212,7 +220,9 @@ class Evolution:
 
         self._progress(stage, 0, 2)
         with power_on(course.rom, course.beginning) as machine:
-            screens = menus.find_screens(machine, policy, opening, begun, self.plan.frames)
+            screens = menus.find_screens(
+                machine, self._senses, policy, opening, begun, self.plan.frames
+            )
             play = invariants.champion_play(self.arena, policy, self.training)
             after = invariants.escapes(machine, screens, opening)
             chosen = invariants.choose_invariants(play, after, screens, is_harmless)

@@ -15,7 +15,7 @@ from piglet.brains.mashing import FRAMES
 from piglet.brains.policy import Invariants, Policy
 from piglet.evolution.arena import Arena, Episode
 from piglet.evolution.menus import Screen, random_game
-from piglet.evolution.starts import IN_CONTROL, spread
+from piglet.evolution.starts import spread
 from piglet.evolution.survey import PLACES
 from piglet.evolution.tape import Tape
 from piglet.gameboy import Crash, Machine
@@ -72,11 +72,11 @@ def choose_invariants(
     allowed = (steadiness >= _STEADY) & comes_back & (fails.sum(axis=0) > 1)
     merit = fails.mean(axis=0) - _UNSTEADY_COST * (1 - steadiness)
     merit += _RECURRENCE_WORTH * recurrence.mean(axis=0)
-    is_free = np.array([screen.freedom >= IN_CONTROL for screen in screens])
+    is_play = np.array([screen.in_control for screen in screens])
     passes = np.array([screen.has_pulse for screen in screens])  # For play.
     chosen: Invariants = ()
     for _ in range(_MOST_TRIED):
-        mends = (fails[passes & ~is_free].sum(axis=0) > 1) & ~fails[passes & is_free].any(axis=0)
+        mends = (fails[passes & ~is_play].sum(axis=0) > 1) & ~fails[passes & is_play].any(axis=0)
         (useful,) = (allowed & mends if chosen else allowed).nonzero()
         if not len(useful):
             break

@@ -11,8 +11,9 @@ import numpy as np
 from piglet.brains.bred import STILL_FRAMES, PolicyBrain, decider, has_moved
 from piglet.brains.mashing import FRAMES, random_buttons
 from piglet.brains.policy import Policy
-from piglet.evolution.starts import freedom, spread
+from piglet.evolution.starts import spread
 from piglet.evolution.survey import PLACES
+from piglet.game import Senses, is_in_control
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.buttons import DOWN, SELECT, START, A, B
 from piglet.gameboy.machine import BOOT_FRAMES, Bytes
@@ -30,12 +31,17 @@ class Screen(NamedTuple):
 
     snapshot: bytes
     memory: Bytes  # Of `PLACES`, with a row for each decision there.
-    freedom: float
+    in_control: bool
     has_pulse: bool
 
 
 def find_screens(
-    machine: Machine, policy: Policy, opening: bytes, starts: Sequence[bytes], frames: int
+    machine: Machine,
+    senses: Senses,
+    policy: Policy,
+    opening: bytes,
+    starts: Sequence[bytes],
+    frames: int,
 ) -> list[Screen]:
     """Along the opening, in a pause, and after a game of so many frames from each start.
 
@@ -49,7 +55,7 @@ def find_screens(
     for inputs in leads:
         with suppress(Crash):
             machine.run(inputs)
-            screens.append(_settled(machine, policy))
+            screens.append(_settled(machine, senses, policy))
         machine.restore(blank)
     return screens
 
@@ -59,7 +65,7 @@ def random_game(rng: Random, frames: int, without: int = 0) -> bytes:
     return b"".join(bytes([buttons]) * FRAMES for buttons in presses)
 
 
-def _settled(machine: Machine, policy: Policy) -> Screen:
+def _settled(machine: Machine, senses: Senses, policy: Policy) -> Screen:
     """Logos and fades pass by themselves, so the program plays for a while first."""
     decide, window = decider(policy.genome).decide, max(2 * STILL_FRAMES // policy.hold, 2)
     rows, pulses = [], []
@@ -69,7 +75,7 @@ def _settled(machine: Machine, policy: Policy) -> Screen:
             rows.append(machine.memory[PLACES])
             pulses.append(machine.memory[list(policy.pulse)].tolist())
     has_pulse = any(has_moved(pulses[0], later) for later in pulses[1:])
-    return Screen(machine.snapshot(), np.array(rows), freedom(machine), has_pulse)
+    return Screen(machine.snapshot(), np.array(rows), is_in_control(machine, senses), has_pulse)
 
 
 def choose_taps(machine: Machine, policy: Policy, screens: Sequence[Screen]) -> tuple[int, ...]:

@@ -2,50 +2,20 @@
 
 from collections.abc import Sequence
 from random import Random
-from statistics import fmean
 from typing import TypeVar
 
-from piglet.brains.mashing import STRAIGHT, random_buttons
+from piglet.brains.mashing import random_buttons
 from piglet.errors import PigletError
-from piglet.gameboy import Crash, Machine, addresses
-from piglet.gameboy.buttons import NONE, SELECT, START, A, B
+from piglet.game import Senses, is_in_control
+from piglet.gameboy import Crash, Machine
+from piglet.gameboy.buttons import SELECT, START
 from piglet.goals import parse
 
-IN_CONTROL = 0.1  # The least freedom of play.
-
-_FORKS, _FORK_PRESSES, _PRESS_FRAMES = 6, 8, 6
-_NEARLY = 0.7
 _LONGEST_DELAY, _LONGEST_CUT, _MOST_STUMBLES = 256, 60, 4
 _VARIED_FRAMES = 400
 _ATTEMPTS = 6
 
-_SHOWN = (addresses.SPRITES, slice(0x9800, 0xA000), slice(0xFF42, 0xFF44))
-_PAD = (NONE, *STRAIGHT, A, B)
-
 T = TypeVar("T")
-
-
-def scene(machine: Machine) -> bytes:
-    """Stands for the picture, which costs more to render."""
-    return b"".join(machine.memory[part].tobytes() for part in _SHOWN)
-
-
-def freedom(machine: Machine) -> float:
-    """How differently random presses turn out on screen from here, from 0 to 1."""
-    here, rng = machine.snapshot(), Random(0)
-    seen: list[set[bytes]] = [set() for _ in range(_FORK_PRESSES)]
-    try:
-        for _ in range(_FORKS):
-            machine.restore(here)
-            for screens in seen:
-                # Not play, so a search must not get the coverage.
-                machine.run(bytes([rng.choice(_PAD)]) * _PRESS_FRAMES, rebuilding=True)
-                screens.add(scene(machine))
-    except Crash:
-        return 0.0
-    finally:
-        machine.restore(here)
-    return (fmean(map(len, seen)) - 1) / (_FORKS - 1)
 
 
 def shared_head(starts: Sequence[bytes]) -> bytes:
@@ -62,7 +32,7 @@ def spread(items: Sequence[T], count: int) -> tuple[T, ...]:
 
 
 def vary(
-    machine: Machine, opening: bytes, count: int, rng: Random, goal: str | None = None
+    machine: Machine, senses: Senses, opening: bytes, count: int, rng: Random, goal: str | None
 ) -> list[bytes]:
     """Different starts near the opening's end. The machine stands at power-on, and is left so.
 
@@ -78,7 +48,8 @@ def vary(
         machine.run(tail)
     except Crash as crash:
         raise PigletError(f"the inputs to the start crash the game: {crash}") from crash
-    enough, usual = freedom(machine) * _NEARLY, measure(machine)
+    # A user may give an opening that ends before play, and then control cannot be asked of a start.
+    has_control, usual = is_in_control(machine, senses), measure(machine)
 
     def is_in_play(inputs: bytes) -> bool:
         machine.restore(fork)
@@ -88,13 +59,13 @@ def vary(
             return False
         # A goal far below the opening's would jump back up, for no merit.
         fair = measure(machine) >= usual - abs(usual) / 2
-        return fair and freedom(machine) >= enough
+        return fair and (not has_control or is_in_control(machine, senses))
 
     tails: list[bytes] = []
     for _ in range(count):
         for attempt in range(_ATTEMPTS):
             varied = _delayed(tail, rng) if attempt < _ATTEMPTS // 2 else tail
-            if rng.random() < 0.5 and enough:  # Else nothing would show that play had begun.
+            if rng.random() < 0.5 and has_control:  # Else nothing would show that play had begun.
                 varied = varied[: -rng.randint(1, _LONGEST_CUT)]
             else:
                 varied += _stumble(rng)

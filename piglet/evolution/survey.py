@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from piglet.brains.mashing import STRAIGHT, random_buttons
 from piglet.brains.senses import PLAYING_BUTTONS
-from piglet.evolution.starts import scene, shared_head, spread
+from piglet.evolution.starts import shared_head, spread
+from piglet.game.screen import fingerprint
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import NONE, SELECT, START, A, B
 from piglet.gameboy.machine import Bytes
@@ -81,15 +82,15 @@ def survey(machine: Machine, opening: bytes, starts: Sequence[bytes], rng: Rando
 
 
 def _answering(machine: Machine, direction: int, useful: set[int]) -> NDArray[np.bool_]:
-    """The bytes that some button changes. Buttons that change the scene are added to `useful`."""
-    here, ends, scenes = machine.snapshot(), [], {}
+    """The bytes that some button changes. Buttons that change the screen are added to `useful`."""
+    here, ends, screens = machine.snapshot(), [], {}
     for buttons in (NONE, *PLAYING_BUTTONS, direction | A, direction | B):
         machine.run(bytes([buttons]) * _FORK_FRAMES)
         ends.append(machine.memory[PLACES])
-        scenes[buttons] = scene(machine)
+        screens[buttons] = fingerprint(machine)
         machine.restore(here)
-    useful.update(button for button in PLAYING_BUTTONS if scenes[button] != scenes[NONE])
-    useful.update(button for button in (A, B) if scenes[direction | button] != scenes[direction])
+    useful.update(button for button in PLAYING_BUTTONS if screens[button] != screens[NONE])
+    useful.update(button for button in (A, B) if screens[direction | button] != screens[direction])
     differs: NDArray[np.bool_] = (np.array(ends) != ends[0]).any(axis=0)
     return differs
 

@@ -35,6 +35,7 @@ SMALL = {"population": 8, "frames": 100, "starts": 3, "unseen": 2, "seed": 4}
 @pytest.fixture
 def arguments():
     Path("start.txt").write_text("........\n" * len(OPENING))
+    Path("test.facts.toml").write_text('player_x = "[$C010]"')  # It spares every test a study.
     flags = [f"--{name}={value}" for name, value in SMALL.items()]
     return ["evolve", written(GAME), "--goal", GOAL, "--start", "start.txt", *flags]
 

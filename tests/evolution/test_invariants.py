@@ -20,7 +20,7 @@ def rows(values):
 
 def chosen(menus, has_pulse=True, is_harmless=lambda tried: True):
     """Each menu is seen twice, and leads back to play with its high score."""
-    screens = [Screen(b"", rows(menu), 0.0, has_pulse) for menu in 2 * menus]
+    screens = [Screen(b"", rows(menu), False, has_pulse) for menu in 2 * menus]
     after = np.array([rows(PLAY | {HIGH_SCORE: menu.get(HIGH_SCORE, 0)}) for menu in 2 * menus])
     return choose_invariants(rows(PLAY), after, screens, is_harmless)
 

@@ -1,6 +1,7 @@
 """With no goal, fitness is what the explorer found to be progress, and her run gives the starts."""
 
 import json
+import re
 from contextlib import closing
 from pathlib import Path
 
@@ -9,13 +10,16 @@ import pytest
 from cartridges import IDLE, as_rom, cartridge, crasher, written
 
 import piglet
-from piglet.agent.explorer.progress import Number, value_of
+from piglet.agent.explorer.progress import LARGEST_RISE, ProgressMeasure
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
 from piglet.evolution.evolution import Evolution
+from piglet.evolution.fitness import ScoredProgressMeter, ScoreReward
 from piglet.evolution.plan import Plan
-from piglet.evolution.scores import counts_up, find_scores
+from piglet.evolution.scouting import counts_up
+from piglet.game import Fact, GameModel
 from piglet.gameboy import load_rom, power_on
+from piglet.inspection import findings
 from piglet.trees import read_tree
 
 STATE, PLAYING, LEVEL, X = 0xC0A7, 3, 0xC0A8, 0xC0AD  # In Truffle Trot.
@@ -24,7 +28,7 @@ TAPPER = cartridge("""
     FA 31 C0 2F A0 4F 78 EA 31 C0       ; c = the buttons that just went down
     CB 61 28 0B 21 20 C0 34 7E EA 00 98 20 01 00
     78 E6 0F 28 0B FA 40 C0 07 80 EE 5A EA 40 C0 00
-    78 E0 43                            ; scroll, so that the buttons are seen to matter
+    FA 40 C0 E6 07 E0 43                ; scroll, so that the buttons are seen to matter
 """)
 SMALL = {"population": 8, "frames": 200, "starts": 2, "unseen": 1, "search": 6000}
 
@@ -53,7 +57,7 @@ def test_it_breeds_for_the_score_and_not_for_what_merely_changes(piglet_command)
     flags = [f"--{name}={value}" for name, value in SMALL.items()]
     more = ["--seed=0", "--generations=1", "--workers=1"]
     status, output, _ = piglet_command("evolve", written(TAPPER), *flags, *more)
-    assert status == 0 and "the numbers at $C020" in output
+    assert status == 0 and re.search(r"score \S*\$C020", output)
     rom = load_rom("test.gb")
     texts = "(when (clock 2) (press a))", "(if (clock 2) (press up) (press left))"
     with closing(Evolution(rom, run.saved(rom, Path("policy.json")))) as breeding:
@@ -61,10 +65,11 @@ def test_it_breeds_for_the_score_and_not_for_what_merely_changes(piglet_command)
     assert taps > 10 * stirs
 
 
-def test_workers_and_resuming_change_no_byte():
+def test_workers_and_resuming_change_no_byte_and_a_resume_studies_nothing(monkeypatch):
     rom = written(TAPPER)
     piglet.evolve(rom, "whole.json", generations=2, **SMALL)
     piglet.evolve(rom, "parts.json", generations=1, workers=2, **SMALL)
+    monkeypatch.delattr(GameModel, "study")
     piglet.evolve(rom, "parts.json", generations=2, resume=True)
     assert Path("parts.json").read_bytes() == Path("whole.json").read_bytes()
 
@@ -81,6 +86,8 @@ def test_a_damaged_measure_is_refused(refusal):
         number = {"digits": [0], "usual_rise": 1, "worth": 1} | damage
         path.write_text(json.dumps(values | {"route": {"measure": {"numbers": [number]}}}))
         assert cause in refusal("evolve", "test.gb", "--resume", "--workers=1")
+    path.write_text(json.dumps(values | {"facts": {"score": {"expression": "1 +"}}}))
+    assert "policy.evolution" in refusal("evolve", "test.gb", "--resume", "--workers=1")
 
 
 @pytest.mark.parametrize("data", [cartridge(IDLE), crasher()], ids=["idle", "crashes"])
@@ -91,47 +98,46 @@ def test_a_game_with_nothing_to_find_still_gives_a_policy(data, search):
     assert json.loads(Path("p.json").read_text())["about"]["generations"] == 1
 
 
-def test_a_shown_decimal_score_outranks_a_hidden_count_and_a_clock_is_none():
-    steps = np.arange(400)
-    points = (np.random.default_rng(0).random(400) < 0.2).cumsum()
-    ram = np.stack([points // 10, points % 10, 0 * steps, steps // 7, 0 * steps, steps // 2], 1)
-    ram = ram.astype(np.uint8)
-    trial = ram.copy()
-    trial[100:, :4] = 0  # Only the clock outlives the player.
-    found = find_scores(ram, ram[:, :2], np.ones(6), np.zeros(400, bool), [trial])
-    assert [score.digits for score in found] == [(1, 0)]
-    unshown = find_scores(ram, 0 * ram, np.ones(6), np.zeros(400, bool), [trial])
-    assert {score.digits for score in unshown} == {(1, 0), (3,)}
-
-
 def test_neither_a_flag_nor_an_animation_is_a_counter():
     steps = np.arange(400)
-    ram = np.stack([steps // 40, steps > 300, steps // 150, steps % 2], 1).astype(np.uint8)
-    assert [byte for byte in range(4) if counts_up(ram, Number((byte,), 1, 1))] == [0]
+    series = steps // 40, steps // 301, steps // 150, steps % 2
+    assert list(map(counts_up, series)) == [True, False, False, False]
 
 
-def test_the_clock_of_one_screen_is_no_score():
-    steps = np.arange(400)
-    points, pause = steps.clip(max=200) // 9, (steps - 200).clip(0)
-    ram = np.stack([points, 0 * steps, pause], 1).astype(np.uint8)
-
-    def left_alone(rises):
-        idle = ram[rises.argmax() :][:150].copy()
-        idle[:, 0] = idle[0, 0]  # Points take presses.
-        return idle
-
-    seen = ram, ram, np.ones(3), np.zeros(400, bool), [ram[:150]]
-    assert (2,) in [score.digits for score in find_scores(*seen)]
-    assert [score.digits for score in find_scores(*seen, left_alone)] == [(0,)]
+def test_a_score_pays_for_records_that_hold_and_a_leap_is_capped():
+    reward = ScoreReward.paying(6, Fact("[$C020]"), [10, 10, 10])
+    with power_on(as_rom(cartridge(IDLE))) as machine:
+        machine.run(bytes(80))
+        meter, earned = ScoredProgressMeter(ProgressMeasure(), reward, machine), []
+        meter.begin()
+        for score in (10, 10, 0, 10, 10, 200, 10, 250, 250):
+            machine.poke(0xC020, score)
+            earned.append(meter.read(0, 4))
+    assert earned == [0, *[2] * 7, 2 + 2 * LARGEST_RISE]
 
 
-@pytest.mark.parametrize(("zero", "blank"), [(0, 0x80), (0x30, 0x20), (0x30, 0xFF)])
-def test_a_score_with_blanks_for_leading_zeros_climbs_all_the_way(zero, blank):
-    points = np.arange(400) // 3
-    ram = np.stack([points // 100, points // 10 % 10, points % 10, 0 * points], 1) + zero
-    ram[points < 100, 0] = ram[points < 10, 1] = blank
-    ram = ram.astype(np.uint8)
-    (score,) = find_scores(ram, ram, np.ones(4), np.zeros(400, bool), [])
-    number = score.priced(1)
-    values = [value_of(row.data, number.digits, number.blank) for row in ram[::3]]
-    assert values == sorted(set(values))
+def test_the_score_of_a_facts_file_is_the_one_that_is_bred_for(refusal):
+    Path("mine.toml").write_text('score = "[$C040]"')
+    report = piglet.evolve(written(TAPPER), generations=1, facts="mine.toml", **SMALL)
+    assert report.policy.about["score"] == "[$C040]"
+    piglet.evolve("test.gb", generations=1, facts="mine.toml", resume=True)
+    Path("mine.toml").write_text('score = "[$C020]"')
+    assert "facts cannot change" in refusal("evolve", "test.gb", "--resume", "--facts=mine.toml")
+
+
+def test_with_no_score_the_explorers_measure_is_the_fitness():
+    Path("test.facts.toml").write_text("score = false")
+    report = piglet.evolve(written(TAPPER), generations=1, **SMALL)
+    assert "score" not in report.policy.about
+    assert report.trained > 0
+
+
+def test_a_goal_may_name_a_fact_which_keeps_its_meaning_on_resuming(piglet_command, monkeypatch):
+    monkeypatch.setattr(findings, "SEARCH_FRAMES", 6000)
+    monkeypatch.setattr(findings, "EXPERIMENT_FRAMES", 24_000)
+    flags = [f"--{name}={value}" for name, value in SMALL.items()]
+    command = ["evolve", written(TAPPER), "--goal=2 * score", "--workers=1", "--json", *flags]
+    goal = json.loads(piglet_command(*command, "--generations=1")[1])["goal"]
+    assert "$C020" in goal
+    monkeypatch.delattr(GameModel, "study")
+    assert json.loads(piglet_command(*command, "--generations=2", "--resume")[1])["goal"] == goal

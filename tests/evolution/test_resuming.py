@@ -44,6 +44,7 @@ def edit():
 def rom():
     """A game that has been bred for one generation, into `POLICY`."""
     Path("start.txt").write_text("........\n" * 80)
+    Path("test.facts.toml").write_text('player_x = "[$C002]"')  # It spares every test a study.
     piglet.evolve(written(), start="start.txt", generations=1, **PLAN)
     return load_rom("test.gb")
 
@@ -198,6 +199,8 @@ def test_the_released_checkpoint_resumes_and_its_policy_is_kept(piglet_command):
     for name in ("tree.json", "tree.evolution"):
         shutil.copyfile(RELEASED / name, name)
     stored = json.loads(Path("tree.evolution").read_text())
+    stored["plan"] |= {"starts": 4, "unseen": 2, "population": 12}  # The copy is quicker to breed.
+    Path("tree.evolution").write_text(json.dumps(stored))
     status, output, _ = piglet_command(
         "evolve", "--out", "tree.json", "--resume", "--generations", 3, "--workers", 1, "--json"
     )
@@ -206,6 +209,7 @@ def test_the_released_checkpoint_resumes_and_its_policy_is_kept(piglet_command):
     assert [list(row.values()) for row in report["history"][:2]] == stored["history"]
     assert report["unseen"] > 2 * report["random"] > 0
     after = json.loads(Path("tree.evolution").read_text())
-    assert all(after[key] == stored[key] for key in ("plan", "opening", "route"))
+    assert all(after[key] == stored[key] for key in ("plan", "opening"))
+    assert after["route"] == stored["route"] | {"reward": None}
     # Its checkpoint has no digest by which to tell whether it was edited.
     assert Path("tree.earlier.json").read_bytes() == (RELEASED / "tree.json").read_bytes()

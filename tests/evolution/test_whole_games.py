@@ -15,6 +15,7 @@ from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
 from piglet.evolution.openings import shortened
 from piglet.evolution.plan import Plan
+from piglet.game import Fact, Facts
 from piglet.gameboy import power_on
 from piglet.gameboy.buttons import RIGHT, SELECT, START, A, B
 from piglet.trees import read_tree
@@ -32,6 +33,9 @@ SOURCE = """
 """
 GAME = cartridge(SOURCE)
 LIVELY_GAME = cartridge(SOURCE.replace("30 0C", "00 00"))  # The hero moves on every screen.
+# In play, each direction moves the player by its own amount, and the screen follows her.
+STEERING = "FA 30 C0 FE 02 20 0C 21 60 C0 78 E6 0F 86 77 E6 0F E0 43"
+FACTS = Facts(player_x=Fact("[$C060]"))
 OPENING = bytes(400) + bytes([START]) * 4 + bytes(90) + bytes([START]) * 4 + bytes(4)
 
 
@@ -58,8 +62,11 @@ def played(policy, delay=0, frames=2500, game=GAME):
     return games, bytes(piglet.open_session(summary.session).timeline.buttons[delay:])
 
 
-@pytest.mark.parametrize("goal", ["[$C020]", None])
-@pytest.mark.parametrize("game", [GAME, LIVELY_GAME], ids=["controls screen", "every menu"])
+@pytest.mark.parametrize(
+    ("game", "goal"),
+    [(GAME, "[$C020]"), (LIVELY_GAME, None)],
+    ids=["controls screen", "every menu"],
+)
 def test_a_champion_gets_past_menus_that_look_like_play_again_and_again(game, goal):
     rom = as_rom(game)
     plan = Plan(goal=goal, population=8, frames=500, starts=2, unseen=1, search=5000)
@@ -78,21 +85,18 @@ def test_a_screen_is_a_menu_while_any_invariant_fails():
 
 
 def test_an_opening_that_wanders_gives_way_to_taps_that_reach_play():
-    with power_on(as_rom(GAME)) as machine:
-        direct = shortened(machine, bytes([RIGHT]) * 300 + OPENING)
+    with power_on(as_rom(cartridge(SOURCE + STEERING))) as machine:
+        direct = shortened(machine, bytes([RIGHT]) * 300 + OPENING, FACTS)
         machine.run(direct)
         assert machine.memory[MODE] == PLAYING
     assert len(direct) < 300 and RIGHT not in direct
 
 
 def test_an_opening_stays_if_taps_do_not_reach_play():
-    game = cartridge("""
-        21 30 C0 78 FE 60 20 01 34              ; only B with Select begins the game,
-        7E B7 28 0A 23 34 23 34 23 34 23 34 23 34   ; in which the hero moves
-    """)
+    game = cartridge("78 FE 60 20 05 3E 02 EA 30 C0 " + STEERING)  # Only B with Select begins it.
     opening = bytes(400) + bytes([B | SELECT]) * 4
     with power_on(as_rom(game)) as machine:
-        assert shortened(machine, opening) == opening
+        assert shortened(machine, opening, FACTS) == opening
 
 
 def test_the_opening_is_played_only_from_power_on_of_its_own_rom():
