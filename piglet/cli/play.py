@@ -134,7 +134,7 @@ def command(
             facts=how.facts,
         )
     with ExitStack() as exits:
-        listeners = [exits.enter_context(_in_a_window())] if window else []
+        listeners = [exits.enter_context(_in_a_window(how.facts))] if window else []
         listeners.append(exits.enter_context(_reporter(frames, seconds, as_json)))
         run = partial(run, keep_dead_ends=keep_dead_ends, workers=workers, cluster=cluster)
         summary = run(frames=frames, seconds=seconds, listeners=listeners)
@@ -145,7 +145,7 @@ def command(
 
 
 @contextmanager
-def _in_a_window() -> Iterator[Listener]:
+def _in_a_window(facts: Path | None) -> Iterator[Listener]:
     from piglet.stream.live import Live
     from piglet.stream.outputs import Outputs, connected
     from piglet.stream.stage import Stage
@@ -153,7 +153,7 @@ def _in_a_window() -> Iterator[Listener]:
 
     stage, keyboard = Stage(), Keyboard()
     with connected(stage, Outputs(window=True), keyboard, tell):
-        yield Live(stage, keyboard)
+        yield Live(stage, keyboard, facts=facts)
 
 
 def _reporter(frames: int | None, seconds: float | None, as_json: bool) -> Reporter:

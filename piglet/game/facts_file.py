@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from piglet import goals
 from piglet.errors import PigletError
@@ -77,7 +78,7 @@ def _facts(file: _File, symbols: dict[str, goals.Symbol]) -> Facts:
     others = tuple(Position(fact("x", each.x), fact("y", each.y)) for each in file.other_positions)
     absent = tuple(name for name, text in given.items() if text is False)
     facts = {name: fact(name, text) for name, text in given.items()}
-    return Facts(**facts, other_positions=others, absent=absent, engine=None)
+    return replace(Facts(other_positions=others, absent=absent), **facts)
 
 
 def grounds(fact: Fact) -> str:

@@ -57,7 +57,9 @@ def _positions(chronicle: Chronicle, reading: Reading) -> Iterator[Screen]:
     offsets: Counter[Point] = Counter()
     for at in _spread(list(places), _MOMENTS_FOR_OFFSET):
         (x, y), sprites = places[at], read_sprites(chronicle.visit(frame_of(at)))
-        offsets.update({((each.x - x) % 256 // 4 * 4, (each.y - y) % 256 // 4 * 4) for each in sprites})
+        offsets.update(
+            {((each.x - x) % 256 // 4 * 4, (each.y - y) % 256 // 4 * 4) for each in sprites}
+        )
     centre = _centre(offsets)
     for at in _spread(list(places)):
         (x, y), picture = places[at], Image.fromarray(chronicle.picture(frame_of(at)))

@@ -14,6 +14,7 @@ class Milestone:
     kind: Kind
     value: int | None  # The area's number, the whole screens travelled, or the score.
     words: str
+    pixels: int | None = None  # Of a distance.
 
 
 @dataclass(frozen=True)

@@ -93,7 +93,7 @@ def _distance_milestone(reading: Reading, areas: Areas) -> Iterator[Milestone]:
                     pixels, furthest = away, at
     if pixels >= _FEWEST_SCREENS * WIDTH:
         words = f"{pixels:,} pixels into the {ordinal(len(areas))} area"
-        yield Milestone(frame_of(furthest), "distance", pixels // WIDTH, words)
+        yield Milestone(frame_of(furthest), "distance", pixels // WIDTH, words, pixels)
 
 
 def _score_milestones(reading: Reading, frames: int, last: int | None) -> Iterator[Milestone]:

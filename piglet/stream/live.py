@@ -1,7 +1,7 @@
 """Shows play as it happens, or as a session recorded it."""
 
 from collections.abc import Callable
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
 from piglet.agent import Pilot, Play
 from piglet.agent.backtracker import Status
@@ -32,9 +32,11 @@ class Live(Pilot):
         keyboard: Keyboard | None,
         done: Callable[[], bool] | None = None,
         spotter: Spotter | None = None,
+        facts: Path | None = None,
     ) -> None:
         """Without `done` it has the stage to itself: it introduces the game, and has a spotter."""
         self._stage, self._keyboard, self._done, self._spotter = stage, keyboard, done, spotter
+        self._facts = facts  # A user's file, for the spotter that it makes.
 
     def on_start(self, play: Play) -> None:
         if self._done is None:
@@ -42,7 +44,9 @@ class Live(Pilot):
             subtitle = describe([player(settings), f"seed {settings.seed}", "live"])
             rom, model = play.machine.rom, play.machine.model
             self._stage.introduce(rom.title, subtitle)
-            subject = Subject(rom, model, engine_readers=settings.engine_readers)
+            subject = Subject(
+                rom, model, facts_for(rom, self._facts), engine_readers=settings.engine_readers
+            )
             self._spotter = Spotter(subject, self._stage.discoveries)
         play.request_picture(sound=True)
 

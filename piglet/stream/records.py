@@ -1,6 +1,5 @@
 """The most that viewers have seen her achieve in a game, and when."""
 
-import re
 import time
 from itertools import count
 from pathlib import Path
@@ -22,14 +21,9 @@ class _Stored(msgspec.Struct):
 
 
 def amount(milestone: Milestone) -> int:
-    """The number that viewers read. A distance has whole screens as its value, and words in pixels.
-
-    An older file of records has words in screens too.
-    """
-    if milestone.kind != "distance":
-        return milestone.value or 0
-    pixels = re.match(r"(?a)(\d[\d,]{0,15}) pixels", milestone.words)
-    return int(pixels[1].replace(",", "")) if pixels else (milestone.value or 0) * WIDTH
+    """The number that viewers read. An older file of records has its distances in screens alone."""
+    value = milestone.value or 0
+    return milestone.pixels or value * WIDTH if milestone.kind == "distance" else value
 
 
 class RecordBook:

@@ -190,7 +190,9 @@ def test_a_restarted_stream_recaps_its_campaign():
 
 def test_a_distance_is_in_pixels_on_its_thumbnail_and_as_a_record():
     def walk(pixels):
-        far = Milestone(1100, "distance", pixels // 160, f"{pixels:,} pixels into the 1st area")
+        far = Milestone(
+            1100, "distance", pixels // 160, f"{pixels:,} pixels into the 1st area", pixels
+        )
         last = watch((Report(RUN, Status(), told=told(far)), 1110), records=records)[-1]
         return last.discoveries[0].label, last.board.record
 
