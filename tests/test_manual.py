@@ -30,7 +30,7 @@ SMALL = {
     "check": "--frames 200 --workers 1",
     "bench": "--frames 200 --workers 1 --seeds 0",
     "evolve": "--generations 1 --population 4 --frames 20 --starts 1 --unseen 1 --workers 1 "
-    "--start start.txt --overwrite",
+    "--start start.txt --search 5000 --overwrite",
 }
 # These need a display, a cluster or minutes. Here they are only parsed; other tests run them.
 ONLY_PARSED = re.compile(r"^piglet (lab|replay(?!.*--verify)|bench database)|--window|--cluster")
@@ -71,8 +71,13 @@ def rehearsal(words):
         eventually(lambda: list(folder.glob("*.flv")))
 
 
+@pytest.fixture(scope="module")
+def session(tmp_path_factory):
+    return piglet.play(frames=100, out=tmp_path_factory.mktemp("manual") / "run.piglet").session
+
+
 @pytest.fixture
-def follow(piglet_command, monkeypatch):
+def follow(piglet_command, monkeypatch, session):
     """Lays out the files that examples name, and gives a function that runs one example."""
     game = load_rom()
     for name in ("game.gb", "build/game.gb", "2048.gb", "gb-test-roms/a.gb"):
@@ -91,7 +96,7 @@ def follow(piglet_command, monkeypatch):
     Path("my_brain.py").write_text(blocks(ROOT / "docs/brains.md", "python")[0])
     Path("mine.py").write_text("\n".join(blocks(ROOT / "docs/parts.md", "python")[:2]))
     shutil.copy(game.path.with_name("truffle-trot-start.txt"), "start.txt")
-    piglet.play("game.gb", frames=100, out="run.piglet")
+    shutil.copy(session, "run.piglet")
 
     def run(line):
         line = line.replace("~/stream-key", "key.txt").replace("piglet/carts/", "")

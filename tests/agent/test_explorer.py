@@ -94,7 +94,7 @@ def test_she_climbs_a_score_that_nobody_named_and_says_where_it_is():
     mashing = furthest(run(as_rom(RUNNER), 40_000, agent="random"), DISTANCE)
     assert median(furthest(play, DISTANCE) for play in plays) > 2 * mashing
     findings = [line for play in plays for line in play.agent.backtracker.findings()]
-    assert "a score or a distance seems to be at $C010, $C011" in findings
+    assert "she tried to raise the number at $C010, $C011" in findings
 
 
 def opens(lock, **settings):

@@ -2,11 +2,13 @@
 
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 import time
 import zipfile
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
@@ -49,9 +51,19 @@ OUTPUTS = [
 ]
 
 
+@pytest.fixture(scope="module")
+def played(tmp_path_factory):
+    with chdir(folder := tmp_path_factory.mktemp("played")):
+        piglet.play(written(), Settings(agent="random"), frames=200, out="run.piglet")
+        # Each test's own copy of the ROM must be the only one, for the session to name that.
+        Path("test.gb").unlink()
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def inputs():
-    piglet.play(written(), Settings(agent="random"), frames=200, out="run.piglet")
+def inputs(played):
+    shutil.copytree(played, ".", dirs_exist_ok=True)
+    written()
     Path("start.txt").write_text("........\n" * 80)
 
 

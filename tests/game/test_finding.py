@@ -44,6 +44,10 @@ def test_the_position_is_the_players_own_in_the_level(trot, name, true):
     assert is_same_number(TROT, WIN, getattr(trot, name), true, slack=4)
 
 
+def test_the_camera_is_not_taken_for_a_player_who_never_turns_back(won):
+    assert is_same_number(TROT, WIN, won.player_x, "word(wPlayerX)", slack=4)
+
+
 def test_the_score_is_the_games_own(won):
     assert is_same_number(TROT, WIN, won.score, "word(wScore)")
 
@@ -94,6 +98,12 @@ def test_the_same_seed_gives_the_same_facts():
 def test_a_score_reads_as_it_is_drawn_however_it_is_kept(form, zeros, true):
     rom = garden(form, zeros=zeros)
     assert is_same_number(rom, GARDEN_RUN, studied(rom, GARDEN_RUN, 50_000).score, true)
+
+
+def test_a_score_that_averages_a_point_a_second_is_no_clock():
+    rom = garden(points=3)
+    run = GARDEN_WALK + (hold(LEFT, 100) + hold(RIGHT, 100)) * 4
+    assert is_same_number(rom, run, studied(rom, run, 50_000).score, "bcd(wScore, 2)")
 
 
 @pytest.mark.parametrize("seed", SEEDS)

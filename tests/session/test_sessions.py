@@ -16,6 +16,7 @@ from surroundings import files_limited_to, racing_clock
 import piglet
 from piglet import Brain, PigletError, Press, Settings, open_session, verify
 from piglet.agent import Agent
+from piglet.gameboy import load_rom
 from piglet.gameboy.buttons import START, UP, A
 from piglet.learner import Learner
 from piglet.session import chunks
@@ -40,7 +41,11 @@ class Reckless(Brain):
 @pytest.mark.parametrize("portable_first", [False, True])
 def test_a_session_verifies_on_the_other_implementation(kind, portable_first, monkeypatch):
     monkeypatch.setenv("PIGLET_PORTABLE", "1" if portable_first else "")
-    session = record(KINDS[kind], 330)
+    # A whole play would also study the game and draw a sheet, which takes seconds with no engine.
+    rom, agent = load_rom(written(KINDS[kind])), Agent(Settings(agent="wideeyes"))
+    with Recording.begin(rom, agent, Path("a.piglet")) as recording:
+        recording.run(330)
+    session = open_session("a.piglet")
     monkeypatch.setenv("PIGLET_PORTABLE", "" if portable_first else "1")
     verify(session)
     assert len(session.timeline) == 330
