@@ -172,6 +172,10 @@ def check_evolution(names):
     assert names["report"].policy.about["generations"] == 1
 
 
+def check_model(names):
+    assert names["found"].facts.lives.expression == "[$C0A9]"  # It is `wLives` in the symbols.
+
+
 # What the Python of each page must have done.
 OUTCOMES = {
     "README.md": check_readme,
@@ -179,6 +183,7 @@ OUTCOMES = {
     "brains.md": check_brains,
     "parts.md": check_parts,
     "evolution.md": check_evolution,
+    "model.md": check_model,
 }
 
 
