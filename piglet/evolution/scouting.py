@@ -102,7 +102,7 @@ class _Replay:
         if trace := machine.trace(coverage=True):
             trace.take_marks()
         with suppress(Crash):
-            for frame in range(0, len(inputs) + 1, STEP):
+            for frame in range(0, len(inputs) + STEP, STEP):
                 machine.run(inputs[max(frame - STEP, 0) : frame])
                 rows.append(machine.ram()[places])
                 scores.append(senses.score(machine) or 0)
@@ -120,7 +120,8 @@ def _fitness(
     What random presses find from most of the moments, such as a death, is no progress.
     """
     found, senses, rng = progress.freeze(search), Senses(facts), Random(0)
-    machine.run(run[:begun])
+    # What she met before play must not pay, or a return to the title would.
+    menus = _Replay(machine, run[:begun], senses, ())
     first, trials = machine.snapshot(), []
     best = _Replay(machine, run[begun:], senses, found.numbers)
     for before, moment in pairwise((begun, *moments)):
@@ -132,7 +133,7 @@ def _fitness(
     marks = tuple(
         (mark, worth, begun + best.marks[mark])
         for mark, worth, _ in found.marks
-        if mark in best.marks and common[mark] < max(len(trials) / 2, 2)
+        if mark in best.marks and mark not in menus.marks and common[mark] < max(len(trials) / 2, 2)
     )
     counters = tuple(compress(found.numbers, map(counts_up, best.counts.T)))
     measure = ProgressMeasure(marks, found.region_worth, counters)

@@ -16,9 +16,9 @@ from piglet.evolution import run
 from piglet.evolution.evolution import Evolution
 from piglet.evolution.fitness import ScoredProgressMeter, ScoreReward
 from piglet.evolution.plan import Plan
-from piglet.evolution.scouting import counts_up
-from piglet.game import Fact, GameModel
-from piglet.gameboy import load_rom, power_on
+from piglet.evolution.scouting import counts_up, scout
+from piglet.game import Fact, Facts, GameModel
+from piglet.gameboy import Start, load_rom, power_on
 from piglet.inspection import findings
 from piglet.trees import read_tree
 
@@ -141,3 +141,13 @@ def test_a_goal_may_name_a_fact_which_keeps_its_meaning_on_resuming(piglet_comma
     assert "$C020" in goal
     monkeypatch.delattr(GameModel, "study")
     assert json.loads(piglet_command(*command, "--generations=2", "--resume")[1])["goal"] == goal
+
+
+def test_nothing_that_the_opening_meets_is_a_landmark():
+    rom = load_rom()
+    opening, route, _ = scout(rom, Start(), Plan(search=15_000), None, Facts())
+    with power_on(rom) as machine:
+        trace = machine.trace(coverage=True)
+        machine.run(opening)
+        met = set(trace.take_marks().tolist())
+    assert route.measure.marks and met.isdisjoint(mark for mark, *_ in route.measure.marks)
