@@ -51,6 +51,10 @@ class _Step(NamedTuple):
     def has_warp(self) -> bool:
         return any(each.landing for each in self.tracker.samples[self.first + 1 : self.last + 1])
 
+    @property
+    def has_text(self) -> bool:
+        return any(each.text for each in self.tracker.samples[self.first + 1 : self.last + 1])
+
 
 class _Candidate(NamedTuple):
     column: int
@@ -119,7 +123,9 @@ def _candidates(trackers: Sequence[Tracker], *, is_paddle: bool) -> Iterator[_Ca
         (when,) = fell[:, column].nonzero()
         amounts = before[when, column] - after[when, column]
         by_one = float(np.mean(amounts == 1))
-        interrupts = is_paddle or near_break[when].mean() >= _MOSTLY
+        # A wound may stop play too, but only for the game to say so.
+        is_told = np.mean([steps[at].has_text and not steps[at].has_warp for at in when]) > 0.5
+        interrupts = is_paddle or (near_break[when].mean() >= _MOSTLY and not is_told)
         is_lives = interrupts and by_one >= _MOSTLY and before[:, column].max() <= _MOST_LIVES
         usable = [
             step

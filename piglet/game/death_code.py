@@ -8,12 +8,12 @@ code then gives the hidden ones away.
 from collections import Counter
 from collections.abc import Sequence
 
-from piglet.game.events import History, breaks
+from piglet.game.events import History
 from piglet.game.scenery import Atlas
 from piglet.game.tracker import SAMPLE_FRAMES, Tracker
 from piglet.game.visits import find_visits
 
-_FEWEST_DEATHS = 4
+_FEWEST_DEATHS, _FEWEST_DOORS = 4, 2
 _BEFORE, _AFTER = 2, 4  # Samples around the loss of control, within which the code must begin.
 _LEAST_COVERED = 0.8  # The share of the plain deaths. A few of them may be mistakes.
 _MOST_HIDDEN = 12  # Times as many as the plain deaths.
@@ -24,25 +24,29 @@ def find_death_code(trackers: Sequence[Tracker]) -> int | None:
     """The offset in ROM of one block of that code, as the trace numbers it."""
     runs: Counter[int] = Counter()  # For each block, the times that it began to run.
     at_deaths: Counter[int] = Counter()
+    at_doors: Counter[int] = Counter()
     innocent: set[int] = set()
-    deaths = 0
+    deaths = passages = 0
     for tracker in trackers:
         samples, code = tracker.samples, tracker.code
         visits = find_visits(samples, Atlas())
         history = History(samples, visits, set(), tracker.senses.facts)
-        fatal = {e.frame // SAMPLE_FRAMES - 1 for e in history.events if e.kind == "death"}
-        doors = {door.frame // SAMPLE_FRAMES - 1 for door in history.doors}
+        fatal, doors = (
+            {each.frame // SAMPLE_FRAMES - 1 for each in found}
+            for found in ([e for e in history.events if e.kind == "death"], history.doors)
+        )
         runs.update(block for blocks in code[1:] for block in blocks)
-        for at in fatal:
-            at_deaths.update({b for each in code[max(at - _BEFORE, 1) : at + _AFTER] for b in each})
-        deaths += len(fatal)
-        # What begins a game, a pause or a new scene may follow a death, but does not mean one.
+        for counter, moments in ((at_deaths, fatal), (at_doors, doors)):
+            for at in moments:
+                counter.update(set().union(*code[max(at - _BEFORE, 1) : at + _AFTER]))
+        deaths, passages = deaths + len(fatal), passages + len(doors)
+        # What begins a game or a pause may follow a death, but does not mean one.
         if visits and tracker.is_from_power_on:
             innocent.update(*code[: visits[0].play[0] + 1])
-        for gap in breaks(visits, len(samples)):
-            is_pause = bool(gap.between) and samples[gap.between[0]].opened_menu
-            if gap.between.start not in fatal and (is_pause or gap.between.start in doors):
-                innocent.update(*code[gap.between.start : gap.between.start + 1])
+        pauses = (at for at, sample in enumerate(samples) if sample.opened_menu)
+        innocent.update(*(code[at] for at in pauses if at not in fatal))
+    if passages >= _FEWEST_DOORS:
+        innocent.update(block for block, count in at_doors.items() if 2 * count > passages)
     fitting = [
         block
         for block, count in at_deaths.items()

@@ -72,8 +72,6 @@ class History:
         self._samples, self._visits, self._titles = samples, visits, titles
         self._knows_deaths = facts.lives is not None or facts.death_code is not None
         self._trodden: dict[int, set[Point]] = {}  # Where she has stood in each scene.
-        # The scenes and places in which she has waited for play to begin.
-        self._spawns = {(each.scene, samples[each.play[0] - 1].place) for each in visits[:1]}
         self._died_at: int | None = None  # The sample of a death that has not yet stopped play.
         for gap in breaks(visits, len(samples)):
             self._judge(gap)
@@ -115,8 +113,6 @@ class History:
                 self._add("game_over", self._next_screen(gap), BY_RESTART, gap)
         if entered is None:
             return
-        if entered is not left and between:
-            self._spawns.add((entered.scene, samples[between[-1]].place))
         if restarts:
             frame = frame_of(between.stop)
             self.events.append(Event(frame, "new_start", BY_RESTART, entered.scene, entered.entry))
@@ -178,12 +174,10 @@ class History:
             return False
         waits = [self._samples[at] for at in gap.between]
         is_rewarded = bool(waits) and (waits[-1].score or 0) > (waits[0].score or 0)
-        if entered.scene != gap.left.scene or is_rewarded:
+        if entered.scene != gap.left.scene or is_rewarded or entered is gap.left:
             return False
-        was_moved = len({each.place for each in (before, *waits)}) > 1
-        if len(waits) > 1 and was_moved and (entered.scene, waits[-1].place) in self._spawns:
-            return True
-        if entered is gap.left or _is_near(entered.entry, before.place):
+        # A door, a menu or a guard who turns her back leaves her where she was.
+        if _is_near(entered.entry, before.place):
             return False
         # With no pause it may be a screen that wraps, unless she is back at the very entrance.
         places = self._trodden[entered.scene] if waits else {gap.left.entry}

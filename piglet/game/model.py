@@ -90,7 +90,8 @@ class GameModel:
             self._learn(score=find_score(lab, trackers, lab.frames + self._share(_SCORE_SHARE)))
         senses = Senses(self.facts)
         self._learn(**find_counters(lab, senses, trackers, self._deadline))
-        if self.facts.lives is None and self.facts.death_code is None:
+        # A known engine runs the same code for every script, so its code tells nothing.
+        if not (self.facts.lives or self.facts.death_code or self.facts.engine):
             self.facts = replace(self.facts, death_code=find_death_code(trackers))
         if self.facts.is_open("scene"):
             self.facts = replace(self.facts, scene=find_scene_variable(lab, trackers))

@@ -117,7 +117,9 @@ def _candidates(before: Bytes, after: Bytes) -> Iterator[tuple[int, np.ndarray]]
 
 def _with_lower_digits(number: Digits, before: Bytes, after: Bytes) -> Digits:
     """The experiment may have begun from a middle digit, if a lower one seldom rises by itself."""
-    while number.base < 256 and number.scale >= number.base and len(number.columns) > 1:
+    while (
+        number.base < 256 and number.scale >= number.base and 1 < len(number.columns) < _MOST_BYTES
+    ):
         lower = 2 * number.columns[0] - number.columns[1]
         if not 0 <= lower < after.shape[1] or not np.ptp(after[:, lower]):
             break
