@@ -17,6 +17,7 @@ _FEWEST_DEATHS, _FEWEST_DOORS = 4, 2
 _BEFORE, _AFTER = 2, 4  # Samples around the loss of control, within which the code must begin.
 _LEAST_COVERED = 0.8  # The share of the plain deaths. A few of them may be mistakes.
 _MOST_HIDDEN = 12  # Times as many as the plain deaths.
+_EVERY_DOOR = 0.9  # Code that runs at this share of the doors is the code that loads a scene.
 _FEWEST_BLOCKS = 3
 
 
@@ -46,7 +47,9 @@ def find_death_code(trackers: Sequence[Tracker]) -> int | None:
         pauses = (at for at, sample in enumerate(samples) if sample.opened_menu)
         innocent.update(*(code[at] for at in pauses if at not in fatal))
     if passages >= _FEWEST_DOORS:
-        innocent.update(block for block, count in at_doors.items() if 2 * count > passages)
+        innocent.update(
+            block for block, count in at_doors.items() if count >= _EVERY_DOOR * passages
+        )
     fitting = [
         block
         for block, count in at_deaths.items()

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from piglet.game.facts import Facts
 from piglet.game.scenery import is_cut, is_plain
 from piglet.game.senses import Point, distance
@@ -15,7 +17,8 @@ Kind = Literal["death", "game_over", "new_start", "ending"]
 BY_COUNTER, BY_CODE, BY_RESTART, BY_RESPAWN = 0.95, 0.85, 0.8, 0.7
 _NEAR = 24  # Pixels.
 _SHORTEST_RESTART, _LONGEST_DEATH = 3, 12  # Samples with no control.
-_SAME_DEATH = 3
+_SAME_DEATH = 3  # Samples.
+_FEWEST_RETURNS = 3
 _WRAPPED = 224
 
 
@@ -73,7 +76,14 @@ class History:
         self._knows_deaths = facts.lives is not None or facts.death_code is not None
         self._trodden: dict[int, set[Point]] = {}  # Where she has stood in each scene.
         self._died_at: int | None = None  # The sample of a death that has not yet stopped play.
-        for gap in breaks(visits, len(samples)):
+        opening = samples[: visits[0].play[0] + 1] if visits else ()
+        self._preloads_words = any(each.says_lost for each in opening)
+        gaps = list(breaks(visits, len(samples)))
+        # For each place in which she has waited for play to go on, where she had been before.
+        self._departures: dict[Point, list[Point]] = {}
+        for wait in filter(None, map(self._wait, gaps)):
+            self._departures.setdefault(wait[1], []).append(wait[0])
+        for gap in gaps:
             self._judge(gap)
 
     def end(self, gap: Break, screen: int, confidence: float) -> None:
@@ -93,23 +103,28 @@ class History:
         trodden = self._trodden.setdefault(left.scene, set())
         trodden.update(place for place in (left.entry, before.place) if place)
         restarts, counted = self._is_new_start(gap), self._is_counted_death(gap)
+        is_told = self._is_told_lost(gap)
+        restarts |= (
+            is_told and entered is not None and entered.scene == self._visits[0].scene != left.scene
+        )
         was_chosen = bool(between) and samples[between[0]].opened_menu
         if counted:
             death = BY_COUNTER
-        elif self._began_dying(gap):
+        elif self._began_dying(gap) or is_told:
             death = BY_CODE
         elif was_chosen:
             death = 0.0
         else:
             death = BY_RESTART if restarts else BY_RESPAWN * self._is_respawn(gap)
-        if not (counted or was_chosen) and self._may_end(gap, restarts):
+        if not (counted or was_chosen or is_told) and self._may_end(gap, restarts):
             self.possible_endings.append(gap)
         if death:
             # The code may run a little before play stops, and both are of one death.
             if counted or self._died_at is None or self._died_at < gap.last - _SAME_DEATH:
                 self._add("death", between.start, death, gap)
                 self._died_at = gap.last if not between else None
-            if restarts or (entered is None and before.lives and not samples[-1].lives):
+            ran_out = entered is None and before.lives and not samples[-1].lives
+            if restarts or ran_out or (is_told and entered is None):
                 self._add("game_over", self._next_screen(gap), BY_RESTART, gap)
         if entered is None:
             return
@@ -144,6 +159,13 @@ class History:
         # A wound may take more than was left, and a byte then wraps.
         return bool(before.health) and health is not None and not 0 < health < _WRAPPED
 
+    def _is_told_lost(self, gap: Break) -> bool:
+        """A game that reads such words as it loads a level has not shown them."""
+        if len(gap.between) < _SHORTEST_RESTART or self._preloads_words:
+            return False
+        is_onward = gap.entered is not None and gap.entered.scene not in self._trodden
+        return not is_onward and any(self._samples[at].says_lost for at in gap.between)
+
     def _began_dying(self, gap: Break) -> bool:
         """The code is trusted only soon after play, since an attract mode runs it too."""
         span = (self._samples[at] for at in gap.span[:_LONGEST_DEATH])
@@ -167,6 +189,13 @@ class History:
         is_at_start = gap.entered.scene == start.scene and _is_near(gap.entered.entry, start.entry)
         return is_long and is_at_start and not self._titles.isdisjoint(gap.between)
 
+    def _wait(self, gap: Break) -> tuple[Point, Point] | None:
+        """Where she lost control, and where she was then put to wait, if that is elsewhere."""
+        if gap.entered is None or len(gap.between) < 2:
+            return None
+        lost, put, resumed = (self._samples[at].place for at in (gap.last, *gap.span[-2:]))
+        return (lost, put) if lost and put and lost != put and _is_near(put, resumed) else None
+
     def _is_respawn(self, gap: Break) -> bool:
         """Whether she was put back where she had been in the same scene, with no reward."""
         before, entered = self._samples[gap.last], gap.entered
@@ -174,10 +203,14 @@ class History:
             return False
         waits = [self._samples[at] for at in gap.between]
         is_rewarded = bool(waits) and (waits[-1].score or 0) > (waits[0].score or 0)
-        if entered.scene != gap.left.scene or is_rewarded or entered is gap.left:
+        if entered.scene != gap.left.scene or is_rewarded:
             return False
+        # Deaths lead from all over to one place, even if this one was near it.
+        departures = self._departures[wait[1]] if (wait := self._wait(gap)) else []
+        if len(departures) >= _FEWEST_RETURNS and np.ptp(departures, axis=0).max() > _NEAR:
+            return True
         # A door, a menu or a guard who turns her back leaves her where she was.
-        if _is_near(entered.entry, before.place):
+        if entered is gap.left or _is_near(entered.entry, before.place):
             return False
         # With no pause it may be a screen that wraps, unless she is back at the very entrance.
         places = self._trodden[entered.scene] if waits else {gap.left.entry}

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.game.numbers import Binary, Integers
+from piglet.game.screen import TILE
 from piglet.game.trials import BUTTONS, Trial, pull
 from piglet.gameboy.machine import Bytes
 
@@ -18,6 +19,8 @@ _FIGURE = 12  # Pixels from the sprite that x follows, within which y must find 
 _FEWEST_VALUES = 4
 _LEAST_SHARE = 0.65
 _ON_SCREEN_WORTH = 0.95
+_SPRITE_TABLE = 160  # Bytes.
+_STACK_FRAMES = 48  # Bytes over the stack pointer, which hold the variables of calls in progress.
 _STACK_LITTER = 96  # Bytes under the stack pointer, which hold what the last calls left there.
 
 
@@ -36,6 +39,7 @@ class Evidence:
         ends = [end for trial in trials for end in trial.ends.values()]
         self.ram: Bytes = np.array([end.ram for end in ends])
         self._scroll: Integers = np.array([end.scroll for end in ends])
+        self._sprite_tables = {trial.sprite_table for trial in trials}
         self._stack = int(np.median([trial.stack for trial in trials]))
         # For each figure: its row, its x and y on the screen, and its x and y in the world.
         figures = [(row, *each[:4]) for row, end in enumerate(ends) for each in end.figures]
@@ -43,6 +47,11 @@ class Evidence:
 
     def is_scratch(self, address: int) -> bool:
         return self._stack - _STACK_LITTER <= address < self._stack
+
+    def is_transient(self, address: int) -> bool:
+        """Whether it is on the stack or in a table of sprites, where things change places."""
+        is_sprite = any(0 <= address - table < _SPRITE_TABLE for table in self._sprite_tables)
+        return is_sprite or self._stack <= address < self._stack + _STACK_FRAMES
 
     def pulls(self, number: Binary, axis: int) -> Integers:
         """For each trial, whether the pad moved a number along an axis: 1, 0 or -1."""
@@ -55,13 +64,16 @@ class Evidence:
         ends = values.astype(np.uint8).reshape(-1, len(BUTTONS)).T
         return pull(dict(zip(BUTTONS, ends, strict=True)), axis).astype(np.int64)
 
-    def is_camera(self, number: Binary, axis: int) -> bool:
-        """Whether the number stays at one distance from the scroll."""
+    def with_scroll(self, number: Binary, axis: int) -> float:
+        """The share of the moments at which the number is at its usual distance from the scroll."""
         scroll = self._scroll[:, axis]
+        if len(np.unique(scroll // TILE)) < _FEWEST_VALUES:
+            return 0.0
         apart = np.bincount((number.values(self.ram) - scroll) & 255, minlength=256)
-        slack = np.arange(-_TOLERANCE - int(abs(number.scale)), _TOLERANCE + abs(number.scale) // 1)
-        is_steady = apart[(apart.argmax() + slack) & 255].sum() > 0.9 * len(scroll)
-        return bool(is_steady) and len(np.unique(scroll // 8)) >= _FEWEST_VALUES
+        reach = max(TILE, _TOLERANCE + int(abs(number.scale)))  # It may be kept to whole tiles.
+        return float(
+            apart[(apart.argmax() + np.arange(-reach, reach + 1)) & 255].sum() / len(scroll)
+        )
 
     def near(self, number: Binary, axis: int, fit: Fit) -> Flags:
         """Which figures lie about where a coordinate puts the player."""

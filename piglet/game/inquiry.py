@@ -1,6 +1,5 @@
 """Experiments that settle whether a screen was a title that can be walked on, or an ending."""
 
-import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
@@ -10,6 +9,7 @@ from piglet.game.events import Break
 from piglet.game.pad import CONFIRM, TAP_A, TAP_START, wander
 from piglet.game.scenery import Atlas, Features, features, is_cut, is_plain
 from piglet.game.screen import View, read_view
+from piglet.game.text import LOST, WON
 from piglet.game.tracker import SAMPLE_FRAMES, Sample, Tracker, frame_of
 from piglet.game.visits import Visit
 
@@ -20,13 +20,6 @@ _SETTLED = 2  # Samples for which a new screen must stay, so that it is no step 
 _AFTERMATH_FRAMES, _RANDOM_FRAMES = 7200, 4800
 _STILL_SAMPLES = 60  # A game that shows one screen for so long, whatever is pressed, has stopped.
 _MOST_MENU_SAMPLES = 12  # More than this are a battle, a shop or a quiz.
-
-# What games say. Only a whole line counts as "the end", since people speak of the end of a road.
-_WON = re.compile(
-    r"(?i)^\W*(the end|fin)\W*$|thank(s| you) (so much )?for playing|^\W*you (win|won)\b"
-    r"|you (have )?(beat|beaten|completed|finished) the game"
-)
-_LOST = re.compile(r"(?i)game ?over|you (have )?(died|lose|lost)\b|you are dead")
 
 BY_WORDS, BY_AFTERMATH = 0.95, 0.7
 
@@ -54,11 +47,11 @@ class Inquiry:
         during = gap.between
         screen = _new_screen(samples, during)
         said = [words for at, words in text if frame_of(gap.last) < at <= frame_of(during.stop)]
-        if screen is None or any(map(_LOST.search, said)):
+        if screen is None or any(map(LOST.search, said)):
             return None
         before = [visit for visit in visits if visit.play[0] <= gap.last]
         sure = self._ask(lambda at: self._leads_nowhere(at, before[0]), screen, "aftermath")
-        if sure and any(map(_WON.search, said)):
+        if sure and any(map(WON.search, said)):
             sure = BY_WORDS
         elif sure == BY_AFTERMATH:
             entries = list({visit.scene: visit.play[0] for visit in reversed(before)}.values())
@@ -118,9 +111,9 @@ class Inquiry:
                 each.response or is_cut(last[0].view, each.view) or each.text for each in last
             )
         said = [words for _, words in trial.script.shown(each.text for each in trial.samples)]
-        if any(map(_WON.search, said)):
+        if any(map(WON.search, said)):
             return BY_WORDS
-        return BY_AFTERMATH * (is_over and not any(map(_LOST.search, said)))
+        return BY_AFTERMATH * (is_over and not any(map(LOST.search, said)))
 
     def _is_common(self, screen: int, entries: list[int]) -> bool:
         """Whether random play from the entrances of the last scenes comes to the same screen."""

@@ -25,11 +25,13 @@ from piglet.gameboy.machine import BOOT_FRAMES, Bytes
 
 _MOST_MOMENTS, _MOST_TRIALS = 120, 48
 _SURVEY_FRAMES, _MOST_SURVEY_ROWS = 8, 3000
-_OPENING_ROUNDS = 12
+_OPENING_ROUNDS, _OPENING_WALK, _OPENING_COST = 12, 200, 8000  # The last two are in frames.
 _EXCURSION_FRAMES, _STRIDE_FRAMES = 1800, 3 * SAMPLE_FRAMES
 _MOST_SAMPLES_KEPT = 8000  # Each has a copy of the RAM.
 # Shares of what is left of a lesson, for each part of it in turn.
-_TRIALS_SHARE, _RUN_SHARE, _EXCURSIONS_SHARE, _SCORE_SHARE = 0.4, 0.2, 0.55, 0.4
+_TRIALS_SHARE, _RUN_SHARE, _EXCURSIONS_SHARE, _SCORE_SHARE = 0.4, 0.3, 0.6, 0.5
+_MOST_SCORE_FRAMES = 10_000
+_LONGEST_LESSON = 150_000  # Frames. More would find little, and would fill memory with samples.
 _FEWEST_ODD_SAMPLES = 30
 _LEAST_ALLOWANCE, _USUAL_ALLOWANCE = 12_000, 100_000
 
@@ -72,22 +74,25 @@ class GameModel:
     def study(self, run: bytes, frames: int) -> None:
         """Learns from a run, and from about so many frames of experiments at moments along it."""
         lab = self.lab
-        self._deadline = lab.frames + frames
+        self._deadline = lab.frames + min(frames, _LONGEST_LESSON)
         survey = self._survey(run)
         trials = self._try(survey)
-        if not self._locate_player(trials, survey.rows) and self._share(1) > 8000:
+        # On a title, A stops the scenery as it stops a fall, so a y alone is not yet believed.
+        self._locate_player(trials, survey.rows, needs_x=True)
+        if not self.facts.positions and self._share(1) > _OPENING_COST:
             # The run may never have left the menus, so she tries to get past them herself.
-            rounds = (CONFIRM + wander(self._rng, 200) for _ in range(_OPENING_ROUNDS))
-            opening = self._survey(b"".join(rounds))
-            lab.frames += _OPENING_ROUNDS * 320
+            rounds = (CONFIRM + wander(self._rng, _OPENING_WALK) for _ in range(_OPENING_ROUNDS))
+            opening = self._survey(inputs := b"".join(rounds))
+            lab.frames += len(inputs)
             trials += self._try(opening)
             self._locate_player(trials, np.concatenate([survey.rows, opening.rows]))
         followed = self._follow(run, survey)
         self._locate_other_player(followed)
+        # A short lesson may end before the excursions, and the best run scores more than they do.
+        self._seek_score([followed])
         self._wander(trials)
         trackers = [followed, *self._excursions]
-        if self.facts.is_open("score") and not _is_sure(self.facts.score):
-            self._learn(score=find_score(lab, trackers, lab.frames + self._share(_SCORE_SHARE)))
+        self._seek_score(trackers)
         senses = Senses(self.facts)
         self._learn(**find_counters(lab, senses, trackers, self._deadline))
         # A known engine runs the same code for every script, so its code tells nothing.
@@ -95,6 +100,11 @@ class GameModel:
             self.facts = replace(self.facts, death_code=find_death_code(trackers))
         if self.facts.is_open("scene"):
             self.facts = replace(self.facts, scene=find_scene_variable(lab, trackers))
+
+    def _seek_score(self, trackers: Sequence[Tracker]) -> None:
+        if self.facts.is_open("score") and not _is_sure(self.facts.score):
+            deadline = self.lab.frames + min(self._share(_SCORE_SHARE), _MOST_SCORE_FRAMES)
+            self._learn(score=find_score(self.lab, trackers, deadline))
 
     def _share(self, share: float) -> int:
         return max(int(share * (self._deadline - self.lab.frames)), 0)
@@ -134,7 +144,7 @@ class GameModel:
                 trials[at] = trial
         return [trials[at] for at in sorted(trials)]
 
-    def _locate_player(self, trials: Sequence[Trial], rows: Bytes) -> bool:
+    def _locate_player(self, trials: Sequence[Trial], rows: Bytes, needs_x: bool = False) -> None:
         before = self.facts.positions
         readings = (each.read_engine(self.lab, trials) for each in (studio, studio_early))
         if self._engine_readers and (read := next(filter(None, readings), None)):
@@ -142,14 +152,17 @@ class GameModel:
             self._learn(**read.named(), locked=read.locked)
         open_axes = [name for name in ("player_x", "player_y") if self.facts.is_open(name)]
         found = find_position(self.lab, trials, rows) if open_axes else None
-        if found and (len(open_axes) == 1 or _is_better(found, before)):
+        if (
+            found
+            and (found.x or not needs_x)
+            and (len(open_axes) == 1 or _is_better(found, before))
+        ):
             # Both are replaced, even by None, or they might be of two different figures.
             self.facts = replace(
                 self.facts, **{name: getattr(found, name[-1]) for name in open_axes}
             )
         if self.facts.positions != before:  # Their samples were of another figure.
             self._excursions.clear()
-        return bool(self.facts.positions)
 
     def _locate_other_player(self, followed: Tracker) -> None:
         """Where the screen long answers the pad but the known figure does not, there is another."""

@@ -1,8 +1,8 @@
 """Finds the player's position in RAM.
 
-A coordinate passes three tests. It obeys the pad, which enemies do not. Changing it lasts and shows
-on the screen, which is not true of its copies. And read at the right scale it always lies at one
-distance from some sprite, which rules out speeds and the stack. Where a game keeps the player's
+A coordinate passes three tests. It obeys the pad, which enemies do not. Read at the right scale, it
+always lies at one distance from some sprite, which rules out speeds and scratch space. And changing
+it lasts and shows on the screen, which puts it before its copies. Where a game keeps the player's
 place on the screen, the camera's is added to it.
 """
 
@@ -31,11 +31,13 @@ _BYTE_SCALES = [Fraction(pixels) for pixels in (1, 2, 4, 8, 12, 16, 24, 32)]
 _WORD_SCALES = [Fraction(1, 2**bits) for bits in range(1, 8)]
 _FEWEST_STEERED_VALUES = 24
 # What these kinds of number are worth, beside a plain one that fits as well.
-_COPY_WORTH, _CAMERA_WORTH, _COARSE_WORTH, _BIG_ENDIAN_WORTH = 0.7, 0.85, 0.9, 0.97
-_RELATIVE_WORTH = 0.85
+_COPY_WORTH, _CAMERA_WORTH, _COARSE_WORTH, _BIG_ENDIAN_WORTH = 0.95, 0.8, 0.9, 0.97
+_CAMERA_SHARE, _CAMERA_SHARPNESS = 0.9, 32
+_RELATIVE_WORTH, _TRANSIENT_WORTH = 0.8, 0.75
 _CARRY_AGREEMENT = 0.8
 _COPY_SLACK = 4  # Pixels.
-_PACKED = 0.05  # A number that wraps at more of its moves than this is not one coordinate.
+_FASTEST = 32  # Pixels between two rows of play.
+_PACKED = 0.05  # A number that leaps by 256 at more of its moves than this is not one coordinate.
 
 
 class _Coordinate(NamedTuple):
@@ -84,8 +86,8 @@ class _Search:
             if best and worth <= best.merit:
                 continue
             numbers = list(_numbers(column, sign, pulls.shape[1]))
-            # The camera follows a status bar's sprites as well as the player follows her own.
-            is_camera = any(evidence.is_camera(number, axis) for number in numbers)
+            # The camera follows the player nearly everywhere, but she alone ever leaves it.
+            with_scroll = max(evidence.with_scroll(number, axis) for number in numbers)
             for number in numbers:
                 if taken.isdisjoint(number.columns) and (fit := evidence.fit(number, axis, among)):
                     moves = evidence.pulls(number, axis)
@@ -96,7 +98,7 @@ class _Search:
                         continue
                     # Once the figure is known, y need not obey so well: gravity moves it too.
                     weight = (3 + obeyed) / 4 if partner else obeyed**0.5
-                    merit = fit.share * worth * weight * _plainness(number, is_camera)
+                    merit = fit.share * worth * weight * _plainness(number, with_scroll)
                     merit *= _RELATIVE_WORTH**is_relative
                     if not best or merit > best.merit:
                         best = _Coordinate(merit, number, fit, camera if is_relative else None)
@@ -110,17 +112,22 @@ class _Search:
         return Fact(" + ".join(terms), round(min(found.fit.share, 0.99), 2), "experiment")
 
     def _unwrapped(self, number: Binary, axis: int) -> Binary:
-        """The first reading of these bytes, or of a wider copy, that least often leaps by 256."""
-        play, readings = self._play, [*_signs(self._widened(number, axis)), number]
-        if wraps := min(_wraps(reading, play) for reading in readings):
+        """A reading of these bytes, or else of a wider copy, that does not overflow in play."""
+        play, wide = self._play, self._widened(number, axis)
+        steps = np.diff(number.values(play))
+        leaps = np.sum((abs(steps) > 192) & (abs((steps + 128) % 256 - 128) < _FASTEST))
+        if abs(number.scale) * 256 ** len(
+            number.columns
+        ) > 256 and leaps > _PACKED * np.count_nonzero(steps):
+            return number._replace(modulus=256)  # The higher bits hold something else.
+        readings = _signs(wide)
+        if all(_overflows(reading, play) for reading in readings):
             apart = self.evidence.ram - number.values(self.evidence.ram)[:, None].astype(np.uint8)
             drift = signed_steps(apart, apart[len(apart) // 2])
-            columns = np.flatnonzero(np.mean(abs(drift) <= _COPY_SLACK, axis=0) > 0.9).tolist()
+            columns = np.flatnonzero(np.mean(abs(drift) <= _COPY_SLACK, axis=0) > 0.95).tolist()
             copies = (self._widened(Binary((at,)), axis) for at in columns[:_MOST_COPIES])
             readings += [each for copy in copies if len(copy.columns) > 1 for each in _signs(copy)]
-        if wraps > _PACKED * np.count_nonzero(np.diff(number.values(play))):
-            readings.append(number._replace(modulus=256))  # The higher bits hold something else.
-        return min(readings, key=lambda reading: _wraps(reading, play))
+        return min(readings, key=lambda reading: _overflows(reading, play))
 
     def _candidates(self, pulls: np.ndarray, partner: set[int]) -> Iterator[tuple[int, float]]:
         """Columns, each with what it is worth: first those whose change has an effect."""
@@ -132,14 +139,22 @@ class _Search:
             columns += [at for at in near if at not in columns and np.ptp(self.evidence.ram[:, at])]
         columns = [at for at in columns if not self.evidence.is_scratch(self._lab.addresses[at])]
         causes = [at for at in columns if self._has_effect(pulls[:, at], at)]
-        yield from ((at, 1.0) for at in causes)
-        yield from [(at, _COPY_WORTH) for at in columns if at not in causes][:_MOST_COPIES]
+        # A game may work out its position in pixels afresh each frame, so copies are tried too.
+        copies = [at for at in columns if at not in causes]
+        is_transient = {at: self.evidence.is_transient(self._lab.addresses[at]) for at in columns}
+        copies = sorted(copies, key=is_transient.__getitem__)[:_MOST_COPIES]
+        for group, worth in ((causes, 1.0), (copies, _COPY_WORTH)):
+            yield from ((at, worth * _TRANSIENT_WORTH ** is_transient[at]) for at in group)
 
     def _camera(self, axis: int, columns: list[int], obedience: np.ndarray) -> Binary | None:
         """A number that obeys the pad and moves as the screen scrolls, if possible with no wrap."""
         width = len(obedience)
         numbers = (n for at in columns if obedience[at] > 0 for n in _numbers(at, 1, width))
-        cameras = [self._widened(n, axis) for n in numbers if self.evidence.is_camera(n, axis)]
+        cameras = [
+            self._widened(n, axis)
+            for n in numbers
+            if self.evidence.with_scroll(n, axis) > _CAMERA_SHARE
+        ]
 
         def faults(camera: Binary) -> tuple[object, ...]:
             return (
@@ -201,9 +216,13 @@ class _Search:
         return number if high is None else number._replace(columns=(*number.columns, high))
 
 
-def _plainness(number: Binary, is_camera: bool) -> float:
+def _plainness(number: Binary, with_scroll: float) -> float:
     is_coarse, is_big_endian = abs(number.scale) > 1, number.columns[0] > number.columns[-1]
-    return _CAMERA_WORTH**is_camera * _COARSE_WORTH**is_coarse * _BIG_ENDIAN_WORTH**is_big_endian
+    return (
+        _CAMERA_WORTH ** (with_scroll**_CAMERA_SHARPNESS)
+        * _COARSE_WORTH**is_coarse
+        * _BIG_ENDIAN_WORTH**is_big_endian
+    )
 
 
 def _signs(number: Binary) -> list[Binary]:
@@ -214,9 +233,10 @@ def _signs(number: Binary) -> list[Binary]:
     return [signed] if number.scale == 1 else [number, signed]
 
 
-def _wraps(number: Binary, play: Bytes) -> int:
-    steps = np.diff(number.values(play))
-    return int(np.sum((abs(steps) > 192) & (abs((steps + 128) % 256 - 128) < 32)))
+def _overflows(number: Binary, play: Bytes) -> int:
+    """The times that it went from its highest values to its lowest, or back."""
+    span = float(abs(number.scale)) * 256 ** len(number.columns)
+    return int(np.sum(abs(np.diff(number.values(play))) > span - _FASTEST))
 
 
 def _numbers(column: int, sign: int, width: int) -> Iterator[Binary]:

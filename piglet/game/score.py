@@ -27,6 +27,7 @@ _REDRAW = bytes(16)  # Frames in which the game may draw its new score.
 _MOST_CHANGED_CELLS, _MOST_CHANGED_BYTES = 24, 160
 _VALUES_SHOWN = 5  # An animation has a few pictures, but a digit has one for each value.
 _MOST_ZEROS = 4
+_MOST_MALFORMED = 0.1  # The share of the samples in which some byte of a score is no digit.
 _LEAST_SMALL_SCORE = 10
 
 
@@ -77,7 +78,7 @@ def find_score(lab: Lab, trackers: Sequence[Tracker], deadline: int) -> Fact | N
             frame = frame_of(at)
             inputs = tracker.inputs[frame : frame + SAMPLE_FRAMES]
             rise = _Rise(tracker.visit(frame).snapshot(), inputs, before[step])
-            if number := _Experiment(lab, rise, column, after[:, column]).number():
+            if number := _Experiment(lab, rise, column, after).number():
                 number = _with_lower_digits(number, before, after)
                 if _behaves(number.values(before), number.values(after), number.scale):
                     found.append(_Found(number, int(number.values(after).max()), len(rose)))
@@ -135,7 +136,7 @@ def _behaves(before: Integers, after: Integers, scale: int) -> bool:
     """Whether a number starts low, falls only to start again, and is no clock."""
     gains = (after - before) / scale
     dips = (gains < 0) & (4 * after > before)
-    if np.mean(after < 0) > 0.1 or 4 * before[before >= 0].min() > after.max():
+    if not (before >= 0).any() or 4 * before[before >= 0].min() > after.max():
         return False
     # A clock counts seconds, or hundredths of them, or frames.
     rate = float(gains[gains >= 0].mean()) * FRAME_RATE / SAMPLE_FRAMES
@@ -149,8 +150,9 @@ def _behaves(before: Integers, after: Integers, scale: int) -> bool:
 class _Experiment:
     """Plays one rise of a byte again and again, from other values."""
 
-    def __init__(self, lab: Lab, rise: _Rise, column: int, seen: Bytes) -> None:
-        """`seen` has the values that the byte took in play."""
+    def __init__(self, lab: Lab, rise: _Rise, column: int, play: Bytes) -> None:
+        """`play` has rows of RAM from ordinary play."""
+        self._rows, seen = play, play[:, column]
         self._lab, self._rise, self._column = lab, rise, column
         # Some games keep each digit as the number of the tile that draws it.
         self._zero = int(seen.min()) if seen.min() > 9 >= np.ptp(seen) else 0
@@ -203,6 +205,8 @@ class _Experiment:
         if not self._usual or not 0 <= min(number.columns) <= max(number.columns) < len(
             self._usual.ram
         ):
+            return False
+        if np.mean(number.values(self._rows) < 0) > _MOST_MALFORMED:
             return False
         outcome = self._play(number.bytes_for(value))
         if outcome is None:

@@ -20,7 +20,15 @@ _VOWELS = 0.2, 0.7  # The least and the most, as a share of the letters.
 _MOST_COUNTING = 0.25  # The share of the characters that are one more than the one before.
 _LEAST_LETTERS = 4  # Different ones.
 _LEAST_READ = 0.7  # The share of a line. The player may leave before the rest is printed.
+_SHORT_LINE = 24
 _HEADER_END = 0x150  # The boot ROM reads the title, and never shows it.
+
+# What games say. Only a whole line counts as "the end", since people speak of the end of a road.
+WON = re.compile(
+    r"(?i)^\W*(the end|fin)\W*$|thank(s| you) (so much )?for playing|^\W*you (win|won)\b"
+    r"|you (have )?(beat|beaten|completed|finished) the game"
+)
+LOST = re.compile(r"(?i)game ?over|you (have )?(died|lose|lost)\W*$|you are dead")
 
 
 class Line(NamedTuple):
@@ -33,12 +41,21 @@ class Script:
 
     def __init__(self, data: bytes) -> None:
         self.lines = list(_lines(data))
+        # A long line may only speak of a game over, as a warning does.
+        self._losses = [
+            each
+            for each in self.lines
+            if len(each.words) <= _SHORT_LINE and LOST.search(each.words)
+        ]
         self._is_text = np.zeros(len(data) // DATA_MARK_BYTES + 1, np.bool_)
         for line in self.lines:
             self._is_text[line.blocks.start : line.blocks.stop] = True
 
     def text_among(self, blocks: NDArray[np.int64]) -> tuple[int, ...]:
         return tuple(blocks[self._is_text[blocks]].tolist())
+
+    def says_lost(self, blocks: tuple[int, ...]) -> bool:
+        return bool(blocks) and any(set(line.blocks) <= set(blocks) for line in self._losses)
 
     def shown(self, reads: Iterable[tuple[int, ...]]) -> list[tuple[int, str]]:
         """Given the blocks read at each step, each line with the step that first showed it."""

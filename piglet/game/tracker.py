@@ -11,7 +11,7 @@ from piglet.game.lab import Lab
 from piglet.game.numbers import Integers
 from piglet.game.scenery import is_cut
 from piglet.game.screen import View, read_view
-from piglet.game.senses import Point, Senses, distance
+from piglet.game.senses import Point, Senses
 from piglet.game.text import script_of
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.buttons import SELECT, START
@@ -43,6 +43,7 @@ class Sample(NamedTuple):
     health: int | None
     locked: int | None
     dying: bool  # The code that runs at a death ran.
+    says_lost: bool  # Words such as "game over" were read.
     text: tuple[int, ...]  # The blocks of ROM with text in them that were read.
 
 
@@ -119,7 +120,8 @@ class Tracker:
         polls = self._play(inputs)
         self._latest = machine.snapshot()
         view, (code, data) = read_view(machine), self._take_marks()
-        traced = senses.facts.death_code in code, self.script.text_among(data)
+        text = self.script.text_among(data)
+        traced = senses.facts.death_code in code, self.script.says_lost(text), text
         if last and view.is_same(last.view):
             view = last.view  # Most views repeat, and a long run would fill memory with copies.
         readers = senses.scene, senses.score, senses.lives, senses.health, senses.locked
@@ -130,7 +132,7 @@ class Tracker:
             self.code.append(list(self._last_code - before_last))
         response, figure = self._probe(last, view)
         places = [poll[figure] for poll in polls if poll]
-        moves = list(map(distance, places, places[1:]))
+        moves = list(map(_move, places, places[1:]))
         warps = [_is_warp(moves, at) for at in range(len(moves))]
         landing = next(reversed(list(compress(places[1:], warps))), None)
         glided = sum(0 < move <= _GLIDE or 2 * _GLIDE >= move > 0 < move % 8 for move in moves) > 1
@@ -189,8 +191,14 @@ class Tracker:
 
 def _is_warp(moves: list[int], at: int) -> bool:
     beside = max(moves[max(at - 1, 0) : at] + moves[at + 1 : at + 2])
-    is_wrap = 256 - _WARP < moves[at] <= 256  # A coordinate of one byte goes from 255 to 0.
-    return moves[at] >= max(_WARP, min(3 * beside, 3 * _WARP)) and not is_wrap
+    return moves[at] >= max(_WARP, min(3 * beside, 3 * _WARP))
+
+
+def _move(before: Point, after: Point) -> int:
+    """In pixels. A coordinate of one byte goes from 255 to 0 in a single step."""
+    steps = (abs(new - old) for old, new in zip(before, after, strict=True))
+    is_byte = all(0 <= each < 256 for each in (*before, *after))
+    return max(256 - step if is_byte and step > 256 - _WARP else step for step in steps)
 
 
 def shared_frames(one: bytes, other: bytes) -> int:

@@ -17,6 +17,8 @@ BUTTONS = (NONE, LEFT, RIGHT, UP, DOWN, A)
 # Frames before, during and after the press.
 _BEFORE, _HELD, _AFTER = 2, 13, 3
 TRIAL_FRAMES = len(BUTTONS) * (_BEFORE + _HELD + _AFTER)
+_SPRITE_SOURCE = 0xFF46
+_NEW_SCREEN = 120  # Tiles.
 _MOST_REDRAWN = 16  # More tiles than this are a scroll or a new screen, and not a figure.
 
 
@@ -32,6 +34,7 @@ class Trial(NamedTuple):
     snapshot: bytes
     ends: dict[int, End]  # By button.
     stack: int  # The stack pointer, at the end of a frame.
+    sprite_table: int  # The address from which the sprites were last copied to the screen.
 
     def pull(self, axis: int) -> NDArray[np.int8]:
         """Which way the pad moved each byte of RAM."""
@@ -63,9 +66,13 @@ def try_buttons(lab: Lab, snapshot: bytes) -> Trial | None:
         across, down = read_scroll(machine)
         figures = sorted(read_sprites(machine))
         (redrawn,) = (machine.memory[TILE_MAPS] != idle_tiles).nonzero()
+        if len(redrawn) > _NEW_SCREEN and button == A:
+            ends[A] = ends[NONE]  # It left the screen, as on a title, which shows no coordinate.
+            continue
         for cell in redrawn.tolist() if len(redrawn) <= _MOST_REDRAWN else ():
             x, y = cell % MAP_SIDE * TILE, cell // MAP_SIDE % MAP_SIDE * TILE
             figures.append(Sprite((x - across) & 255, (y - down) & 255, x, y, 0))
         ends[button] = End(ram, figures, (across, down))
     differs = any(end[1:] != ends[NONE][1:] for end in ends.values())
-    return Trial(snapshot, ends, machine.pointers()[1]) if differs else None
+    stack, table = machine.pointers()[1], machine.memory.item(_SPRITE_SOURCE) << 8
+    return Trial(snapshot, ends, stack, table) if differs else None

@@ -113,7 +113,8 @@ class _Parser:
 
     def _mistake(self, problem: str, index: int | None = None) -> PigletError:
         column = self._tokens[self._index if index is None else index].column
-        before, after = self._text[:column][-40:], self._text[column:][:40]
+        line = re.sub(r"\s", " ", self._text)
+        before, after = line[:column][-40:], line[column:][:40]
         return PigletError(f"{problem}, at column {column + 1}: {before}»{after}")
 
     def _nested(self, parse_inner: Callable[[], _Value]) -> _Value:

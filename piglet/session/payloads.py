@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from piglet.agent.spans import Spans
 from piglet.files import MIB
 from piglet.files.schema import convert
+from piglet.game import Facts
 from piglet.gameboy import Model
 from piglet.learner import Knowledge
 
@@ -164,6 +165,13 @@ def decode_best_runs(payload: bytes) -> list[BestRun]:
         return _json(payload, list[BestRun])
     except ValueError as error:
         raise ValueError(f"its list of best runs is not valid: {error}") from error
+
+
+def decode_facts(payload: bytes) -> Facts:
+    try:
+        return _json(payload, Facts)
+    except ValueError as error:
+        raise ValueError(f"its facts of the game are not valid: {error}") from error
 
 
 def _planes(values: NDArray[Any]) -> bytes:

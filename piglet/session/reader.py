@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -188,7 +187,7 @@ class _Assembly:
                 raise ValueError("its list of dead ends is out of place")
             self._dropped = Dropped.decode(chunk.unpack())
         elif chunk.kind == payloads.FACTS:
-            session.facts = msgspec.json.decode(chunk.unpack(MIB), type=Facts)
+            session.facts = payloads.decode_facts(chunk.unpack(MIB))
         elif chunk.kind == payloads.KEEP_ALL:
             session.keeps_dead_ends = True
         session.end = chunk.end

@@ -123,6 +123,7 @@ def test_facts_survive_a_compaction():
         b'{"score": {"expression": "1", "confidence": 7}}',
         b'{"score": {"expression": "' + b"(" * 5000 + b'"}}',
         b'{"other_positions": [{}, {}, {}, {}, {}]}',
+        b'{"new": ' + b"[" * 100_000,
         b" " * 2**21 + b"{}",
     ],
     ids=lambda nonsense: repr(nonsense[:40]),

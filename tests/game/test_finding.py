@@ -151,3 +151,26 @@ def test_no_experiment_overrules_a_user():
     facts = studied(garden(), GARDEN_RUN, 50_000, given)
     assert (facts.player_x, facts.lives) == (given.player_x, given.lives)
     assert (facts.score, facts.scene) == (None, None)
+
+
+def test_the_camera_is_not_taken_for_the_player():
+    assert is_same_number(
+        TROT, WIN, studied(TROT, WIN, 100_000).player_x, "word(wPlayerX)", slack=4
+    )
+
+
+def test_a_score_is_not_given_up_for_the_truffles():
+    assert is_same_number(TROT, WIN, studied(TROT, WIN[:4200], 100_000).score, "word(wScore)")
+
+
+def test_a_score_of_about_a_point_a_second_is_no_clock():
+    assert studied(TROT, WIN[:2500], 50_000).score.expression == truth(TROT, "word(wScore)")
+
+
+def test_a_run_on_the_title_gives_no_false_position():
+    facts = studied(TROT, bytes(600), 30_000)
+    assert not facts.player_y or is_same_number(TROT, WIN, facts.player_y, "[wPlayerY]", slack=4)
+
+
+def test_the_position_is_not_a_local_variable_on_the_stack():
+    assert "$DF" not in studied(garden(), GARDEN_RUN, 30_000).player_x.expression

@@ -172,3 +172,11 @@ def test_a_wound_is_no_death_until_health_runs_out(counters):
     (death,) = beginnings(column(rom, run, "[wState]"), 4)
     (event,) = read(rom, run, on_foot(rom, **counters)).events
     assert (event.kind, event.frame) == ("death", pytest.approx(death, abs=2 * SAMPLE_FRAMES))
+
+
+@pytest.mark.parametrize("more", [{}, {"score": "word(wScore)"}])
+def test_deaths_and_a_game_over_are_found_with_lives_unknown(more):
+    reading = read(TROT, LOST, POSITION.corrected(true_facts(TROT, **more)))
+    true = beginnings(column(TROT, LOST, "[wState]"), DYING)
+    assert frames_of(reading, "death") == pytest.approx(true, abs=40)
+    assert [each.kind for each in reading.events[-2:]] == ["game_over", "new_start"]
