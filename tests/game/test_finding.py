@@ -2,7 +2,7 @@
 
 import pytest
 from cartridges import IDLE, as_rom, cartridge
-from games import (
+from games import (, truth
     GARDEN_OPENING,
     GARDEN_WALK,
     TROT,

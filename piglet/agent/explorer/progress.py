@@ -10,7 +10,6 @@ from piglet.agent.explorer.keys import CELLS, COUNTS, REGIONS
 from piglet.agent.explorer.landmarks import NO_BYTE
 from piglet.agent.explorer.places import PlaceObserver
 from piglet.agent.explorer.search import STEP, Search
-from piglet.agent.explorer.table import Floats
 from piglet.gameboy import Machine
 
 NEVER = 2**31  # As a frame.
@@ -142,12 +141,3 @@ def freeze(search: Search) -> ProgressMeasure:
 def best_progress(search: Search) -> float:
     """The worth of the landmarks on its best run."""
     return float(search.feedback.tree.progress[search.feedback.best()])
-
-
-def score_odds(search: Search) -> Floats:
-    """For each byte of `Machine.ram`, how likely the search finds it as a score's low digit."""
-    variables = search.feedback.variables
-    odds: Floats = variables.obeys * (1 + variables.scores)
-    if climb := search.feedback.climber.likeliest_score:
-        odds[climb.byte] *= climb.hard_records**0.5
-    return odds
