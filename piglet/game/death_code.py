@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from piglet.game.events import History
+from piglet.game.menus import scene_visits
 from piglet.game.scenery import Atlas
 from piglet.game.tracker import SAMPLE_FRAMES, Tracker
-from piglet.game.visits import find_visits
 
 _FEWEST_DEATHS, _FEWEST_DOORS = 4, 2
 _BEFORE, _AFTER = 2, 4  # Samples around the loss of control, within which the code must begin.
@@ -30,7 +30,7 @@ def find_death_code(trackers: Sequence[Tracker]) -> int | None:
     deaths = passages = 0
     for tracker in trackers:
         samples, code = tracker.samples, tracker.code
-        visits = find_visits(samples, Atlas())
+        visits = scene_visits(samples, Atlas())
         history = History(samples, visits, set(), tracker.senses.facts)
         fatal, doors = (
             {each.frame // SAMPLE_FRAMES - 1 for each in found}

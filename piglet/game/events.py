@@ -138,7 +138,7 @@ class History:
     def _may_end(self, gap: Break, restarts: bool) -> bool:
         if len(gap.between) < _SHORTEST_RESTART or gap.entered is None:
             return len(gap.between) >= _SHORTEST_RESTART
-        is_newest = gap.left.scene >= max(self._trodden) - 1
+        is_newest = gap.left.scene >= max(self._trodden) - 1 and gap.entered.scene in self._trodden
         return is_newest and (restarts or not self._titles.isdisjoint(gap.between))
 
     def _next_screen(self, gap: Break) -> int:

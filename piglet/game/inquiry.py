@@ -7,7 +7,7 @@ from random import Random
 from piglet.game.control import Response, probe
 from piglet.game.events import Break
 from piglet.game.pad import CONFIRM, TAP_A, TAP_START, wander
-from piglet.game.scenery import Atlas, Features, features, is_cut, is_plain
+from piglet.game.scenery import Atlas, Features, details, is_cut, is_plain
 from piglet.game.screen import View, read_view
 from piglet.game.text import LOST, WON
 from piglet.game.tracker import SAMPLE_FRAMES, Sample, Tracker, frame_of
@@ -131,7 +131,7 @@ class Inquiry:
 
 
 def _shown(view: View) -> Features:
-    return features(view.shown)
+    return details(view.shown)
 
 
 def _atlas_of(views: Iterator[View]) -> Atlas:
@@ -144,7 +144,7 @@ def _atlas_of(views: Iterator[View]) -> Atlas:
 def _both_ways(view: View) -> list[Features]:
     if is_plain(view.shown):
         return []
-    return [features(view.shown, view.scroll), *([_shown(view)] if any(view.scroll) else [])]
+    return [details(view.shown, view.scroll), *([_shown(view)] if any(view.scroll) else [])]
 
 
 def _has_seen(atlas: Atlas, view: View) -> bool:

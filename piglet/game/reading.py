@@ -13,9 +13,10 @@ from piglet.game.events import Door, Event, History, breaks
 from piglet.game.facts import Facts
 from piglet.game.inquiry import Inquiry
 from piglet.game.lab import Lab
-from piglet.game.scenery import Atlas, features, is_plain
+from piglet.game.menus import scene_visits
+from piglet.game.scenery import Atlas, details, is_plain
 from piglet.game.tracker import SAMPLE_FRAMES, Sample, Tracker, frame_of
-from piglet.game.visits import Visit, find_visits
+from piglet.game.visits import Visit
 from piglet.gameboy import Machine
 
 Mode = Literal["play", "title", "menu", "pause", "cutscene"]
@@ -94,7 +95,7 @@ class Reader:
     def reading(self) -> Reading:
         """Of the run that the tracker has followed."""
         samples = list(self.tracker.samples)
-        visits = find_visits(samples, Atlas())
+        visits = scene_visits(samples, Atlas())
         if visits and self._inquiry.is_title(visits[0]):
             visits = [visit for visit in visits if visit.scene != visits[0].scene]
         numbers: dict[int, int] = {}  # Titles and menus have used up some of the atlas's.
@@ -119,11 +120,11 @@ def _titles(samples: Sequence[Sample], visits: list[Visit]) -> set[int]:
     # The first scene is on the screen for a while before it can be played, and so is its name.
     atlas, scene = Atlas(), Atlas()
     if visits:
-        scene.add(None, [features(samples[began].view.background)])
+        scene.add(None, [details(samples[began].view.background)])
     found, verdicts = set(range(began)), dict[int, bool]()
     for at, sample in enumerate(samples):
         if at not in play and id(sample.view) not in verdicts:
-            seen = [features(sample.view.shown)]
+            seen = [details(sample.view.shown)]
             is_title = at < began or atlas.match(seen) is not None
             is_title &= not is_plain(sample.view.shown) and scene.match(seen, 0.5) is None
             if is_title and at < began:

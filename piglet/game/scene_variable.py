@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from piglet.game.facts import Fact
 from piglet.game.lab import Lab
+from piglet.game.menus import scene_visits
 from piglet.game.numbers import Binary
 from piglet.game.scenery import Atlas
 from piglet.game.tracker import Tracker
-from piglet.game.visits import find_visits
 
 # Many bytes differ between a few scenes by chance. One that counts them in order needs fewer.
 _FEWEST_COUNTED, _FEWEST_SCENES_A_BYTE, _FEWEST_RETURNS = 3, 5, 2
@@ -29,7 +29,7 @@ def find_scene_variable(lab: Lab, trackers: Sequence[Tracker]) -> Fact | None:
     visits = [
         (visit.scene, np.array([tracker.ram[at] for at in visit.play[1:-1]]))
         for tracker in trackers
-        for visit in find_visits(tracker.samples, atlas)
+        for visit in scene_visits(tracker.samples, atlas)
         if len(visit.play) >= _SHORTEST_VISIT
     ]
     visits = visits[:: len(visits) // _MOST_VISITS + 1]

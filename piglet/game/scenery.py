@@ -47,6 +47,14 @@ def features(tiles: NDArray[np.uint32], scroll: tuple[int, int] = (0, 0)) -> Fea
     return Features(hashes, weights / weights.sum())
 
 
+def details(tiles: NDArray[np.uint32], scroll: tuple[int, int] = (0, 0)) -> Features:
+    """The features without the plain blocks, or any two screens of few words would be alike."""
+    hashes, weights = features(tiles, scroll)
+    corners = tiles[:-1, 1:], tiles[1:, :-1], tiles[1:, 1:]
+    weights = weights * np.any(np.not_equal(corners, tiles[:-1, :-1]), axis=0).ravel()
+    return Features(hashes, weights / (weights.sum() or 1))
+
+
 def is_plain(tiles: NDArray[np.uint32]) -> bool:
     return bool(tiles.min() == tiles.max())
 

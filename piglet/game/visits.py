@@ -14,8 +14,6 @@ _SAME_PLACE = 16  # Pixels.
 _SLIDE = (
     88  # Pixels scrolled between two samples of play, as when one room slides off for the next.
 )
-_GLIDING_GAME = 0.2  # The least share of the play in which the position glides.
-_FEWEST_MENU_MOVES = 2
 _VIEWS_COMPARED = 4
 _UNCHANGED = 0.85  # The share of the background that is kept.
 _LEAP = 48  # Pixels. In unbroken play a shorter warp may be a dash, or a coarse coordinate.
@@ -48,8 +46,7 @@ def find_visits(samples: Sequence[Sample], atlas: Atlas) -> list[Visit]:
         known = before.scene if before and _scrolls_on(samples, before, visit) else None
         visit.scene = _identify(atlas, [samples[at] for at in visit.play], known)
         visit.confidence = _BY_BACKGROUND if samples[visit.play[0]].scene is None else _BY_VARIABLE
-    menus = _menus(samples, visits)
-    return [visit for visit in visits if visit.scene not in menus]
+    return visits
 
 
 def _scrolls_on(samples: Sequence[Sample], before: Visit, after: Visit) -> bool:
@@ -120,16 +117,3 @@ def _has_left(samples: Sequence[Sample], last: int, now: int) -> bool:
     if now == last + 1 and slid and not warped:
         return False  # She walked on, though a fast scroll may have left little of the last view.
     return (slid >= _SLIDE and now > last + 1) or is_cut(before.view, after.view)
-
-
-def _menus(samples: Sequence[Sample], visits: list[Visit]) -> set[int]:
-    """Scenes in which the player's figure is a cursor: it hops, though elsewhere it glides."""
-    glides: dict[int, list[bool]] = {}
-    hops: dict[int, int] = {}
-    for visit in visits:
-        glides.setdefault(visit.scene, []).extend(samples[at].glided for at in visit.play)
-        moves = sum(samples[a].place != samples[b].place for a, b in pairwise(visit.play))
-        hops[visit.scene] = hops.get(visit.scene, 0) + moves
-    if not any(sum(flags) >= max(_GLIDING_GAME * len(flags), 4) for flags in glides.values()):
-        return set()
-    return {s for s, flags in glides.items() if not any(flags) and hops[s] >= _FEWEST_MENU_MOVES}

@@ -2,7 +2,7 @@
 
 import pytest
 from cartridges import IDLE, as_rom, cartridge
-from games import (, truth
+from games import (
     GARDEN_OPENING,
     GARDEN_WALK,
     TROT,
@@ -14,6 +14,7 @@ from games import (, truth
     studied,
     tap,
     true_facts,
+    truth,
     values,
 )
 
