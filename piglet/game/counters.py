@@ -145,9 +145,9 @@ def _candidates(trackers: Sequence[Tracker], *, is_paddle: bool) -> Iterator[_Ca
     yield from (candidate for _, candidate in ranked[:_MOST_CANDIDATES])
 
 
-def _is_timer(when: NDArray[np.intp]) -> bool:
+def _is_timer(steps: NDArray[np.intp]) -> bool:
     """Whether the falls come at even intervals. A clock that runs out is fatal too."""
-    gaps = np.diff(when)
+    gaps = np.diff(steps)
     return len(gaps) >= 8 and bool(np.mean(abs(gaps - np.median(gaps)) <= 1) > 0.85)
 
 

@@ -65,9 +65,16 @@ class History:
     """The events and the doors of a run, found by going through its breaks in order."""
 
     def __init__(
-        self, samples: Sequence[Sample], visits: Sequence[Visit], titles: set[int], facts: Facts
+        self,
+        samples: Sequence[Sample],
+        visits: Sequence[Visit],
+        titles: set[int],
+        facts: Facts,
+        scenes: int,
     ) -> None:
-        """`titles` has the samples that show a screen from before the game began."""
+        """`titles` has the samples that show a screen from before the game began, and
+        `scenes` is how many the game is known to have.
+        """
         self.events: list[Event] = []
         self.doors: list[Door] = []
         # Breaks that leave the newest scenes for no further play, with no counted death.
@@ -75,7 +82,7 @@ class History:
         self._samples, self._visits, self._titles = samples, visits, titles
         self._knows_deaths = facts.lives is not None or facts.death_code is not None
         self._trodden: dict[int, set[Point]] = {}  # Where she has stood in each scene.
-        self._died_at: int | None = None  # The sample of a death that has not yet stopped play.
+        self._died_at = -_LONGEST_DEATH - 1  # The last sample of play before the latest death.
         opening = samples[: visits[0].play[0] + 1] if visits else ()
         self._preloads_words = any(each.says_lost for each in opening)
         gaps = list(breaks(visits, len(samples)))
@@ -83,6 +90,9 @@ class History:
         self._departures: dict[Point, list[Point]] = {}
         for wait in filter(None, map(self._wait, gaps)):
             self._departures.setdefault(wait[1], []).append(wait[0])
+        # A game of one screen that keeps leaving it, unasked, is ending and starting again.
+        cutaways = {gap.last for gap in gaps if scenes == 1 and self._is_cutaway(gap)}
+        self._cutaways = cutaways if len(cutaways) >= _FEWEST_RETURNS else set()
         for gap in gaps:
             self._judge(gap)
 
@@ -119,10 +129,11 @@ class History:
         if not (counted or was_chosen or is_told) and self._may_end(gap, restarts):
             self.possible_endings.append(gap)
         if death:
-            # The code may run a little before play stops, and both are of one death.
-            if counted or self._died_at is None or self._died_at < gap.last - _SAME_DEATH:
+            # The code runs before play stops and the game starts again, and all are of one death.
+            wait = _LONGEST_DEATH if death == BY_RESTART and self._knows_deaths else _SAME_DEATH
+            if counted or self._died_at < gap.last - wait:
                 self._add("death", between.start, death, gap)
-                self._died_at = gap.last if not between else None
+                self._died_at = gap.last
             ran_out = entered is None and before.lives and not samples[-1].lives
             if restarts or ran_out or (is_told and entered is None):
                 self._add("game_over", self._next_screen(gap), BY_RESTART, gap)
@@ -186,8 +197,18 @@ class History:
             )
         if 4 * (after.score or 0) < (before.score or 0):
             return True
+        if gap.last in self._cutaways and not after.score:
+            return True
         is_at_start = gap.entered.scene == start.scene and _is_near(gap.entered.entry, start.entry)
         return is_long and is_at_start and not self._titles.isdisjoint(gap.between)
+
+    def _is_cutaway(self, gap: Break) -> bool:
+        """Whether another screen came up by itself before play went on."""
+        if gap.entered is None or len(gap.between) < _SHORTEST_RESTART:
+            return False
+        scene, between = self._samples[gap.last].view, (self._samples[at] for at in gap.between)
+        was_chosen = self._samples[gap.between[0]].opened_menu
+        return not was_chosen and any(is_cut(scene, each.view) for each in between)
 
     def _wait(self, gap: Break) -> tuple[Point, Point] | None:
         """Where she lost control, and where she was then put to wait, if that is elsewhere."""

@@ -16,7 +16,7 @@ Flags = NDArray[np.bool_]
 _TOLERANCE = 4  # Pixels by which a sprite may be ahead of its coordinate, or behind it.
 _SLACK = np.arange(-_TOLERANCE, _TOLERANCE + 1)
 _FIGURE = 12  # Pixels from the sprite that x follows, within which y must find its own.
-_FEWEST_VALUES = 4
+_FEWEST_VALUES, _MANY_VALUES = 4, 12
 _LEAST_SHARE = 0.65
 _ON_SCREEN_WORTH = 0.95
 _SPRITE_TABLE = 160  # Bytes.
@@ -30,6 +30,7 @@ class Fit(NamedTuple):
     share: float  # From 0, no better than chance, to 1.
     on_screen: bool  # Whether it follows the figure's place on the screen, and not in the world.
     offset: int  # From the number to that place.
+    breadth: float  # Up to 1. It is less for a number with few values, as a direction has.
 
 
 class Evidence:
@@ -85,19 +86,25 @@ class Evidence:
         chosen = slice(None) if among is None else among
         values, rows = number.values(self.ram), self._figures[chosen, 0]
         # Each value counts once, or a number that seldom changes would follow any sprite at rest.
-        _, groups, sizes = np.unique((values & 255) // (2 * _TOLERANCE), False, True, True)
+        # Other trials may be of a menu, where the player is hidden. They say nothing either way.
+        if among is None:
+            counted = np.repeat(np.ptp(values.reshape(-1, len(BUTTONS)), axis=1) > 0, len(BUTTONS))
+        else:
+            counted = np.isin(np.arange(len(values)), rows)
+        _, groups, sizes = np.unique((values[counted] & 255) // (2 * _TOLERANCE), False, True, True)
         if len(sizes) < _FEWEST_VALUES - (among is not None):
             return None
         weights, fits = (1 / sizes[groups] / len(sizes)).astype(np.float32), []
+        breadth = min(len(sizes) / _MANY_VALUES, 1) ** 0.25
         for on_screen in (False, True) if np.ptp(self._scroll[:, axis]) else (False,):
             seen = np.zeros((len(values), 256), np.float32)
             distances = self._distances(values, axis, on_screen)[chosen]
             seen[rows[:, None], (distances[:, None] + _SLACK) & 255] = 1
-            shares = weights @ seen
+            shares = weights @ seen[counted]
             # Even a number that means nothing meets a sprite at one of its values.
             chance = min(float(shares.mean()) * 2 + 1 / len(sizes), 0.9)
             share = (float(shares.max()) - chance) / (1 - chance) * _ON_SCREEN_WORTH**on_screen
-            fits.append(Fit(share, on_screen, int(shares.argmax())))
+            fits.append(Fit(share, on_screen, int(shares.argmax()), breadth))
         return max(fits) if max(fits).share >= _LEAST_SHARE else None
 
     def _distances(self, values: Integers, axis: int, on_screen: bool) -> Integers:

@@ -31,9 +31,9 @@ _BYTE_SCALES = [Fraction(pixels) for pixels in (1, 2, 4, 8, 12, 16, 24, 32)]
 _WORD_SCALES = [Fraction(1, 2**bits) for bits in range(1, 8)]
 _FEWEST_STEERED_VALUES = 24
 # What these kinds of number are worth, beside a plain one that fits as well.
-_COPY_WORTH, _CAMERA_WORTH, _COARSE_WORTH, _BIG_ENDIAN_WORTH = 0.95, 0.8, 0.9, 0.97
+_COPY_WORTH, _CAMERA_WORTH, _COARSE_WORTH, _BIG_ENDIAN_WORTH = 0.85, 0.8, 0.9, 0.97
 _CAMERA_SHARE, _CAMERA_SHARPNESS = 0.9, 32
-_RELATIVE_WORTH, _TRANSIENT_WORTH = 0.8, 0.75
+_RELATIVE_WORTH, _TRANSIENT_WORTH, _REVERSED_WORTH = 0.8, 0.75, 0.8
 _CARRY_AGREEMENT = 0.8
 _COPY_SLACK = 4  # Pixels.
 _FASTEST = 32  # Pixels between two rows of play.
@@ -99,7 +99,8 @@ class _Search:
                     # Once the figure is known, y need not obey so well: gravity moves it too.
                     weight = (3 + obeyed) / 4 if partner else obeyed**0.5
                     merit = fit.share * worth * weight * _plainness(number, with_scroll)
-                    merit *= _RELATIVE_WORTH**is_relative
+                    merit *= _RELATIVE_WORTH**is_relative * _REVERSED_WORTH ** (sign < 0)
+                    merit *= fit.breadth
                     if not best or merit > best.merit:
                         best = _Coordinate(merit, number, fit, camera if is_relative else None)
         return best

@@ -104,7 +104,7 @@ class Reader:
         titles = _titles(samples, visits)
         shown = self.tracker.script.shown(sample.text for sample in samples)
         text = [(frame_of(at), words) for at, words in shown]
-        history = History(samples, visits, titles, self.tracker.senses.facts)
+        history = History(samples, visits, titles, self.tracker.senses.facts, len(numbers))
         for gap in history.possible_endings[::-1][:_ENDINGS_TRIED]:
             if ending := self._inquiry.ending(gap, visits, text):
                 history.end(gap, *ending)

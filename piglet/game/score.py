@@ -6,17 +6,18 @@ says how its digits are stored, even those that no run has yet reached.
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from piglet.game.control import Response
+from piglet.game.drawn_score import drawn_numbers
 from piglet.game.facts import Fact
 from piglet.game.lab import Lab
 from piglet.game.numbers import Digits, Integers
 from piglet.game.screen import TILE_MAPS, Sprite, read_sprites
-from piglet.game.tracker import SAMPLE_FRAMES, Tracker, frame_of
+from piglet.game.tracker import SAMPLE_FRAMES, Sample, Tracker, frame_of
 from piglet.gameboy import FRAME_RATE, addresses
 from piglet.gameboy.machine import Bytes
 
@@ -27,8 +28,16 @@ _REDRAW = bytes(16)  # Frames in which the game may draw its new score.
 _MOST_CHANGED_CELLS, _MOST_CHANGED_BYTES = 24, 160
 _VALUES_SHOWN = 5  # An animation has a few pictures, but a digit has one for each value.
 _MOST_ZEROS = 4
+_MAP_PLACES = [(0, cell // 32 * 8, cell % 32 * 8) for cell in range(2048)]
+_LARGEST_GAIN = 20_000  # In one rise. A greater one comes from a byte that is no part of it.
+_LEAST_LEAPS = 0.3  # The share of its rises in which a drawn score gains more than 1.
+_LEAST_PLAY = 0.15  # The share of the samples.
+_FEWEST_DRAWN_VALUES, _RISES_A_RESTART = 6, 3
 _MOST_MALFORMED = 0.1  # The share of the samples in which some byte of a score is no digit.
 _LEAST_SMALL_SCORE = 10
+
+
+_Step = tuple[Tracker, int]  # From that sample to the next.
 
 
 class _Rise(NamedTuple):
@@ -43,6 +52,7 @@ class _Shown(NamedTuple):
     ram: Bytes
     video: Bytes
     sprites: list[Sprite]
+    tiles: dict[tuple[int, int, int], int]  # By layer, and by y and x in pixels.
 
 
 class _Found(NamedTuple):
@@ -53,17 +63,41 @@ class _Found(NamedTuple):
 
 def find_score(lab: Lab, trackers: Sequence[Tracker], deadline: int) -> Fact | None:
     """It stops trying candidates when `lab.frames` reaches the deadline."""
+    every = [(tracker, at) for tracker in trackers for at in range(len(tracker.samples) - 1)]
     # Points may be given just as control is taken away, as at the end of a room.
-    steps = [
-        (tracker, at)
-        for tracker in trackers
-        for at in range(len(tracker.samples) - 1)
-        if any(
-            each.response == Response.PLAYER for each in tracker.samples[max(at - 2, 0) : at + 1]
-        )
-    ]
+    steps = [(each, at) for each, at in every if _has_play(each.samples[max(at - 2, 0) : at + 1])]
+    # A game whose play she cannot tell from its menus may still show a score.
+    steps = steps if len(steps) >= _LEAST_PLAY * len(every) else every
     if not steps:
         return None
+    return _kept_score(lab, steps, deadline) or _drawn_score(steps)
+
+
+def _has_play(samples: Sequence[Sample]) -> bool:
+    return any(each.response == Response.PLAYER for each in samples)
+
+
+def _drawn_score(steps: Sequence[_Step]) -> Fact | None:
+    playing = [(each, at) for each, at in steps if _has_play(each.samples[at : at + 1])] or steps
+    tiles = np.array([each.tiles[at] for each, at in playing])
+    is_one_run = np.array([one[0] is other[0] for one, other in pairwise(playing)], np.bool_)
+    found = []
+    for number in drawn_numbers(tiles):
+        values = number.values(tiles)
+        old, new = values[:-1][is_one_run], values[1:][is_one_run]
+        (rose,) = (new > old).nonzero()
+        # Scenery can pass for digits, but it changes back as often. A clock only ever adds one.
+        is_one_way = len(rose) >= _RISES_A_RESTART * np.sum(new < old)
+        is_one_way &= bool(len(rose)) and np.mean((new - old)[rose] > 1) >= _LEAST_LEAPS
+        # The high score is drawn too, but it rises less often.
+        if is_one_way and len(set(new.tolist())) >= _FEWEST_DRAWN_VALUES and _behaves(old, new, 1):
+            found.append(
+                (len(number.cells) > 2, len(rose), len(number.cells), number.expression(tiles))
+            )
+    return Fact(max(found)[-1], 0.7, "experiment") if found else None
+
+
+def _kept_score(lab: Lab, steps: Sequence[_Step], deadline: int) -> Fact | None:
     before, after = (np.array([each.ram[at + on] for each, at in steps]) for on in (0, 1))
     found: list[_Found] = []
     for column, rose in _candidates(before, after):
@@ -166,14 +200,20 @@ class _Experiment:
             if not outcome or any(_same_picture(outcome, other) for other in shown):
                 return None
             shown.append(outcome)
-        lowest = [int(each.ram[self._column]) for each in shown]
-        if len(set(lowest)) < len(lowest) or not (number := self._encoding()):
+        lowest = np.array([each.ram[self._column] for each in shown], np.int64) - self._zero
+        if len(set(lowest.tolist())) < len(lowest):
             return None
-        if (more := _digits_after(number, shown)) is not None:
+        # Either one tile counts up with the byte, or the digits are large or proportional, and then
+        # nothing but a few tiles may change. This comes first, since the encoding is dear to find.
+        is_local = all(_only_redraws(shown[0], each) for each in shown)
+        turns = ((lowest + turn) % 10 for turn in range(10))
+        is_drawn = is_local or any(_digits_after(each, shown) is not None for each in turns)
+        if not (is_drawn and (number := self._encoding())):
+            return None
+        digits = number.values(np.array([each.ram for each in shown])) % 10
+        if (more := _digits_after(digits, shown)) is not None:
             return number._replace(scale=10**more)
-        # Large or proportional digits have no one tile each, so ask only that nothing else changed.
-        is_drawn = len(number.columns) > 1 and all(_only_redraws(shown[0], each) for each in shown)
-        return number if is_drawn else None
+        return number if is_local and len(number.columns) > 1 else None
 
     def _play(self, changes: dict[int, int]) -> _Shown | None:
         lab, rise = self._lab, self._rise
@@ -181,7 +221,8 @@ class _Experiment:
         if not lab.fork(rise.snapshot, rise.inputs + _REDRAW, pokes):
             return None
         video = lab.machine.memory[addresses.VIDEO_RAM].copy()
-        return _Shown(lab.ram(), video, read_sprites(lab.machine))
+        sprites = read_sprites(lab.machine)
+        return _Shown(lab.ram(), video, sprites, _tiles_by_place(video, sprites))
 
     def _encoding(self) -> Digits | None:
         """The widest reading in which the rise adds the same, whatever it is added to."""
@@ -214,7 +255,7 @@ class _Experiment:
         before, usual, after = number.values(
             np.array([self._rise.before, self._usual.ram, outcome.ram])
         )
-        return bool(before >= 0 and after - value == usual - before > 0)
+        return bool(before >= 0 and 0 < after - value == usual - before <= _LARGEST_GAIN)
 
 
 def _same_picture(one: _Shown, other: _Shown) -> bool:
@@ -230,11 +271,11 @@ def _only_redraws(one: _Shown, other: _Shown) -> bool:
     return bool(is_local) and places[0] == places[1]
 
 
-def _digits_after(number: Digits, shown: list[_Shown]) -> int | None:
+def _digits_after(digits: Integers, shown: list[_Shown]) -> int | None:
     """How many digits are drawn after the number, or None if no tile shows its last digit."""
-    digits = number.values(np.array([each.ram for each in shown])) % 10
-    grids = [_tiles_by_place(each) for each in shown]
-    for layer, y, x in sorted(set.intersection(*map(set, grids))):
+    grids = [each.tiles for each in shown]
+    places = (at for at, tile in grids[0].items() if grids[1].get(at, tile) != tile)
+    for layer, y, x in sorted(at for at in places if all(at in grid for grid in grids)):
         tiles = np.array([grid[layer, y, x] for grid in grids])
         for stride in (1, 2, 4):
             zeros = set((tiles - stride * digits).tolist())
@@ -245,8 +286,8 @@ def _digits_after(number: Digits, shown: list[_Shown]) -> int | None:
     return None
 
 
-def _tiles_by_place(shown: _Shown) -> dict[tuple[int, int, int], int]:
+def _tiles_by_place(video: Bytes, sprites: list[Sprite]) -> dict[tuple[int, int, int], int]:
     """The tile at each place, in pixels, of the tile maps (layer 0) and the sprites (layer 1)."""
-    maps = shown.video[TILE_MAPS.start - addresses.VIDEO_RAM.start :].tolist()
-    tiles = {(0, cell // 32 * 8, cell % 32 * 8): tile for cell, tile in enumerate(maps)}
-    return tiles | {(1, each.screen_y, each.screen_x): each.tile for each in shown.sprites}
+    maps = video[TILE_MAPS.start - addresses.VIDEO_RAM.start :].tolist()
+    tiles = dict(zip(_MAP_PLACES, maps, strict=True))
+    return tiles | {(1, each.screen_y, each.screen_x): each.tile for each in sprites}

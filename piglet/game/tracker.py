@@ -10,7 +10,7 @@ from piglet.game.facts import Facts
 from piglet.game.lab import Lab
 from piglet.game.numbers import Integers
 from piglet.game.scenery import is_cut
-from piglet.game.screen import View, read_view
+from piglet.game.screen import TILE_CELLS, View, read_view
 from piglet.game.senses import Point, Senses
 from piglet.game.text import script_of
 from piglet.gameboy import Crash, Machine
@@ -60,12 +60,13 @@ class Tracker:
     """
 
     def __init__(self, lab: Lab, facts: Facts, *, studied: bool = False) -> None:
-        """If it is `studied`, it also keeps the RAM and the new code of each sample."""
+        """If it is `studied`, it also keeps the RAM, the tiles and the new code of each sample."""
         self.lab, self.senses = lab, Senses(facts)
         self.inputs = b""  # The run, up to any crash.
         self.crash: Crash | None = None
         self.samples: list[Sample] = []
         self.ram: list[Bytes] = []
+        self.tiles: list[Bytes] = []  # Of `TILE_CELLS`.
         self.code: list[list[int]] = []  # The blocks that ran, and had not in the sample before.
         self.is_from_power_on = not lab.machine.pointers()[0]
         self.script = script_of(lab.machine.rom.data)
@@ -108,7 +109,7 @@ class Tracker:
         for later in range(frame + SNAPSHOT_FRAMES, self.frames + 1, SNAPSHOT_FRAMES):
             self._snapshots.drop(later)
         kept = frame // SAMPLE_FRAMES
-        del self.samples[kept:], self.ram[kept:], self.code[kept:]
+        del self.samples[kept:], self.ram[kept:], self.tiles[kept:], self.code[kept:]
         self._latest = self._snapshots.get(frame)
 
     def _take_sample(self, inputs: bytes) -> None:
@@ -128,6 +129,7 @@ class Tracker:
         scene, score, lives, health, locked = (read(machine) for read in readers)
         if self._is_studied:
             self.ram.append(self.lab.ram())
+            self.tiles.append(machine.memory[TILE_CELLS])
             before_last, self._last_code = self._last_code, set(code.tolist())
             self.code.append(list(self._last_code - before_last))
         response, figure = self._probe(last, view)

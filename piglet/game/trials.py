@@ -15,7 +15,7 @@ X, Y = 0, 1
 BUTTONS = (NONE, LEFT, RIGHT, UP, DOWN, A)
 
 # Frames before, during and after the press.
-_BEFORE, _HELD, _AFTER = 2, 13, 3
+_BEFORE, _HELD, _AFTER = 2, 13, 7
 TRIAL_FRAMES = len(BUTTONS) * (_BEFORE + _HELD + _AFTER)
 _SPRITE_SOURCE = 0xFF46
 _NEW_SCREEN = 120  # Tiles.

@@ -50,10 +50,8 @@ def main() -> None:
             found = ["errors"]
             traceback.print_exc()
         if "ending found" in found or "errors" in found:
-            print(
-                f"{Path(rom.source).parent.name}: {'an error' if 'errors' in found else 'an ending'}",
-                flush=True,
-            )
+            what = "an error" if "errors" in found else "an ending"
+            print(f"{Path(rom.source).parent.name}: {what}", flush=True)
         totals.update(["ROMs", *found])
     print(", ".join(f"{name} {count}" for name, count in totals.most_common()))
 
