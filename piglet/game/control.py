@@ -47,8 +47,13 @@ def is_in_control(machine: Machine, senses: Senses) -> bool:
     return response == Response.PLAYER
 
 
-def probe(lab: Lab, senses: Senses, snapshot: bytes, *, patient: bool) -> Probe:
-    """Leaves the machine anywhere. A `patient` probe gives slow figures time to answer."""
+def probe(
+    lab: Lab, senses: Senses, snapshot: bytes, *, patient: bool, trusting: bool = False
+) -> Probe:
+    """Leaves the machine anywhere. A `patient` probe gives slow figures time to answer.
+
+    With no known figure, a `trusting` one takes any answer for play, which is far cheaper.
+    """
     lab.machine.restore(snapshot)
     if senses.locked(lab.machine):
         return Probe(Response.NOTHING)
@@ -72,7 +77,7 @@ def probe(lab: Lab, senses: Senses, snapshot: bytes, *, patient: bool) -> Probe:
                     if _is_seen_to_move(*places, one.screen, other.screen):
                         return Probe(Response.PLAYER, figure)
                 if not one.places:
-                    is_play = _looks_like_play(lambda inputs: after(inputs).screen)
+                    is_play = trusting or _looks_like_play(lambda inputs: after(inputs).screen)
                     return Probe(Response.PLAYER if is_play else Response.MENU)
             elif not patient:
                 break

@@ -12,7 +12,7 @@ from piglet.game.control import Response
 from piglet.game.counters import find_counters
 from piglet.game.death_code import find_death_code
 from piglet.game.facts import MOST_OTHER_POSITIONS, Fact, Facts, Position
-from piglet.game.lab import Lab
+from piglet.game.lab import Lab, hold
 from piglet.game.pad import CONFIRM, TAP_A, TAP_START, wander
 from piglet.game.position import find_position
 from piglet.game.scene_variable import find_scene_variable
@@ -21,6 +21,7 @@ from piglet.game.senses import Senses
 from piglet.game.tracker import SAMPLE_FRAMES, Tracker, frame_of
 from piglet.game.trials import TRIAL_FRAMES, Trial, try_buttons
 from piglet.gameboy import Crash, Machine, has_fast_path
+from piglet.gameboy.buttons import LEFT, RIGHT, UP
 from piglet.gameboy.machine import BOOT_FRAMES, Bytes
 
 _MOST_MOMENTS, _MOST_TRIALS = 120, 48
@@ -30,8 +31,9 @@ _EXCURSION_FRAMES, _STRIDE_FRAMES = 1800, 3 * SAMPLE_FRAMES
 _MOST_SAMPLES_KEPT = 8000  # Each has a copy of the RAM.
 # Shares of what is left of a lesson, for each part of it in turn.
 _TRIALS_SHARE, _RUN_SHARE, _EXCURSIONS_SHARE, _SCORE_SHARE = 0.4, 0.3, 0.6, 0.5
-_MOST_SCORE_FRAMES = 10_000
+_MOST_SCORE_FRAMES = 8000, 25_000  # On the run alone, and then on the excursions too.
 _LONGEST_LESSON = 150_000  # Frames. More would find little, and would fill memory with samples.
+_DETOURS = b"", hold(LEFT, 40), b"", hold(RIGHT, 40), b"", hold(LEFT, 40), b"", hold(UP, 40)
 _FEWEST_ODD_SAMPLES = 30
 _LEAST_ALLOWANCE, _USUAL_ALLOWANCE = 12_000, 100_000
 
@@ -89,10 +91,10 @@ class GameModel:
         followed = self._follow(run, survey)
         self._locate_other_player(followed)
         # A short lesson may end before the excursions, and the best run scores more than they do.
-        self._seek_score([followed])
+        self._seek_score([followed], _MOST_SCORE_FRAMES[0])
         self._wander(trials)
         trackers = [followed, *self._excursions]
-        self._seek_score(trackers)
+        self._seek_score(trackers, _MOST_SCORE_FRAMES[1])
         senses = Senses(self.facts)
         self._learn(**find_counters(lab, senses, trackers, self._deadline))
         # A known engine runs the same code for every script, so its code tells nothing.
@@ -101,9 +103,9 @@ class GameModel:
         if self.facts.is_open("scene"):
             self.facts = replace(self.facts, scene=find_scene_variable(lab, trackers))
 
-    def _seek_score(self, trackers: Sequence[Tracker]) -> None:
+    def _seek_score(self, trackers: Sequence[Tracker], most: int) -> None:
         if self.facts.is_open("score") and not _is_sure(self.facts.score):
-            deadline = self.lab.frames + min(self._share(_SCORE_SHARE), _MOST_SCORE_FRAMES)
+            deadline = self.lab.frames + min(self._share(_SCORE_SHARE), most)
             self._learn(score=find_score(self.lab, trackers, deadline))
 
     def _share(self, share: float) -> int:
@@ -139,8 +141,15 @@ class GameModel:
         """In an order that spreads the first few over the run, since it may stop early."""
         order = sorted(range(len(snapshots)), key=lambda at: at * 0.618 % 1)
         trials: dict[int, Trial] = {}
-        for at in order[: self._share(_TRIALS_SHARE) // TRIAL_FRAMES]:
-            if len(trials) < _MOST_TRIALS and (trial := try_buttons(self.lab, snapshots[at])):
+        lab = self.lab
+        for turn, at in enumerate(order[: self._share(_TRIALS_SHARE) // TRIAL_FRAMES]):
+            if len(trials) == _MOST_TRIALS:
+                break
+            # On a good run the camera never leaves the player, so some trials begin off its line.
+            detour = _DETOURS[turn % len(_DETOURS)]
+            if lab.fork(snapshots[at], detour) and (
+                trial := try_buttons(lab, lab.machine.snapshot())
+            ):
                 trials[at] = trial
         return [trials[at] for at in sorted(trials)]
 
@@ -188,7 +197,14 @@ class GameModel:
         moments = survey.moments
         frame, snapshot = next((each for each in moments if each[0] >= earliest), moments[-1])
         tracker = self._tracker(snapshot)
-        tracker.follow(run[frame:])
+        until = self.lab.frames + self._share(_RUN_SHARE)
+        # Probes cost more in some games than in others, so it may have to stop short.
+        for end in range(
+            frame + _EXCURSION_FRAMES, len(run) + _EXCURSION_FRAMES, _EXCURSION_FRAMES
+        ):
+            tracker.follow(run[frame:end])
+            if tracker.crash or self.lab.frames >= until:
+                break
         return tracker
 
     def _wander(self, trials: Sequence[Trial]) -> None:

@@ -79,7 +79,10 @@ class Digits(NamedTuple):
     def expression(self, addresses: Integers) -> str:
         places, width = addresses[list(self.columns)].tolist(), len(self.columns)
         first, order = f"${min(places):04X}", "_be" if places[0] > places[-1] else ""
-        if self.is_bcd or self.base == 10:
+        if abs(np.diff(places)).max(initial=1) > 1:
+            number = _sum(places, self.base)
+            number = f"({number} - {self.zero} * {'1' * width})" if self.zero else number
+        elif self.is_bcd or self.base == 10:
             number = f"{'bcd' if self.is_bcd else 'digits'}{order}({first}, {width})"
             number = f"({number} - {self.zero} * {'1' * width})" if self.zero else number
         elif self.base == 256:

@@ -219,11 +219,8 @@ class _Search:
 
 def _plainness(number: Binary, with_scroll: float) -> float:
     is_coarse, is_big_endian = abs(number.scale) > 1, number.columns[0] > number.columns[-1]
-    return (
-        _CAMERA_WORTH ** (with_scroll**_CAMERA_SHARPNESS)
-        * _COARSE_WORTH**is_coarse
-        * _BIG_ENDIAN_WORTH**is_big_endian
-    )
+    worth: float = _CAMERA_WORTH ** (with_scroll**_CAMERA_SHARPNESS)
+    return worth * _COARSE_WORTH**is_coarse * _BIG_ENDIAN_WORTH**is_big_endian
 
 
 def _signs(number: Binary) -> list[Binary]:

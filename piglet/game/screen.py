@@ -9,8 +9,6 @@ from piglet.gameboy import addresses
 from piglet.gameboy.machine import HEIGHT, WIDTH, Machine
 
 TILE_MAPS = slice(0x9800, 0xA000)
-# The address of the tile in each cell of both maps, and then of each sprite's.
-TILE_CELLS = np.r_[TILE_MAPS, addresses.SPRITES.start + 2 : addresses.SPRITES.stop : 4]
 TILE = 8  # Pixels along the side of a tile.
 MAP_SIDE = 32  # Tiles along the side of a tile map.
 

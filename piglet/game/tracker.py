@@ -10,7 +10,7 @@ from piglet.game.facts import Facts
 from piglet.game.lab import Lab
 from piglet.game.numbers import Integers
 from piglet.game.scenery import is_cut
-from piglet.game.screen import TILE_CELLS, View, read_view
+from piglet.game.screen import View, read_view
 from piglet.game.senses import Point, Senses
 from piglet.game.text import script_of
 from piglet.gameboy import Crash, Machine
@@ -24,7 +24,7 @@ SNAPSHOT_FRAMES = 6 * SAMPLE_FRAMES
 _POLL_FRAMES = 4  # The position is read more often than the rest, to tell a warp from a dash.
 _WARP = 20  # Pixels between two polls. A fall may be as fast, but it does not begin or end at once.
 _GLIDE = 7  # A smaller move is no jump from one square or one choice to the next.
-_PATIENT_EVERY = 4  # Samples, while the player has no control.
+_THOROUGH_EVERY = 4  # Samples between probes that take nothing for granted.
 
 
 class Sample(NamedTuple):
@@ -60,13 +60,12 @@ class Tracker:
     """
 
     def __init__(self, lab: Lab, facts: Facts, *, studied: bool = False) -> None:
-        """If it is `studied`, it also keeps the RAM, the tiles and the new code of each sample."""
+        """If it is `studied`, it also keeps the RAM and the new code of each sample."""
         self.lab, self.senses = lab, Senses(facts)
         self.inputs = b""  # The run, up to any crash.
         self.crash: Crash | None = None
         self.samples: list[Sample] = []
         self.ram: list[Bytes] = []
-        self.tiles: list[Bytes] = []  # Of `TILE_CELLS`.
         self.code: list[list[int]] = []  # The blocks that ran, and had not in the sample before.
         self.is_from_power_on = not lab.machine.pointers()[0]
         self.script = script_of(lab.machine.rom.data)
@@ -109,7 +108,7 @@ class Tracker:
         for later in range(frame + SNAPSHOT_FRAMES, self.frames + 1, SNAPSHOT_FRAMES):
             self._snapshots.drop(later)
         kept = frame // SAMPLE_FRAMES
-        del self.samples[kept:], self.ram[kept:], self.tiles[kept:], self.code[kept:]
+        del self.samples[kept:], self.ram[kept:], self.code[kept:]
         self._latest = self._snapshots.get(frame)
 
     def _take_sample(self, inputs: bytes) -> None:
@@ -129,10 +128,9 @@ class Tracker:
         scene, score, lives, health, locked = (read(machine) for read in readers)
         if self._is_studied:
             self.ram.append(self.lab.ram())
-            self.tiles.append(machine.memory[TILE_CELLS])
             before_last, self._last_code = self._last_code, set(code.tolist())
             self.code.append(list(self._last_code - before_last))
-        response, figure = self._probe(last, view)
+        response, figure = self._probe(last, view, inputs)
         places = [poll[figure] for poll in polls if poll]
         moves = list(map(_move, places, places[1:]))
         warps = [_is_warp(moves, at) for at in range(len(moves))]
@@ -175,10 +173,14 @@ class Tracker:
         found = probe(self.lab, self.senses, self.lab.machine.snapshot(), patient=True)
         return found.response == Response.PLAYER
 
-    def _probe(self, last: Sample | None, view: View) -> Probe:
+    def _probe(self, last: Sample | None, view: View, inputs: bytes) -> Probe:
         was_playing = last is not None and last.response == Response.PLAYER
-        patient = was_playing or len(self.samples) % _PATIENT_EVERY == 0
-        found = probe(self.lab, self.senses, self._latest, patient=patient)
+        is_due = len(self.samples) % _THOROUGH_EVERY == 0
+        trusting = (
+            was_playing and not is_due and not any(each & (START | SELECT) for each in inputs)
+        )
+        patient = was_playing or is_due
+        found = probe(self.lab, self.senses, self._latest, patient=patient, trusting=trusting)
         # A probe looks some frames ahead, to where a new screen may have come up.
         if (
             found.response == Response.PLAYER

@@ -54,7 +54,7 @@ def pull(ends: Mapping[int, Bytes], axis: int) -> NDArray[np.int8]:
 
 def try_buttons(lab: Lab, snapshot: bytes) -> Trial | None:
     """None if no button makes a difference on the screen."""
-    ends, machine = {}, lab.machine
+    ends, machine = dict[int, End](), lab.machine
     for button in BUTTONS:
         if not lab.fork(snapshot, bytes(_BEFORE) + hold(button, _HELD) + bytes(_AFTER - 1)):
             return None
