@@ -33,6 +33,7 @@ _MOST_SAMPLES_KEPT = 8000  # Each has a copy of the RAM.
 _TRIALS_SHARE, _RUN_SHARE, _EXCURSIONS_SHARE, _SCORE_SHARE = 0.4, 0.3, 0.6, 0.5
 _MOST_SCORE_FRAMES = 8000, 25_000  # On the run alone, and then on the excursions too.
 _LONGEST_LESSON = 150_000  # Frames. More would find little, and would fill memory with samples.
+_LONGEST_RUN = 216_000  # Frames: a game-hour.
 _DETOURS = b"", hold(LEFT, 40), b"", hold(RIGHT, 40), b"", hold(LEFT, 40), b"", hold(UP, 40)
 _FEWEST_ODD_SAMPLES = 30
 _LEAST_ALLOWANCE, _USUAL_ALLOWANCE = 12_000, 100_000
@@ -75,7 +76,8 @@ class GameModel:
 
     def study(self, run: bytes, frames: int) -> None:
         """Learns from a run, and from about so many frames of experiments at moments along it."""
-        lab = self.lab
+        # Each lesson replays the run, which for an agent that never backs up is the whole play.
+        lab, run = self.lab, run[: _LONGEST_RUN if has_fast_path() else _LONGEST_RUN // 60]
         self._deadline = lab.frames + min(frames, _LONGEST_LESSON)
         survey = self._survey(run)
         trials = self._try(survey)
@@ -147,9 +149,8 @@ class GameModel:
                 break
             # On a good run the camera never leaves the player, so some trials begin off its line.
             detour = _DETOURS[turn % len(_DETOURS)]
-            if lab.fork(snapshots[at], detour) and (
-                trial := try_buttons(lab, lab.machine.snapshot())
-            ):
+            trial = lab.fork(snapshots[at], detour) and try_buttons(lab, lab.machine.snapshot())
+            if trial:
                 trials[at] = trial
         return [trials[at] for at in sorted(trials)]
 
