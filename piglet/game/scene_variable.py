@@ -46,7 +46,7 @@ def find_scene_variable(lab: Lab, trackers: Sequence[Tracker]) -> Fact | None:
     weights = 1 / np.bincount(scenes)[scenes]
     weights = weights[first] * weights[second]
     # Of bytes that do equally well, a small number is likelier to be a level's than a pointer's.
-    columns = columns[np.argsort(np.ptp(values[:, columns], axis=0), kind="stable")]
+    columns = columns[np.argsort(values[:, columns].max(axis=0), kind="stable")]
     _, unique = np.unique(values[:, columns], axis=1, return_index=True)
     columns = columns[np.sort(unique)]
     equal = values[first][:, columns] == values[second][:, columns]

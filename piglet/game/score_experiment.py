@@ -116,11 +116,11 @@ class ScoreExperiment:
         return None
 
     def _single_byte(self) -> Digits | None:
-        """A count of keys or of stages is drawn too, but only a score has room for its tens."""
+        """A count of keys or of stages is drawn too, but has no tens, in play or on the screen."""
         forms = (form._replace(columns=(self._column,)) for form in Digits.forms(0)[::-1])
         number = next((f for f in forms if all(self._adds_alike(f, v) for v in (2, 9, 29))), None)
-        if number is None:
-            return None
+        if number is None or number.values(self._rows).max() >= _TENS[0]:
+            return number
         shown = self._pictures([number.bytes_for(value)[self._column] for value in _TENS])
         if not shown:
             return None
