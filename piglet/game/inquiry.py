@@ -31,9 +31,17 @@ class Inquiry:
         self._tracker = tracker
         self._answers: dict[tuple[object, ...], float] = {}
 
-    def is_title(self, visit: Visit) -> bool:
-        """Whether Start leads from here to play somewhere else. In a level it pauses, at most."""
-        return bool(self._ask(self._start_leaves, visit.play[len(visit.play) // 2]))
+    def titles(self, visits: Sequence[Visit]) -> Iterator[int]:
+        """Scenes from which Start leads to play somewhere else. In a level it pauses, at most.
+
+        Only the first scene is tried, and those that were on the screen before it.
+        """
+        samples, firsts = self._tracker.samples, {each.scene: each for each in reversed(visits)}
+        beginning = _atlas_of(each.view for each in samples[: visits[0].play[0] if visits else 0])
+        for visit in firsts.values():
+            is_early = visit is visits[0] or _has_seen(beginning, samples[visit.play[0]].view)
+            if is_early and self._ask(self._start_leaves, visit.play[len(visit.play) // 2]):
+                yield visit.scene
 
     def ending(
         self, gap: Break, visits: Sequence[Visit], text: Sequence[tuple[int, str]]
@@ -91,19 +99,21 @@ class Inquiry:
         opening = _atlas_of(tracker.samples[at].view for at in first.play)
         tracker.visit(frame_of(screen))
         trial = Tracker(tracker.lab, tracker.senses.facts)
-        is_over = False
+        is_over = saw_title = False
         while not is_over and trial.frames < _AFTERMATH_FRAMES and not trial.crash:
             read = len(trial.samples)
             trial.follow(trial.inputs + CONFIRM + wander(rng, 2 * SAMPLE_FRAMES))
             tracker.lab.frames += trial.frames - read * SAMPLE_FRAMES
             for sample in trial.samples[read:]:
-                if sample.response == Response.PLAYER and not is_plain(sample.view.shown):
-                    if not _has_seen(opening, sample.view):
-                        return 0
+                is_play = sample.response == Response.PLAYER and not is_plain(sample.view.shown)
+                if is_play and _has_seen(opening, sample.view):
                     is_over = True
-                is_over = is_over or _has_seen(beginning, sample.view)
-                if is_over:
                     break
+                # A title may offer a choice of levels, so the trial goes on to see where it leads.
+                if _has_seen(beginning, sample.view):
+                    saw_title = True
+                elif is_play:
+                    return 0
             last = trial.samples[-_STILL_SAMPLES:]
             if sum(each.response == Response.MENU for each in trial.samples) > _MOST_MENU_SAMPLES:
                 break
@@ -113,7 +123,7 @@ class Inquiry:
         said = [words for _, words in trial.script.shown(each.text for each in trial.samples)]
         if any(map(WON.search, said)):
             return BY_WORDS
-        return BY_AFTERMATH * (is_over and not any(map(LOST.search, said)))
+        return BY_AFTERMATH * ((is_over or saw_title) and not any(map(LOST.search, said)))
 
     def _is_common(self, screen: int, entries: list[int]) -> bool:
         """Whether random play from the entrances of the last scenes comes to the same screen."""

@@ -96,8 +96,8 @@ class Reader:
         """Of the run that the tracker has followed."""
         samples = list(self.tracker.samples)
         visits = scene_visits(samples, Atlas())
-        if visits and self._inquiry.is_title(visits[0]):
-            visits = [visit for visit in visits if visit.scene != visits[0].scene]
+        walked_titles = set(self._inquiry.titles(visits))
+        visits = [visit for visit in visits if visit.scene not in walked_titles]
         numbers: dict[int, int] = {}  # Titles and menus have used up some of the atlas's.
         for visit in visits:
             visit.scene = numbers.setdefault(visit.scene, len(numbers))

@@ -13,7 +13,7 @@ from piglet.session.reader import Session
 
 _GAME_HOUR, _GAME_MINUTE = 216_000, 3600
 _FRAMES_A_REPORT = 6000
-_STUDY_SHARE = 8  # Frames of experiments for each frame that is read, where no facts were stored.
+_STUDY_SHARE = 24  # Frames of experiments for each frame that is read, where no facts were stored.
 
 
 def quick_frames() -> int:
