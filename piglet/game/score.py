@@ -8,7 +8,7 @@ from piglet.game.control import Response
 from piglet.game.facts import Fact
 from piglet.game.lab import Lab
 from piglet.game.numbers import Digits, Integers
-from piglet.game.score_experiment import MOST_BYTES, Rise, ScoreExperiment
+from piglet.game.score_experiment import MOST_BYTES, Drawn, Rise, ScoreExperiment
 from piglet.game.tracker import SAMPLE_FRAMES, Tracker, frame_of
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.machine import Bytes
@@ -16,6 +16,7 @@ from piglet.gameboy.machine import Bytes
 _RISES_A_FALL = 8  # A sample may catch a number half written. A fall to 0 does not count.
 _MOST_CANDIDATES, _RISES_TRIED = 250, 2
 _LEAST_PLAY = 0.15  # The share of the samples.
+_RESTLESS = 0.8  # The share of the steps.
 _ROOMY = 999
 
 
@@ -24,11 +25,11 @@ def find_score(lab: Lab, trackers: Sequence[Tracker], deadline: int) -> Fact | N
     if not (steps := _steps(trackers)):
         return None
     before, after = (np.array([each.ram[at + on] for each, at in steps]) for on in (0, 1))
-    found: list[Digits] = []
+    found: list[Drawn] = []
     for column, rose in _candidates(before, after):
         if lab.frames >= deadline:
             break
-        if any(column in each.columns for each in found):
+        if any(column in each.number.columns for each in found):
             continue
         tried = rose[len(rose) * np.arange(1, _RISES_TRIED + 1) // (_RISES_TRIED + 1)]
         for step in np.unique(tried):
@@ -38,14 +39,20 @@ def find_score(lab: Lab, trackers: Sequence[Tracker], deadline: int) -> Fact | N
             if drawn := ScoreExperiment(lab, rise, column, after).result():
                 number = _with_lower_digits(drawn.number, before, after)
                 old, new = (number.values(rows) // number.scale for rows in (before, after))
-                if _behaves(old, new, drawn.has_numerals and number.room > _ROOMY):
-                    found.append(number)
+                # A number that never rests and has no numerals is the timer of some animation.
+                is_timer = not drawn.has_numerals and np.mean(new > old) > _RESTLESS
+                if _behaves(old, new) and not is_timer:
+                    found.append(drawn._replace(number=number))
                 break
-    # Coins and ammunition are drawn too, but the score is the largest number, and has most room.
-    best = max(found, key=lambda each: (each.room, each.values(after).max()), default=None)
-    if best is None:
+    if not found:
         return None
-    return Fact(best.expression(lab.addresses), 0.95 if best.room > _ROOMY else 0.6, "experiment")
+    # Coins and ammunition are drawn too, but the score is the largest number, and has most room.
+    number, has_numerals = max(
+        found,
+        key=lambda each: (each.has_numerals, each.number.room, each.number.values(after).max()),
+    )
+    is_sure = has_numerals and number.room > _ROOMY
+    return Fact(number.expression(lab.addresses), 0.95 if is_sure else 0.6, "experiment")
 
 
 def _steps(trackers: Sequence[Tracker]) -> list[tuple[Tracker, int]]:
@@ -101,7 +108,7 @@ def _with_lower_digits(number: Digits, before: Bytes, after: Bytes) -> Digits:
     return number
 
 
-def _behaves(before: Integers, after: Integers, may_count_frames: bool) -> bool:
+def _behaves(before: Integers, after: Integers) -> bool:
     """Whether a number starts low, falls only to start again, and is no clock."""
     gains = after - before
     if not (before >= 0).any() or 4 * before[before >= 0].min() > after.max():
@@ -109,8 +116,7 @@ def _behaves(before: Integers, after: Integers, may_count_frames: bool) -> bool:
     rate = float(gains[gains >= 0].mean()) * FRAME_RATE / SAMPLE_FRAMES
     spread = np.ptp(np.percentile(gains, (20, 80)))
     is_steady = np.mean(gains > 0) > 0.25 and spread <= 1 + rate / 10
-    # A clock counts seconds or their hundredths. A point for each frame survived is a score.
-    clocks = (1, 100) if may_count_frames else (1, 30, 60, 100)
+    clocks = 1, 30, 60, 100  # A clock counts seconds, frames, or hundredths of a second.
     is_clock = is_steady and any(0.8 < rate / ticks < 1.1 for ticks in clocks)
     dips = (gains < 0) & (4 * after > before)
     return bool(np.sum(gains > 0) >= _RISES_A_FALL * dips.sum()) and not is_clock

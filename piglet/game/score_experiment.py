@@ -21,7 +21,7 @@ MOST_BYTES = 7
 _REDRAW = bytes(16)  # Frames in which the game may draw its new score.
 _MOST_CHANGED_CELLS, _MOST_CHANGED_BYTES = 24, 160
 _VALUES_SHOWN = 5  # An animation has a few pictures, but a digit has one for each value.
-_TENS = (20, 30, 40)
+_LEAST_SINGLE = 10
 _MOST_ZEROS = 4
 _MAP_PLACES = [(0, cell // MAP_SIDE * TILE, cell % MAP_SIDE * TILE) for cell in range(2048)]
 _LARGEST_GAIN = 20_000  # In one rise. A greater one comes from a byte that is no part of it.
@@ -76,7 +76,7 @@ class ScoreExperiment:
         digits = number.values(np.array([each.ram for each in shown])) % 10
         if (more := _digits_after(digits, shown)) is not None:
             return Drawn(number._replace(scale=10**more), True)
-        return Drawn(number, False) if _only_redraw(shown) else None
+        return Drawn(number, False) if len(number.columns) > 1 and _only_redraw(shown) else None
 
     @cached_property
     def _usual(self) -> _Shown | None:
@@ -116,19 +116,10 @@ class ScoreExperiment:
         return None
 
     def _single_byte(self) -> Digits | None:
-        """A count of keys or of stages is drawn too, but has no tens, in play or on the screen."""
+        """A count of keys or of stages is drawn too, but it seldom reaches two digits."""
         forms = (form._replace(columns=(self._column,)) for form in Digits.forms(0)[::-1])
         number = next((f for f in forms if all(self._adds_alike(f, v) for v in (2, 9, 29))), None)
-        if number is None or number.values(self._rows).max() >= _TENS[0]:
-            return number
-        shown = self._pictures([number.bytes_for(value)[self._column] for value in _TENS])
-        if not shown:
-            return None
-        tens = number.values(np.array([each.ram for each in shown])) // 10 % 10
-        # A game with one digit only draws the tile that lies so many after its 0, whatever that is.
-        is_one_digit = _digits_after(tens * 10, shown) is not None
-        is_drawn = _digits_after(tens, shown) is not None or _only_redraw(shown)
-        return number if is_drawn and not is_one_digit else None
+        return number if number and number.values(self._rows).max() >= _LEAST_SINGLE else None
 
     def _adds_alike(self, number: Digits, value: int) -> bool:
         fits = 0 <= min(number.columns) <= max(number.columns) < len(self._rise.before)
