@@ -36,7 +36,7 @@ class Stretch(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """Lists with no frames of their own have an entry for each sample."""
+    """What happened on one run. `modes` has an entry for each of the `samples`."""
 
     samples: Sequence[Sample]
     modes: list[Mode]
@@ -93,12 +93,13 @@ class Reader:
         return self.reading()
 
     def reading(self) -> Reading:
-        """Of the run that the tracker has followed."""
+        """Reads the run that the tracker has already followed."""
         samples = list(self.tracker.samples)
         visits = scene_visits(samples, Atlas())
         walked_titles = set(self._inquiry.titles(visits))
         visits = [visit for visit in visits if visit.scene not in walked_titles]
-        numbers: dict[int, int] = {}  # Titles and menus have used up some of the atlas's.
+        # Scenes are numbered afresh, since titles and menus took some of the atlas's numbers.
+        numbers: dict[int, int] = {}
         for visit in visits:
             visit.scene = numbers.setdefault(visit.scene, len(numbers))
         titles = _titles(samples, visits)

@@ -24,9 +24,8 @@ class Names:
         lead_in: bytes = b"",
         engine_readers: bool = True,
     ) -> None:
-        self.facts: Facts = facts_for(
-            rom, facts, symbols
-        )  # The user's, and any that she has found.
+        # These begin as the user's facts, and gain hers if a name makes her inspect the game.
+        self.facts: Facts = facts_for(rom, facts, symbols)
         self._rom, self._symbols = rom, symbols
         self._start, self._lead_in = start or Start(), lead_in
         # The seed is fixed, so that a name means what `piglet inspect` shows for it.
@@ -36,7 +35,8 @@ class Names:
     def parse(self, text: str) -> goals.Expression:
         """The result's `text` has addresses alone, so that it needs no file and no inspection."""
         symbols = goals.symbols_for(self._rom.path, self._symbols)
-        goals.parse(text, symbols, dict.fromkeys(NAMES, "[$C000]"))  # A slip is refused at once.
+        # Parsing with stand-ins first refuses a mistake before seconds are spent on an inspection.
+        goals.parse(text, symbols, dict.fromkeys(NAMES, "[$C000]"))
         wanted = [name for name in NAMES if name in goals.names_in(text) - symbols.keys()]
         return goals.parse(text, symbols, {name: self._meaning(name) for name in wanted})
 

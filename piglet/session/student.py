@@ -9,8 +9,9 @@ from piglet.game.model import allowance
 from piglet.gameboy import power_on
 from piglet.session.recording import Recording
 
-_FIRST_LESSON = 16_384  # Frames played. Each later lesson comes sixteen times as late,
-_LONGEST_WAIT = 2_097_152  # or else so many frames after the last.
+# These count frames played. Each lesson comes sixteen times as late as the one before it, unless
+# that would be more than the longest wait after it.
+_FIRST_LESSON, _LONGEST_WAIT = 16_384, 2_097_152
 _SHORTEST_LESSON = 10_000  # Frames of experiments. Fewer would only repeat what is known.
 
 
