@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 COMPILED := pyproject.toml setup.py $(shell find piglet -name '*.px[id]' -o -name '*.pyx' -o -name '*.[ch]') \
-	piglet/agent/explorer/kernels.py piglet/agent/explorer/screen.py
+	$(wildcard $(patsubst %.pxd,%.py,$(shell find piglet -name '*.pxd')))
 
 .PHONY: play test lint clean
 

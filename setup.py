@@ -8,6 +8,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 ENGINE = Path("piglet/gameboy/engine")
+TYPED = sorted(path for path in Path("piglet").rglob("*.pxd") if path.with_suffix(".py").exists())
 
 
 def module(source: str, *c_files: Path) -> Extension:
@@ -24,8 +25,8 @@ extensions = cythonize(
     [
         module("piglet/gameboy/engine/_core.pyx", *sorted(ENGINE.glob("*.c"))),
         module("piglet/agent/_kernels.pyx"),
-        module("piglet/agent/explorer/kernels.py"),
-        module("piglet/agent/explorer/screen.py"),
+        # A `.pxd` file beside a Python module gives it C types.
+        *(module(path.as_posix().removesuffix("xd") + "y") for path in TYPED),
     ],
     compiler_directives={"annotation_typing": False},
     build_dir="build/cython",
@@ -33,4 +34,4 @@ extensions = cythonize(
 for extension in extensions:
     extension.optional = True  # Set here because cythonize drops it.
 
-setup(ext_modules=extensions)
+setup(ext_modules=extensions, options={"build_ext": {"parallel": os.cpu_count()}})

@@ -1,7 +1,7 @@
 """What `piglet play` does, as functions."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -210,7 +210,7 @@ def _run(
     for notice in recording.notices:
         notify(notice)
     frames_before, backtracks_before, crashes_before = game.frames, game.backtracks, game.crashes
-    rom = game.machine.rom
+    experiments_before, rom = game.experiment_frames, game.machine.rom
     readers = [listener for listener in listeners if isinstance(listener, StoryListener)]
 
     def tell(story: Story, _: bytes) -> None:
@@ -218,8 +218,14 @@ def _run(
             reader.on_story(story)
 
     with Student(recording, given) as student, Chronicle(rom, recording.start) as chronicle:
-        followers = [Follower(chronicle, lambda: student.facts, tell, _STORY_SHARE)] * bool(readers)
-        recording.run(frames, seconds, [student, *followers, *listeners], workers)
+        with ExitStack() as held:
+            if readers:
+                # Its facts are for their story alone, so watching changes nothing that is kept.
+                early = held.enter_context(Student(recording, given, keeps_facts=False))
+                follower = Follower(chronicle, lambda: early.facts, tell, _STORY_SHARE)
+            recording.run(
+                frames, seconds, [early, follower, *listeners] if readers else listeners, workers
+            )
         _require_avoid_to_have_counted(recording)
         student.study()
         chronicle.use(student.facts)
@@ -231,6 +237,7 @@ def _run(
     except WriteError as error:  # The session is whole, and the sheet can be exported from it.
         sheet = None
         notify(f"the session was saved, but not its contact sheet: {error}")
+    experiments = game.experiment_frames - experiments_before
     return Summary(
         title=rom.title,
         agent=game.agent.settings.agent,
@@ -253,7 +260,7 @@ def _run(
         deaths=story.deaths,
         game_overs=story.game_overs,
         facts=to_builtins(student.facts.named()),
-        experiment_frames=student.experiment_frames + chronicle.experiment_frames,
+        experiment_frames=experiments + student.experiment_frames + chronicle.experiment_frames,
         dropped_frames=game.timeline.dropped,
         earlier_best_runs=sum(run.moment != game.best for run in recording.best_runs),
     )

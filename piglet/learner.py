@@ -2,6 +2,8 @@
 
 from collections import deque
 from collections.abc import Mapping
+from functools import reduce
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -18,7 +20,7 @@ class Field(NamedTuple):
     """One value in a learner's schema. The attribute may be renamed freely; the name may not."""
 
     name: str
-    attribute: str
+    attribute: str  # With dots, it is of an inner object, such as one of a compiled class.
 
 
 def stored(**attributes: str) -> tuple[Field | str, ...]:
@@ -44,7 +46,7 @@ class Learner:
             name, attribute = (entry, entry) if isinstance(entry, str) else entry
             if isinstance(entry, Field) and name in self.learned:
                 name = f"_{name}"  # A user's subclass has an attribute of that name.
-            value = getattr(self, attribute)
+            value = attrgetter(attribute)(self)
             if isinstance(value, Learner):
                 arrays |= nested(name, value.knowledge())
             else:
@@ -61,11 +63,12 @@ class Learner:
             name, attribute = (entry, entry) if isinstance(entry, str) else entry
             if isinstance(entry, Field) and f"_{name}" in present:
                 name = f"_{name}"  # As Piglet 0.1 spelled it.
-            fresh = getattr(self, attribute)
+            fresh = attrgetter(attribute)(self)
             if isinstance(fresh, Learner):
                 fresh.recall(section(name, arrays))
             else:
-                setattr(self, attribute, _like(fresh, arrays[name], name))
+                *owners, last = attribute.split(".")
+                setattr(reduce(getattr, owners, self), last, _like(fresh, arrays[name], name))
 
 
 def nested(name: str, arrays: Mapping[str, NDArray[Any]]) -> Knowledge:

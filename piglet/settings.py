@@ -1,6 +1,7 @@
 """Everything that decides how Piglet plays. With the ROM, these fix every button."""
 
 import difflib
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
@@ -9,7 +10,7 @@ from typing import Annotated, Any, cast
 
 from msgspec import Meta, inspect
 
-from piglet.errors import PigletError
+from piglet.errors import PigletError, printable
 from piglet.files.schema import convert, read_toml
 from piglet.parameters import Parameters, checked, names_parameters
 
@@ -18,34 +19,30 @@ LEAST_MEMORY = 8  # Megabytes.
 _Frames = Annotated[int, Meta(ge=1, le=10**6)]
 _Count = Annotated[int, Meta(ge=1, le=10**5)]
 _Share = Annotated[float, Meta(ge=0, le=1)]
-_Worth = Annotated[float, Meta(ge=0, le=1000)]
+
+# These tuned the search of earlier releases. Stored files may have them, and they mean nothing now.
+RETIRED = (
+    *("back_up_probability", "burst", "climb_share", "count_worth", "easy_gains", "easy_places"),
+    *("layout_share", "leading_share", "mark_share", "patience", "patience_tail", "place_share"),
+    *("progress_margin", "record_worth", "region_worth", "repeat_probability", "step_cost"),
+    *("trim_share", "value_share"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class SearchSettings:
-    """The explorer's. A step is 8 frames, and a large discovery is worth 1 in progress."""
+    """The explorer's. Each switches one part of her search."""
 
     coverage: bool = True  # Take the code that ran and the data that was read as features.
-    places: bool = True  # Take the player's place, and the screen's layout, as features.
-    place_share: _Share = 0.5  # Of the starts, that are chosen for a rare place,
-    mark_share: _Share = 0.15  # for rare coverage,
-    value_share: _Share = 0.35  # and for a rare value of RAM.
-    leading_share: _Share = 0.45  # Of the starts, on the runs that lead and not the shortest.
-    trim_share: _Share = 0.03  # Of the steps, that go to cutting detours out of the leading run.
-    layout_share: _Share = 0.4  # The most of the steps that go to new layouts of the screen.
-    back_up_probability: _Share = 0.5  # Of starting a few steps before the chosen moment.
-    repeat_probability: _Share = 0.18  # Of using one start twice, to learn which bytes obey.
-    patience: _Count = 6  # The fewest steps with nothing new, after which a rollout ends.
-    patience_tail: _Share = 0.24  # More makes long waits commoner.
-    burst: _Count = 8  # New marks in one step that make a landmark.
-    region_worth: _Worth = 0.2  # Of scrolling into a new stretch of background.
-    count_worth: _Worth = 0.7  # Of a rare counter's rise.
-    easy_gains: _Count = 100  # Rollouts that gain a landmark, by which its worth has halved.
-    easy_places: _Count = 6  # Places where a landmark is gained, by which its worth has halved.
-    step_cost: _Worth = 0.002  # Progress that a longer run must make for each step more.
-    progress_margin: _Worth = 0.3  # Progress by which a run is clearly better.
-    climb_share: _Share = 0.7  # The most of the steps that go to raising a score.
-    record_worth: _Worth = 2.0  # Progress that hard records make up for, by their root.
+    places: bool = True  # Take the player's place as a feature.
+    values: bool = False  # Take the values of all RAM as features, even where she has coverage.
+    lessons: bool = True  # Search by the facts that the model of the game finds.
+    deaths: bool = True  # End a rollout at a death, and take back what a game over has lost.
+    frontier: bool = True  # These five are the stages that work beside plain exploring.
+    walking: bool = True
+    puzzling: bool = True
+    roaming: bool = True
+    climbing: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,15 +92,25 @@ class Settings(SearchSettings):
             if name == "parameters" or names_parameters(key, value):
                 layers.append(value if name == "parameters" else {key: value})
                 continue
+            if name in RETIRED:
+                raise PigletError(f"{key} was a setting of an earlier search; leave it out")
             if name not in known:
                 raise unknown("setting", key, known)
             values[name] = megabytes(value) if name == "memory" and type(value) is str else value
         return replace(self, **values, parameters=checked(*layers))
 
 
+def without_retired(stored: Mapping[str, object]) -> dict[str, object]:
+    return {key: value for key, value in stored.items() if key.replace("-", "_") not in RETIRED}
+
+
 def read_settings(path: Path) -> dict[str, object]:
     """The checked contents of a TOML file, for `Settings.updated`."""
-    values = read_toml(path, "a settings file")
+    stored = read_toml(path, "a settings file")
+    values = without_retired(stored)
+    if gone := ", ".join(key for key in stored if key not in values):
+        notice = f"{path}: the search no longer has these settings, so they are ignored: {gone}"
+        logging.getLogger("piglet").warning("piglet: %s", printable(notice))
     try:
         Settings().updated(values)
     except PigletError as error:

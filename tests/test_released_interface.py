@@ -8,6 +8,7 @@ import interface
 import pytest
 
 import piglet
+from piglet.settings import RETIRED
 
 ROOT = Path(__file__).parents[1]
 
@@ -20,7 +21,14 @@ def released(section):
 @pytest.mark.parametrize("section", interface.SECTIONS)
 def test_nothing_that_the_released_manual_shows_is_gone(section):
     assert released(section)
-    assert sorted(released(section) - set(interface.SECTIONS[section]())) == []
+    gone = released(section) - set(interface.SECTIONS[section]())
+    retired = {f"piglet.Settings takes {name}" for name in RETIRED}
+    assert sorted(gone - retired) == []
+
+
+def test_the_changelog_names_every_retired_setting():
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    assert [name for name in RETIRED if f"`{name}`" not in changelog] == []
 
 
 def test_a_failed_verify_gives_its_frame(piglet_command, monkeypatch):

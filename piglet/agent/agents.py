@@ -4,17 +4,21 @@ from random import Random
 from typing import NamedTuple
 
 from piglet.agent.backtracker import Backtracker
-from piglet.agent.explorer.search import STEP, Search
+from piglet.agent.explorer.search import Search
 from piglet.agent.go_explore import FrameArchive
 from piglet.agent.interests import Changes, GoalGain, Interest, Novelty
 from piglet.agent.roles import BACKTRACKER, INTEREST
 from piglet.agent.stack import BoredomStack
 from piglet.brains import Brain
+from piglet.brains.mashing import MashingBrain
 from piglet.brains.registry import make_brain
+from piglet.brains.sticky import StickyBrain
 from piglet.goals import parse
 from piglet.learner import Learner, stored
 from piglet.plugins import name_of
 from piglet.settings import Settings, unknown
+
+_SHOWN_FRAMES = 32
 
 
 class Recipe(NamedTuple):
@@ -72,13 +76,23 @@ class Agent(Learner):
 
     @property
     def scoring_frames(self) -> int:
-        """Between two scores. Where only viewers see the novelty, once a step is enough."""
+        """Between two scores. Where only viewers see the novelty, it is seldom worked out."""
         only_shown = (
             type(self.interest) is Novelty
             and type(self.backtracker) is Search
             and type(self.brain).learn is Brain.learn
         )
-        return STEP if only_shown else 1
+        return _SHOWN_FRAMES if only_shown else 1
+
+    @property
+    def goes_by_steps(self) -> bool:
+        """Whether its parts play the same when they see only the end of each step."""
+        return (
+            type(self.backtracker) is Search
+            and type(self.interest) in (Novelty, GoalGain)
+            and type(self.brain) in (StickyBrain, MashingBrain)
+            and self.avoid is None
+        )
 
     def anew(self) -> "Agent":
         """The same parts, with nothing learned."""

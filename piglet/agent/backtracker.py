@@ -63,7 +63,7 @@ class Backtracker(Learner):
     def land(self, history: History) -> None:
         """Called as each try begins, with the machine at its first moment."""
 
-    def review(self, history: History, interest: float) -> Verdict | None:
+    def review(self, history: History, interest: float) -> Verdict | bytes | None:
         """Called after every frame."""
         self._gathered += interest
         if self._gathered >= self._record:

@@ -39,10 +39,11 @@ class History(Learner):
 
     def keep_as(self, moment: int) -> None:
         """Caches the machine, which must stand at this moment."""
-        if moment in self._snapshots:
+        snapshots = self._snapshots
+        if moment in snapshots:
             return
-        self._snapshots.put(moment, self.machine.snapshot())
-        if self._snapshots.size > self._room // 2:
+        snapshots.put(moment, self.machine.snapshot())
+        if snapshots.size > self._room // 2:
             room = max(self._room - self.timeline.size, self._room // 2)
             while self._snapshots.size > room and len(self._snapshots) > _FEWEST_SNAPSHOTS:
                 self.drop(self._snapshots.stalest)

@@ -36,6 +36,16 @@ class Listener:
         """`Play.run` is returning."""
 
 
+class StepListener(Listener):
+    """A listener that can do without seeing each frame, and so lets the explorer run at full speed.
+
+    It must still have an `on_frame`, for rendered frames and for the other agents.
+    """
+
+    def on_frames(self, play: "Play", frames: int, interest: float) -> None:
+        """Called in place of `on_frame` for a few frames at once, with their total interest."""
+
+
 class Pilot(Listener):
     """A listener that may steer: the one way to change a play from outside its agent.
 

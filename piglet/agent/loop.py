@@ -1,8 +1,7 @@
-"""The one loop. Playing, streaming, checking and scoring differ only in who listens."""
+"""A play, and the loop that runs it a frame at a time. Its uses differ only in who listens."""
 
 import math
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -12,8 +11,10 @@ from numpy.typing import NDArray
 
 from piglet.agent.agents import Agent
 from piglet.agent.backtracker import Verdict
+from piglet.agent.executor import Pad, play_steps
+from piglet.agent.explorer.search import Search
 from piglet.agent.history import History
-from piglet.agent.listener import Listener, Pilot
+from piglet.agent.listener import Listener, Pilot, StepListener
 from piglet.agent.relearning import relearn
 from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
@@ -45,8 +46,8 @@ class Play(Learner):
         backtracks="backtracks",
         crashes="crashes",
         begun="_begun",
-        buttons="_buttons",
-        held_for="_held_for",
+        buttons="pad.buttons",
+        held_for="pad.held_for",
         trial="_trial",
         before_trial="_before_trial",
         script="_script",
@@ -77,8 +78,9 @@ class Play(Learner):
         self.seconds = 0.0
         self.rendered = False  # Whether `machine.picture()` shows the frame just played.
         self._sound_next = self._stopping = self._begun = False
-        self._buttons = self._held_for = self._trial = self._before_trial = 0
-        self._script: deque[int] = deque()
+        self.pad = Pad()
+        self.run_frames: Callable[[bytes], None] = machine.run  # For steps. It may take samples.
+        self._trial = self._before_trial = 0
         self._inherited = 0  # The end of a best run that the backtracker did not choose.
         self._steered = False  # Whether a pilot has the controls.
         self._steered_to = 0  # The last frame that one played without a crash.
@@ -92,6 +94,14 @@ class Play(Learner):
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         # A session need not hold these.
         super().recall({"script": np.zeros(0), "inherited": np.asarray(0), **arrays})
+
+    @property
+    def _script(self) -> list[int]:
+        return list(self.pad.script)
+
+    @_script.setter
+    def _script(self, inputs: list[int]) -> None:
+        self.pad.script = bytearray(inputs)
 
     def relearn(self, recorded: Timeline, best: int) -> None:
         """Takes over a timeline that another agent played, and goes on from its best run."""
@@ -118,6 +128,12 @@ class Play(Learner):
         return len(self.timeline) - self.history.origin
 
     @property
+    def experiment_frames(self) -> int:
+        """Frames that the explorer has played aside, to learn the facts that she searches by."""
+        search = self.agent.backtracker
+        return search.lessons.frames if isinstance(search, Search) else 0
+
+    @property
     def best(self) -> int:
         """The last moment of the run that the agent thinks got furthest."""
         backtracker = self.agent.backtracker
@@ -142,7 +158,7 @@ class Play(Learner):
 
     def drop_script(self) -> None:
         """Gives the buttons back to the brain, if a verdict's inputs are being played."""
-        self._script.clear()
+        self.pad.script.clear()
 
     def lead_in(self, inputs: bytes) -> None:
         """Plays these inputs before the agent begins. It never backs up into them."""
@@ -179,7 +195,12 @@ class Play(Learner):
     def advance(self, frames: int | None, deadline: float = math.inf) -> bool:
         """False if it was stopped, or `time.perf_counter` reached the deadline."""
         last = math.inf if frames is None else len(self.timeline) + frames
-        play = self._play_steered if self._overriding(Pilot, "take_controls") else self._play
+        play = self._play_steps if self._may_skip_frames() else self._play
+        if self._overriding(Pilot, "take_controls"):
+            play = self._play_steered
+        if isinstance(search := self.agent.backtracker, Search):
+            # A lesson takes a second or two, for which a window must not freeze.
+            search.lessons.is_paused = any(isinstance(each, Pilot) for each in self.listeners)
         while len(self.timeline) < last and not self._stopping:
             play(int(min(_REST_FRAMES, last - len(self.timeline))), deadline)
             self._rest()
@@ -212,6 +233,22 @@ class Play(Learner):
             and getattr(type(listener), method) is not getattr(base, method)
         ]
 
+    def _may_skip_frames(self) -> bool:
+        """Whether no part and no listener needs to see every frame."""
+        return self.agent.goes_by_steps and all(
+            isinstance(listener, StepListener)
+            or (type(listener).on_frame is Listener.on_frame and not isinstance(listener, Pilot))
+            for listener in self.listeners
+        )
+
+    def _play_steps(self, frames: int, deadline: float) -> None:
+        last, watchers = len(self.timeline) + frames, self._overriding(StepListener, "on_frames")
+        while len(self.timeline) < last and not self._stopping:
+            if self.history.wants_picture:
+                self._play(1, deadline)
+            self.rendered = False
+            play_steps(self, self.agent.backtracker, last, deadline, watchers)
+
     def _play_steered(self, frames: int, deadline: float) -> None:
         """A frame at a time, so that a pilot can cut into a press, and other plays pay nothing."""
         pilots = self._overriding(Pilot, "take_controls")
@@ -221,7 +258,7 @@ class Play(Learner):
             if buttons is not None:
                 if not self._steered:
                     self._steered, self._steered_to = True, self.timeline.now
-                self._script, self._held_for = deque([buttons]), 0
+                self.pad.script, self.pad.held_for = bytearray([buttons]), 0
             elif self._steered:
                 self._steered = False
                 self.obey(Verdict(self.timeline.now))
@@ -259,7 +296,7 @@ class Play(Learner):
 
     def _play(self, frames: int, deadline: float) -> None:
         # Bound once, since this runs fifty thousand times a second.
-        machine, agent, history = self.machine, self.agent, self.history
+        machine, agent, history, pad = self.machine, self.agent, self.history, self.pad
         tick, record = machine.tick, self.timeline.buttons.append
         score, learn, avoid = agent.interest.score, agent.brain.learn, self._test_for_dead_ends()
         review = self._review_steered if self._steered else agent.backtracker.review
@@ -271,24 +308,24 @@ class Play(Learner):
         self._rebase_avoid()
         first, every = len(self.timeline) + 1, agent.scoring_frames
         for frame in range(first, first + frames):
-            if self._held_for <= 0:
+            if pad.held_for <= 0:
                 if time.perf_counter() >= deadline:
                     self._stopping = True
                     return
-                self._buttons, self._held_for, trial = (
-                    (self._script.popleft(), 1, 0) if self._script else agent.brain.choose(machine)
+                pad.buttons, pad.held_for, trial = (
+                    (pad.script.pop(0), 1, 0) if pad.script else agent.brain.choose(machine)
                 )
                 if trial != self._trial:
                     self._change_trial(trial)
-            buttons, sound = self._buttons, self._sound_next
+            buttons, sound = pad.buttons, self._sound_next
             self.rendered = history.wants_picture
             history.wants_picture = self._sound_next = False
-            self._held_for -= 1
+            pad.held_for -= 1
             try:
                 tick(buttons, self.rendered, sound)
             except Crash as crash:
                 record(buttons)
-                self._survive(crash)
+                self.survive(crash)
             else:
                 record(buttons)
                 interest = 0 if frame % every else score(machine)
@@ -302,7 +339,8 @@ class Play(Learner):
             if self._stopping:
                 return
 
-    def _survive(self, crash: Crash) -> None:
+    def survive(self, crash: Crash) -> None:
+        """Backs away from the frame that has just crashed."""
         self.crashes += 1
         self.history.wants_picture |= self.rendered
         for listener in self.listeners:
@@ -325,13 +363,17 @@ class Play(Learner):
             self.history.drop(self._before_trial)
         self._trial = trial
 
-    def obey(self, verdict: Verdict) -> None:
+    def obey(self, verdict: Verdict | bytes) -> None:
+        """Bytes are inputs with which the present try goes on."""
+        if isinstance(verdict, bytes):
+            self.pad.script, self.pad.held_for = bytearray(verdict), 0
+            return
         if verdict.moment != self.timeline.now:
             self.go_back(verdict.moment)
             self.drop_script()
         if verdict.inputs:
-            self._script, self._trial = deque(verdict.inputs), 0
-        self._held_for = 0
+            self.pad.script, self._trial = bytearray(verdict.inputs), 0
+        self.pad.held_for = 0
         self.agent.brain.game_is_waiting = verdict.waiting
         self.agent.brain.game_is_patient = verdict.patient
         self.agent.brain.begin_try(verdict.paid)

@@ -26,12 +26,16 @@ SETS = {
     "tuning": ("games", "games-more", "games-held-out", "games-tuning"),
     "validation": ("games-validation",),
     "short": ("games-short",),
+    "studio": ("games-studio-tuning",),
+    "studio-validation": ("games-studio-validation",),
+    "finishing": ("games-finishing",),
 }
 YARDSTICK = {"frames": 432_000, "seeds": [0, 1, 2]}  # How each game's `random` was measured.
 
 _DESCRIPTIVE_KEYS = ("source", "genre", "measure")
 _Weight = Annotated[int, Meta(gt=-(10**15), lt=10**15)]
 Guard = tuple[tuple[Address, int, int], ...]
+Memory = memoryview | dict[int, int]  # Bytes by address.
 
 
 class Game(Struct, frozen=True, kw_only=True):
@@ -48,10 +52,11 @@ class Game(Struct, frozen=True, kw_only=True):
     bcd: bool = False
     digit0: int | None = None
     unit: Annotated[float, Meta(gt=0, lt=1e15)]
-    random: Annotated[float, Meta(ge=0, lt=1e15)]
+    random: Annotated[float, Meta(ge=0, lt=1e15)] | None = None  # Without it, it is in no index.
     group: Literal["level", "score"] | None = None  # Whether it counts levels or points.
     ending: int | None = None  # The measure at the game's end.
     ends_when: Annotated[Guard, Meta(min_length=1)] | None = None  # If the measure cannot tell.
+    scenes: Annotated[int, Meta(ge=1)] | None = None  # How many there are, if it counts them.
 
     def __post_init__(self) -> None:
         if not self.bundled and (self.file is None or self.sha256 is None):
@@ -61,7 +66,12 @@ class Game(Struct, frozen=True, kw_only=True):
     def distinct(self) -> bool:
         return self.kind == "distinct"
 
-    def value(self, memory: memoryview) -> int | None:
+    @property
+    def judged_by(self) -> Literal["anywhere", "best_run"]:
+        """A direct way to the end need not tour every room, so rooms count on any run."""
+        return "anywhere" if self.distinct else "best_run"
+
+    def value(self, memory: Memory) -> int | None:
         """The measure now, or None outside gameplay."""
         if not holds(self.guard, memory):
             return None
@@ -76,7 +86,8 @@ class Game(Struct, frozen=True, kw_only=True):
         return total
 
     def ratio(self, score: float) -> float:
-        return (max(score, 0) + self.unit) / (self.random + self.unit)
+        """With no yardstick it serves only to compare two scores."""
+        return (max(score, 0) + self.unit) / ((self.random or 0) + self.unit)
 
     def as_goal(self) -> str:
         """The measure in the goal language, for runs that are meant to know the game."""
@@ -108,7 +119,7 @@ class Game(Struct, frozen=True, kw_only=True):
         return rom_from_bytes(data, str(path.absolute()))
 
 
-def holds(guard: Guard, memory: memoryview) -> bool:
+def holds(guard: Guard, memory: Memory) -> bool:
     return all(low <= memory[address] <= high for address, low, high in guard)
 
 

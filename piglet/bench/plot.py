@@ -24,8 +24,13 @@ def progress_plot(
     log_from = min(budgets) if max(budgets) > _LOG_SPAN * min(budgets) else 0
     plot = partial(line_plot, unit="frames", log_from=log_from)
     indexes = [plot(*panel, size=_INDEX_PANEL) for panel in _index_lines(summaries)]
-    parts = [heading("The index, as a percentage of random play's"), grid(indexes, len(indexes))]
-    if each_game:
+    parts = []
+    if indexes:
+        parts += [
+            heading("The index, as a percentage of random play's"),
+            grid(indexes, len(indexes)),
+        ]
+    if each_game or not indexes:
         panels = [
             plot(game, game_lines(results, game, list(summaries)), size=_GAME_PANEL)
             for game in dict.fromkeys(result.game for result in results)

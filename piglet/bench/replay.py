@@ -26,9 +26,9 @@ class Verdict(NamedTuple):
 
 def score_run(game: Game, rom: Rom, inputs: bytes) -> int:
     with power_on(rom) as machine:
-        scorer = Scorer(game, machine)
+        scorer = Scorer(game)
         for _ in _replay(machine, inputs):
-            scorer.frame()
+            scorer.frame(scorer.read(machine))
     return scorer.score
 
 
@@ -37,9 +37,9 @@ def judge_run(game: Game, rom: Rom, inputs: bytes) -> Verdict:
     guard = game.guard if game.in_play is None else game.in_play
     playing: list[bool] = []
     with power_on(rom) as machine:
-        scorer = Scorer(game, machine)
+        scorer = Scorer(game)
         for frame in _replay(machine, inputs):
-            scorer.frame()
+            scorer.frame(scorer.read(machine))
             if frame % every == 0:
                 playing.append(holds(guard, machine.memory.data) and not _is_paused(machine))
     begun = list(dropwhile(not_, playing))

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from statistics import fmean, geometric_mean, median, stdev
 
 from piglet.bench.games import Game
-from piglet.bench.trials import Result
+from piglet.bench.trials import Checkpoint, Result
 
 POOR_RATIO = 0.9
+READINGS = "judged", "best_run", "anywhere"
 
 
 @dataclass(frozen=True)
@@ -20,11 +21,11 @@ class Row:
 
     game: str
     group: str | None
-    random: float
+    random: float | None
     anywhere: float
     best_run: float
-    ratio: float
-    anywhere_ratio: float
+    ratio: float | None  # None for a game with no yardstick.
+    anywhere_ratio: float | None
     seeds: list[int]  # The best run's score with each.
     endings: int  # Best runs that reach the game's ending.
     out_of_play: float
@@ -41,6 +42,7 @@ class Stage:
     """A group's indexes after so many frames."""
 
     frames: int
+    judged: Index
     best_run: Index
     anywhere: Index
 
@@ -48,10 +50,11 @@ class Stage:
 @dataclass(frozen=True)
 class Group:
     games: int
+    judged: Index  # Each game by its `judged_by`.
     best_run: Index
     anywhere: Index
-    kept: float  # The best run's index, over that of anywhere.
-    poor: float  # The share of games whose ratio is under `POOR_RATIO`.
+    kept: float  # In `max` games, the best run's index over that of anywhere.
+    poor: float  # The share of games whose judged ratio is under `POOR_RATIO`.
     checkpoints: list[Stage]
 
 
@@ -59,10 +62,14 @@ class Group:
 class Summary:
     """One agent on all games."""
 
-    index: float
+    index: float | None
     games: list[Row]
     groups: dict[str, Group]
     endings: int
+    endings_anywhere: int  # Trials in which any run reached the ending.
+    scenes: (
+        float | None
+    )  # The mean share that was reached, in the games that say how many they have.
     out_of_play: float  # Of the median game.
     worst_out_of_play: float
     processor_seconds: float
@@ -85,13 +92,20 @@ def summarise(games: Sequence[Game], results: Sequence[Result]) -> Summary:
     rows = [_row(game, own) for game, own in trials.items()]
     groups = {
         name: _group({game: trials[game] for game in members})
-        for name, members in _groups(list(trials))
+        for name, members in _groups([game for game in trials if game.random is not None])
     }
+    shares = [
+        min(row.anywhere / game.scenes, 1)
+        for game, row in zip(trials, rows, strict=True)
+        if game.scenes
+    ]
     return Summary(
-        index=groups["all"].best_run.index,
+        index=groups["all"].judged.index if groups else None,
         games=rows,
         groups=groups,
         endings=sum(row.endings for row in rows),
+        endings_anywhere=sum(result.ended_after is not None for result in results),
+        scenes=fmean(shares) if shares else None,
         out_of_play=median(row.out_of_play for row in rows),
         worst_out_of_play=max(row.out_of_play for row in rows),
         processor_seconds=sum(result.processor_seconds for result in results),
@@ -101,7 +115,7 @@ def summarise(games: Sequence[Game], results: Sequence[Result]) -> Summary:
 def compare(
     games: Sequence[Game], base: Sequence[Result], variant: Sequence[Result]
 ) -> dict[str, dict[str, Change]]:
-    """By group, then for "best_run" and "anywhere". A pair has the same game and seed."""
+    """By group, then for each of `READINGS`. A pair has the same game and seed."""
     partners = {(result.game, result.seed): result for result in base}
     pairs = {
         game: own
@@ -116,16 +130,17 @@ def compare(
     }
 
     def changes(game: Game, score: str) -> list[float]:
-        ratios = ([game.ratio(getattr(result, score)) for result in pair] for pair in pairs[game])
+        ratios = ([game.ratio(_score(game, each, score)) for each in pair] for pair in pairs[game])
         return [math.log(after / before) for before, after in ratios]
 
     return {
-        name: {
-            score: _change([changes(game, score) for game in members])
-            for score in ("best_run", "anywhere")
-        }
+        name: {score: _change([changes(game, score) for game in members]) for score in READINGS}
         for name, members in _groups(list(pairs))
     }
+
+
+def _score(game: Game, scores: Result | Checkpoint, reading: str) -> int:
+    return int(getattr(scores, game.judged_by if reading == "judged" else reading))
 
 
 def _groups(games: list[Game]) -> Iterator[tuple[str, list[Game]]]:
@@ -143,8 +158,8 @@ def _row(game: Game, results: list[Result]) -> Row:
         random=game.random,
         anywhere=anywhere,
         best_run=median(seeds),
-        ratio=game.ratio(median(seeds)),
-        anywhere_ratio=game.ratio(anywhere),
+        ratio=None if game.random is None else game.ratio(median(seeds)),
+        anywhere_ratio=None if game.random is None else game.ratio(anywhere),
         seeds=seeds,
         endings=sum(result.ended for result in results),
         out_of_play=median(result.out_of_play for result in results),
@@ -154,21 +169,24 @@ def _row(game: Game, results: list[Result]) -> Row:
 def _group(trials: dict[Game, list[Result]]) -> Group:
     def ratios(stage: int, score: str) -> list[float]:
         return [
-            game.ratio(median(getattr(result.checkpoints[stage], score) for result in own))
+            game.ratio(median(_score(game, result.checkpoints[stage], score) for result in own))
             for game, own in trials.items()
         ]
 
     stages = [
-        Stage(point.frames, _index(ratios(at, "best_run")), _index(ratios(at, "anywhere")))
+        Stage(point.frames, *(_index(ratios(at, reading)) for reading in READINGS))
         for at, point in enumerate(next(iter(trials.values()))[0].checkpoints)
     ]
     last = stages[-1]
+    pairs = zip(trials, ratios(-1, "best_run"), ratios(-1, "anywhere"), strict=True)
+    kept = [best / anywhere for game, best, anywhere in pairs if not game.distinct]
     return Group(
         games=len(trials),
+        judged=last.judged,
         best_run=last.best_run,
         anywhere=last.anywhere,
-        kept=last.best_run.index / last.anywhere.index,
-        poor=fmean(ratio < POOR_RATIO for ratio in ratios(-1, "best_run")),
+        kept=geometric_mean(kept or [1]),
+        poor=fmean(ratio < POOR_RATIO for ratio in ratios(-1, "judged")),
         checkpoints=stages,
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from piglet.bench.games import YARDSTICK
-from piglet.bench.summary import POOR_RATIO, Change, Index, Summary
+from piglet.bench.summary import POOR_RATIO, READINGS, Change, Index, Summary
 from piglet.errors import printable
 
 
@@ -13,28 +13,32 @@ def game_table(agent: str, summary: Summary) -> Iterator[str]:
         scores = map(_score, (row.random, row.anywhere, row.best_run))
         seeds = "; ".join(map(_score, row.seeds)) + (" (ending)" if row.endings else "")
         share = f"{row.out_of_play:.0%}"
-        rows.append([row.game, row.group or "", *scores, f"{row.ratio:.2f}", share, seeds])
+        ratio = "" if row.ratio is None else f"{row.ratio:.2f}"
+        rows.append([row.game, row.group or "", *scores, ratio, share, seeds])
     return _aligned(rows)
 
 
 def index_table(agent: str, summary: Summary) -> Iterator[str]:
-    rows = [[f"index of {agent}", "games", "best run", "anywhere", "kept", f"under {POOR_RATIO}"]]
+    readings = (reading.replace("_", " ") for reading in READINGS)
+    rows = [[f"index of {agent}", "games", *readings, "kept", f"under {POOR_RATIO}"]]
     for name, group in summary.groups.items():
-        indexes = _index(group.best_run), _index(group.anywhere)
+        indexes = (_index(getattr(group, reading)) for reading in READINGS)
         rows.append([name, str(group.games), *indexes, f"{group.kept:.2f}", f"{group.poor:.0%}"])
-    yield from _aligned(rows)
-    if len(stages := summary.groups["all"].checkpoints) > 1:
-        rows = [["by frames", *(f"{stage.frames:,}" for stage in stages)]]
+    yield from _aligned(rows) if summary.groups else [printable(agent)]
+    if summary.groups and len(stages := summary.groups["all"].checkpoints) > 1:
+        rows = [["judged, by frames", *(f"{stage.frames:,}" for stage in stages)]]
         for name, group in summary.groups.items():
-            points = group.checkpoints
-            rows.append([f"{name}, best run", *(f"{at.best_run.index:.2f}" for at in points)])
-            rows.append([f"{name}, anywhere", *(f"{at.anywhere.index:.2f}" for at in points)])
+            rows.append([name, *(f"{at.judged.index:.2f}" for at in group.checkpoints)])
         yield from _aligned(rows)
     yield (
         f"out of play: {summary.out_of_play:.0%} of the best run in the median game, "
         f"{summary.worst_out_of_play:.0%} in the worst"
     )
-    yield f"endings: {summary.endings} of {sum(len(row.seeds) for row in summary.games)} best runs"
+    trials = sum(len(row.seeds) for row in summary.games)
+    anywhere = summary.endings_anywhere
+    yield f"endings: {summary.endings} of {trials} best runs, and {anywhere} on any run"
+    if summary.scenes is not None:
+        yield f"scenes reached: {summary.scenes:.1%} in the mean game"
     yield f"processor time: {summary.processor_seconds:,.0f} s"
     yield ""
 
@@ -59,8 +63,8 @@ def method(frames: int) -> str:
     )
 
 
-def _score(score: float) -> str:
-    return f"{score:,.1f}".removesuffix(".0")
+def _score(score: float | None) -> str:
+    return "" if score is None else f"{score:,.1f}".removesuffix(".0")
 
 
 def _index(index: Index) -> str:

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from piglet.agent import Agent, Play
+from piglet.agent import Agent, Listener, Play
 from piglet.agent.loop import never_counted
 from piglet.bench.games import Game
 from piglet.bench.measure import Measure
@@ -89,13 +89,25 @@ class Failure(NamedTuple):
     cause: str
 
 
+class _Timekeeper(Listener):
+    """Experiments count towards the budget, so it stops the play after any, to count again."""
+
+    def on_start(self, play: Play) -> None:
+        self._experiments = play.experiment_frames
+
+    def on_rest(self, play: Play) -> None:
+        if play.experiment_frames > self._experiments:
+            play.stop()
+
+
 def run_trial(trial: Trial) -> Result:
     budgets = [*(frames for frames in CHECKPOINTS if frames < trial.frames), trial.frames]
     began = time.process_time()
     with _begin(trial) as (play, measure, run):
         runs, reached = [], []
         for budget in budgets:
-            run(budget - play.frames)
+            while (left := budget - play.frames - play.experiment_frames) > 0:
+                run(left)
             runs.append(play.timeline.inputs(play.best))
             reached.append(measure.anywhere)
     if trial.settings.avoid and not play.avoid_has_counted:
@@ -134,13 +146,14 @@ def _begin(trial: Trial) -> Iterator[tuple[Play, Measure, Callable[[int], None]]
     agent = Agent(trial.settings)
     if trial.session is None:
         with power_on(trial.rom) as machine:
-            measure = Measure(trial.game, machine)
-            play = Play(machine, agent, [measure])
+            measure = Measure(trial.game)
+            play = Play(machine, agent, [measure, _Timekeeper()])
             yield play, measure, play.run
     else:
         with Recording.begin(trial.rom, agent, trial.session, overwrite=trial.overwrite) as kept:
-            measure = Measure(trial.game, kept.play.machine)
-            yield kept.play, measure, lambda frames: kept.run(frames, listeners=[measure])
+            measure = Measure(trial.game)
+            listeners = measure, _Timekeeper()
+            yield kept.play, measure, lambda frames: kept.run(frames, listeners=listeners)
 
 
 def run_trials(

@@ -21,6 +21,7 @@ _PADS = (NONE, NONE, *STRAIGHT * 3, *DIAGONAL)
 _ON_HEADING, _SAME_PAD, _RELEASE = 0.7, 0.35, 0.08
 _JUMP, _JUMP_FRAMES = 0.4, (4, 30)  # In a dash, at any pace, since a full jump needs A held.
 _LONGEST_MANNER = 400  # Frames, for backtrackers that never end a try.
+_UNPLAYED = 2 * _LONGEST_MANNER  # In place of the frames of a manner, before the first press.
 _MEMORY = 400
 
 
@@ -62,9 +63,10 @@ class StickyBrain(Brain):
         return self._pace, self._heading, self._a, self._b, self._start, self._select, self._dashes
 
     def begin_try(self, paid: float) -> None:
-        for bandit in (self._mashes, *(() if self._mashes.choice else self._manner)):
-            bandit.reward(paid)
-        self._frames = _LONGEST_MANNER
+        if self._frames != _UNPLAYED:  # A try may be all of someone else's buttons.
+            for bandit in (self._mashes, *(() if self._mashes.choice else self._manner)):
+                bandit.reward(paid)
+        self._frames = _UNPLAYED
 
     def choose(self, machine: Machine) -> Press:
         rng, random = self.rng, self.rng.random

@@ -19,6 +19,7 @@ from rich.table import Table
 from rich.text import Text
 
 from piglet.agent import Play
+from piglet.agent.listener import StepListener
 from piglet.cli.reporter import Reporter
 from piglet.cli.terminal import game_time
 from piglet.errors import printable
@@ -37,7 +38,7 @@ _BUTTON_LABELS = ("↑", "↓", "←", "→", "Start", "Sel", "B", "A")
 _PINK, _GOLD = SERIES[0], SERIES[2]
 
 
-class Dashboard(Reporter, StoryListener):
+class Dashboard(Reporter, StoryListener, StepListener):
     def __init__(self, stream: TextIO, frames: int | None, seconds: float | None) -> None:
         super().__init__(stream, frames, seconds)
         self._console = Console(file=stream)
@@ -54,13 +55,15 @@ class Dashboard(Reporter, StoryListener):
         super()._begin(play)
         self._exits.enter_context(self._live)
 
-    def on_frame(self, play: Play, buttons: int, interest: float) -> None:
+    def on_frames(self, play: Play, frames: int, interest: float) -> None:
         self._interest += interest
-        self._counted += 1
-        if time.monotonic() < self._due:
-            return
-        if not play.rendered:
+        self._counted += frames
+        if not play.rendered and time.monotonic() >= self._due:
             play.request_picture()
+
+    def on_frame(self, play: Play, buttons: int, interest: float) -> None:
+        self.on_frames(play, 1, interest)
+        if not play.rendered or time.monotonic() < self._due:
             return
         self._picture, self._buttons = play.machine.picture(), buttons
         self._curve.append(self._interest / self._counted)

@@ -14,7 +14,8 @@ from numpy.typing import NDArray
 from piglet.agent import Agent, Play
 from piglet.agent.explorer import progress
 from piglet.agent.explorer.progress import Number, ProgressMeasure
-from piglet.agent.explorer.search import STEP, Search
+from piglet.agent.explorer.search import Search
+from piglet.agent.explorer.step import STEP
 from piglet.evolution.fitness import ScoreReward
 from piglet.evolution.menus import random_game
 from piglet.evolution.openings import lasting_play, shortened
@@ -48,7 +49,9 @@ def scout(
     """Finds the opening too, unless it is given."""
     given = opening or b""
     with power_on(rom, beginning) as machine:
-        play = Play(machine, Agent(Settings(seed=plan.seed, goal=plan.goal, memory=256)))
+        # Fitness pays for the counters that she finds, and she finds those among the values of RAM.
+        settings = Settings(seed=plan.seed, goal=plan.goal, memory=256, values=True)
+        play = Play(machine, Agent(settings))
         play.lead_in(given)
         play.run(plan.search_frames)
         search, run = play.agent.backtracker, play.timeline.inputs(play.best)

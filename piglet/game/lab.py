@@ -34,11 +34,11 @@ class Lab:
             self.machine.poke(address, value & 255)
         return self.run(inputs)
 
-    def run(self, inputs: bytes) -> bool:
+    def run(self, inputs: bytes, *, traced: bool = False) -> bool:
         """Plays on from where the machine stands. False if the game crashed."""
         self.frames += len(inputs)
         try:
-            self.machine.run(inputs, rebuilding=True)
+            self.machine.run(inputs, rebuilding=not traced)
         except Crash:
             return False
         return True

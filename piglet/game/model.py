@@ -20,7 +20,7 @@ from piglet.game.score import find_score
 from piglet.game.senses import Senses
 from piglet.game.tracker import SAMPLE_FRAMES, Tracker, frame_of
 from piglet.game.trials import TRIAL_FRAMES, Trial, try_buttons
-from piglet.gameboy import Crash, Machine, has_fast_path
+from piglet.gameboy import Crash, Machine, Rom, has_fast_path
 from piglet.gameboy.buttons import LEFT, RIGHT, UP
 from piglet.gameboy.machine import BOOT_FRAMES, Bytes
 
@@ -43,6 +43,10 @@ def allowance(played: int) -> int:
     """The frames of experiments that a play of so many frames may have spent in all."""
     frames = min(max(played // 2, _LEAST_ALLOWANCE), _USUAL_ALLOWANCE + played // 40)
     return frames if has_fast_path() else frames // 10
+
+
+def has_known_engine(rom: Rom) -> bool:
+    return any(each.find_variables(rom.data) for each in (studio, studio_early))
 
 
 class _Survey(NamedTuple):
@@ -104,6 +108,12 @@ class GameModel:
             self.facts = replace(self.facts, death_code=find_death_code(trackers))
         if self.facts.is_open("scene"):
             self.facts = replace(self.facts, scene=find_scene_variable(lab, trackers))
+
+    def find_player(self, run: bytes, frames: int) -> None:
+        """The first part of `study` alone, which is all that a known engine needs."""
+        self._deadline = self.lab.frames + int(frames / _TRIALS_SHARE)
+        survey = self._survey(run[:_LONGEST_RUN])
+        self._locate_player(self._try(survey), survey.rows, needs_x=True)
 
     def _seek_score(self, trackers: Sequence[Tracker], most: int) -> None:
         if self.facts.is_open("score") and not _is_sure(self.facts.score):

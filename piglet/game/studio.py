@@ -17,7 +17,7 @@ from piglet.game.facts import Facts
 from piglet.game.lab import Lab
 from piglet.game.numbers import Binary
 from piglet.game.trials import Trial
-from piglet.gameboy import addresses
+from piglet.gameboy import Machine, addresses
 from piglet.gameboy.buttons import NONE
 
 # The table's first row is the scripts' memory, of over 1,000 bytes, and its second their threads.
@@ -32,9 +32,12 @@ _FIRST_ROWS = [
     )
     for tag, size in ((b"", 4), (b".", 5))
 ]
+# A script changes the scene by raising exception 2, with a far pointer of 3 bytes.
+_SCENE_CHANGE = re.compile(rb"(?s)\x27\x03\x02(?=(...))")
 _FEWEST_ROWS, _MOST_ROWS = 11, 64
 _SCENE_SIZE, _LEAST_ACTORS_SIZE = 3, 1000
 _NEWER_ACTORS_SIZE = 1176  # That engine has 32 units to a pixel, and the others 16.
+_SCRIPT_VARIABLES_SIZE = 2 * 768
 _BANK = addresses.BANKED_ROM.start
 _LEAST_WIDTH, _LEAST_HEIGHT = 20, 18  # Of a scene, in tiles.
 
@@ -46,6 +49,7 @@ class Variables(NamedTuple):
     scene: int  # The bank and then the address of the scene's record in ROM.
     player: int  # The first actor. Its x is the word at 1, and its y the word at 3.
     units: int  # To a pixel, as far as the table tells.
+    script: range  # The game's own variables, which begin the scripts' memory.
 
 
 def find_variables(data: bytes) -> Variables | None:
@@ -61,8 +65,22 @@ def find_variables(data: bytes) -> Variables | None:
             actors = [row for row in rows[2:] if row[1] > _LEAST_ACTORS_SIZE]
             if len(rows) >= _FEWEST_ROWS and actors and first.keys() >= {1, _SCENE_SIZE}:
                 units = 32 if actors[0][1] == _NEWER_ACTORS_SIZE else 16
-                return Variables(first[1], first[_SCENE_SIZE], actors[0][0], units)
+                script = range(rows[0][0], rows[0][0] + min(rows[0][1], _SCRIPT_VARIABLES_SIZE))
+                return Variables(first[1], first[_SCENE_SIZE], actors[0][0], units, script)
     return None
+
+
+def script_variables(machine: Machine) -> range | None:
+    """Where the game's own variables lie in `Machine.ram`. None if it is another engine."""
+    if (variables := find_variables(machine.rom.data)) is None:
+        return None
+    shift = len(machine.ram_layout[0][1]) - addresses.WORK_RAM.start  # High RAM comes first.
+    return range(variables.script.start + shift, variables.script.stop + shift)
+
+
+def listed_scenes(data: bytes) -> set[bytes]:
+    """The far pointer of each scene that a script leads to. The engine keeps no list of them."""
+    return {pointer for pointer in _SCENE_CHANGE.findall(data) if _is_scene(data, pointer)}
 
 
 def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:

@@ -53,6 +53,12 @@ class FastMachine(Machine):
         if frames < len(inputs):
             raise self._crash(frames)
 
+    def run_sampling(self, inputs: bytes, addresses: memoryview, rows: bytearray) -> None:
+        self._stale = True
+        rows += (sampled := self._core.run_sampling(inputs, addresses))
+        if len(sampled) < len(inputs) * len(addresses):
+            raise self._crash(len(sampled) // len(addresses))
+
     def _crash(self, frames: int) -> Crash:
         address = self._pyboy.register_file.PC
         return Crash(self._pyboy.memory[address], address, frames)

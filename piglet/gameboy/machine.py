@@ -85,6 +85,7 @@ class Machine(ABC):
         self._writable.data[addresses.FIXED_ROM] = rom.data[addresses.FIXED_ROM]
         self._memory = self._writable.view()
         self._memory.flags.writeable = False
+        self._view = self._memory.data
         self._checked = self._memory[addresses.WORK_RAM], self._memory[addresses.HIGH_RAM]
         self._screen: Bytes = self._pyboy.screen.ndarray
         self._parts = self.ram_layout
@@ -109,11 +110,23 @@ class Machine(ABC):
         Frames that are `rebuilding` a known moment add no coverage or violations to the trace.
         """
         self._stale = True
+        if len(inputs) <= _UNINTERRUPTED_FRAMES:
+            self._run(bytes(inputs), rebuilding)
+            return
         for first in range(0, len(inputs), _UNINTERRUPTED_FRAMES):
             try:
                 self._run(bytes(inputs[first : first + _UNINTERRUPTED_FRAMES]), rebuilding)
             except Crash as crash:
                 raise Crash(crash.opcode, crash.address, first + crash.frames) from None
+
+    def run_sampling(self, inputs: bytes, addresses: memoryview, rows: bytearray) -> None:
+        """As `run`, and after each frame it adds to `rows` the bytes at these 16-bit addresses."""
+        for frames, buttons in enumerate(inputs):
+            try:
+                self.tick(buttons)
+            except Crash as crash:
+                raise Crash(crash.opcode, crash.address, frames) from None
+            rows.extend(map(self.view().__getitem__, addresses))
 
     def trace(
         self,
@@ -132,6 +145,12 @@ class Machine(ABC):
         """The 64 KB view. It is one read-only array, refreshed here: copy what you keep."""
         self.look()
         return self._memory
+
+    def view(self) -> memoryview:
+        """The same bytes as `memory`, in the form from which a few are quickest to read."""
+        if self._stale:
+            self.look()
+        return self._view
 
     def look(self) -> None:
         """Refreshes the array that `memory` gives."""

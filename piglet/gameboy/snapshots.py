@@ -1,4 +1,7 @@
-"""Keeps many snapshots in little memory, each as its difference from an earlier one."""
+"""Keeps many snapshots in little memory, each as its difference from an earlier one.
+
+It is compiled, and `snapshots.pxd` gives it C types.
+"""
 
 from collections import OrderedDict
 from collections.abc import Iterable
@@ -24,13 +27,7 @@ def _plain_difference(snapshot: bytes, parent: bytes) -> bytes:
     return b"".join([words[places].tobytes(), places.astype(_place_type(words)).tobytes()])
 
 
-if has_fast_path():
-    from piglet.gameboy.engine._core import difference
-else:
-    difference = _plain_difference
-
-
-def patch(parent: bytes, *changes: bytes) -> bytes:
+def _plain_patch(parent: bytes, *changes: bytes) -> bytes:
     """The reverse of `difference`, for each change in turn."""
     words = _words(parent).copy()
     kind = _place_type(words)
@@ -39,6 +36,12 @@ def patch(parent: bytes, *changes: bytes) -> bytes:
         places = np.frombuffer(change, kind, offset=count * _WORD.itemsize)
         words[places] = np.frombuffer(change, _WORD, count)
     return words.tobytes()[: len(parent)]
+
+
+if has_fast_path():
+    from piglet.gameboy.engine._core import difference, patch
+else:
+    difference, patch = _plain_difference, _plain_patch
 
 
 class Parcel(NamedTuple):
@@ -50,8 +53,6 @@ class Parcel(NamedTuple):
 
 
 class _Entry:
-    __slots__ = ("data", "depth", "length", "parent", "users")
-
     def __init__(self, data: bytes, length: int, parent: "_Entry | None") -> None:
         self.data, self.length, self.parent = data, length, parent  # Whole, if it has no parent.
         self.depth: int = parent.depth + 1 if parent else 0
@@ -98,7 +99,7 @@ class SnapshotCache:
         parent = entry if _is_parent(entry) else entry.parent
         assert parent is not None
         if parent is not self._parent:
-            self._follow(parent, patch(*(link.data for link in parent.chain())))
+            self._follow(parent, patch(*[link.data for link in parent.chain()]))
         return self._parent_whole if parent is entry else patch(self._parent_whole, entry.data)
 
     def drop(self, key: int) -> None:

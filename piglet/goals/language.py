@@ -204,8 +204,8 @@ class _Parser:
         self._reads_memory = True
         if symbol.is_word:
             self._respell(f"signed({_spell(symbol)}, 2)")
-            decode = READERS["signed"].decode
-            return lambda machine: decode(read_bytes(machine, banks, value, 2), 2)
+            decode = READERS["signed"].decoder(2)
+            return lambda machine: decode(read_bytes(machine, banks, value, 2))
         self._respell(f"[{_spell(symbol)}]")
         if banks:
             return lambda machine: read_bytes(machine, banks, value, 1)[0]
@@ -278,7 +278,8 @@ class _Parser:
         outer, self._banks = self._banks, banks
         address = self._inner()
         self._banks = outer
-        if not self._reads_memory and not 0 <= address(_NO_MACHINE) < addresses.SIZE:
+        fixed = None if self._reads_memory else address(_NO_MACHINE)
+        if fixed is not None and not 0 <= fixed < addresses.SIZE:
             raise self._mistake("an address lies from $0000 to $FFFF", start)
         self._reads_memory = True
         width = reader.width
@@ -287,8 +288,12 @@ class _Parser:
             if not 1 <= width <= operations.MAX_WIDTH:
                 raise self._mistake(f"expected 1 to {operations.MAX_WIDTH} bytes", self._index - 1)
         self._expect(closing)
-        decode = reader.decode
-        return lambda machine: decode(read_bytes(machine, banks, address(machine), width), width)
+        decode = reader.decoder(width)
+        if fixed is None or banks:
+            return lambda machine: decode(read_bytes(machine, banks, address(machine), width))
+        # The search reads the model's facts after every step, and nearly all are of this kind.
+        place = slice(fixed, fixed + width)
+        return lambda machine: decode(machine.view()[place])
 
 
 def _banked_region(place: Symbol) -> Region | None:

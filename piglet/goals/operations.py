@@ -65,15 +65,23 @@ class Reader(NamedTuple):
     high_first: bool = False
     signed: bool = False
 
-    def decode(self, data: bytes, width: int) -> int:
-        """`data` is shorter than `width` where it runs past the end of memory."""
-        value = 0
-        for byte in data if self.high_first else data[::-1]:
-            digit = (byte >> 4) * 10 + (byte & 15) if self.base == 100 else byte
-            value = value * self.base + digit
-        if self.signed and value >= 128 << 8 * (width - 1):
-            value -= 1 << 8 * width
-        return _held(value)
+    def decoder(self, width: int) -> Callable[[bytes | memoryview], int]:
+        """Its data is shorter than `width` where that runs past the end of memory."""
+        base, order = self.base, "big" if self.high_first else "little"
+        half = 128 << 8 * (width - 1) if self.signed else 1 << 8 * width
+
+        def binary(data: bytes | memoryview) -> int:
+            value = int.from_bytes(data, order)  # type: ignore[arg-type]
+            value = value if value < half else value - 2 * half
+            return value if -LARGEST < value < LARGEST else _held(value)
+
+        def decimal(data: bytes | memoryview) -> int:
+            value = 0
+            for byte in data if self.high_first else data[::-1]:
+                value = value * base + ((byte >> 4) * 10 + (byte & 15) if base == 100 else byte)
+            return _held(value)
+
+        return binary if base == 256 else decimal
 
 
 READERS = {

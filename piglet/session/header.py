@@ -18,7 +18,7 @@ from piglet.learner import Learner
 from piglet.parameters import PARTS, checked
 from piglet.plugins import Role
 from piglet.session import payloads, places
-from piglet.settings import Settings
+from piglet.settings import Settings, without_retired
 
 _Part = TypeVar("_Part", bound=Learner)
 
@@ -79,7 +79,8 @@ def same_agent(
 ) -> Agent:
     """The parts that played, whichever ones the agent's name stands for today."""
     try:
-        settings = Settings().updated(_with_parameters(header.settings, places.with_folder))
+        stored = _with_parameters(header.settings, places.with_folder)
+        settings = Settings().updated(without_retired(stored))
     except PigletError as error:
         raise PigletError(f"the session may be from a newer Piglet: {error}") from error
     names: dict[str, str | None] = {}

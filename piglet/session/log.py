@@ -1,8 +1,11 @@
 """The listener that notes what a session holds beside the inputs: interest, checksums, crashes."""
 
+from array import array
+
 import numpy as np
 
-from piglet.agent import Listener, Play
+from piglet.agent import Play
+from piglet.agent.listener import StepListener
 from piglet.gameboy import Crash
 from piglet.session import payloads
 
@@ -10,11 +13,11 @@ _CHECKSUM_FRAMES = 60
 _LARGEST_INTEREST = float(np.finfo(np.float16).max)
 
 
-class Log(Listener):
+class Log(StepListener):
     def __init__(self, frames: int = 0, jumps: int = 0) -> None:
         """It begins after this many frames and jumps."""
         self._frames, self._jumps = frames, jumps
-        self._interest: list[float] = []
+        self._interest = array("d")
         self._checksums: list[tuple[int, int]] = []
         self._crashes: list[tuple[int, int, int]] = []
         self._checked = frames  # The last moment that has a checksum, or can have none.
@@ -23,6 +26,13 @@ class Log(Listener):
         self._interest.append(interest)
         if len(self._interest) % _CHECKSUM_FRAMES == 0:
             self._check(play)
+
+    def on_frames(self, play: Play, frames: int, interest: float) -> None:
+        if frames:
+            self._interest.frombytes(bytes(self._interest.itemsize * frames))
+            self._interest[-1] = interest
+            if len(self._interest) % _CHECKSUM_FRAMES < frames:
+                self._check(play)
 
     def on_crash(self, play: Play, crash: Crash) -> None:
         self._checked = len(play.timeline)
@@ -34,7 +44,7 @@ class Log(Listener):
 
     def include(self, play: Play, stretch: payloads.Stretch) -> None:
         """Notes frames that were played elsewhere, and have just been added to the timeline."""
-        self._interest += stretch.interest.tolist()
+        self._interest.frombytes(stretch.interest.astype(float).tobytes())
         self._checksums += stretch.checksums.tolist()
         self._crashes += stretch.crashes.tolist()
         self._checked = len(play.timeline)
@@ -53,7 +63,7 @@ class Log(Listener):
             seconds,
         )
         self._frames, self._jumps = frames, play.timeline.jump_count
-        self._interest, self._checksums, self._crashes = [], [], []
+        self._interest, self._checksums, self._crashes = array("d"), [], []
         return stretch
 
     def _check(self, play: Play) -> None:

@@ -92,7 +92,7 @@ class Member:
         play, timeline, names = self.play, self.play.timeline, self.numbering.names
         first, dropped = len(timeline), timeline.dropped
         self.numbering.add(number, first)
-        baseline = sharing.Baseline(self.search.feedback)
+        baseline = sharing.Baseline(self.search)
         self._begin_rollout()
         # Where it stood before is a dead end, which the others may have dropped.
         earlier_jumps, began_at = timeline.jump_count, timeline.now
@@ -123,7 +123,7 @@ class Member:
         afters = [first + after for after in report.jumps]
         timeline.extend(report.buttons, zip(afters, moments(report.targets), strict=True))
         timeline.jump(now)
-        sharing.merge(self.search.feedback, report.changes, moments)
+        sharing.merge(self.search, report.changes, moments)
         self.play.history.unpack(moments(report.snapshots), report.parcel)
 
     def wanted(self) -> list[int]:

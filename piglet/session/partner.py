@@ -18,7 +18,7 @@ from piglet.gameboy import Rom, Start, power_on
 from piglet.session import payloads
 from piglet.session.exchange import Exchange, Posted
 from piglet.session.log import Log
-from piglet.session.member import Member, Numbering
+from piglet.session.member import Member, Numbering, search_of
 from piglet.session.revival import recalled
 from piglet.settings import Settings
 
@@ -135,8 +135,8 @@ def _join(key: str, packed: bytes, seed: str) -> None:
         raise PigletError("a worker has another build of Piglet; install the same one everywhere")
     play = recalled(machine, agent, copy.timeline, payloads.decode_knowledge(copy.knowledge))
     agent.rng.seed(seed)
+    search_of(agent).become_partner()
     _members[key], _heard_at[key] = Member(play, copy.numbering), time.monotonic()
-    _members[key].search.wanted()  # Drops the starts that the first worker had lined up.
 
 
 def _play_round(key: str, packed: bytes) -> Round:

@@ -42,7 +42,7 @@ class Recorder(Log):
         self._flushed_at = time.monotonic()
         while self._frames < play.origin:
             frames = min(play.origin - self._frames, self._longest_stretch)
-            self._interest = [0.0] * frames
+            self._interest.extend([0.0] * frames)
             if self._frames + frames == play.origin:
                 self._check(play)
             self._flush(play)

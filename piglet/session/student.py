@@ -3,6 +3,7 @@
 from typing import Self
 
 from piglet.agent import Listener, Play
+from piglet.agent.explorer.search import Search
 from piglet.agent.listener import Pilot
 from piglet.game import Facts, GameModel
 from piglet.game.model import allowance
@@ -21,11 +22,15 @@ class Student(Listener):
     Use it in a `with` block, since it has a machine of its own.
     """
 
-    def __init__(self, recording: Recording, given: Facts | None = None) -> None:
+    def __init__(
+        self, recording: Recording, given: Facts | None = None, *, keeps_facts: bool = True
+    ) -> None:
         """`given` has facts that take the place of the session's own."""
         play, stored = recording.play, recording.facts
         settings = play.agent.settings
-        self._recording = recording
+        self._recording, self._keeps_facts = recording, keeps_facts
+        if given and isinstance(search := play.agent.backtracker, Search):
+            search.correct(given)
         self._machine = power_on(play.machine.rom, recording.start)
         known = (stored or Facts()).corrected(given or Facts())
         self._model = GameModel(
@@ -55,7 +60,8 @@ class Student(Listener):
         frames = allowance(play.frames) - self._spent_before - self.experiment_frames
         if frames >= _SHORTEST_LESSON or self._recording.facts is None:
             self._model.study(play.timeline.inputs(play.best), frames)
-        self._recording.keep_facts(self.facts)
+        if self._keeps_facts:
+            self._recording.keep_facts(self.facts)
 
     def __enter__(self) -> Self:
         return self

@@ -24,8 +24,8 @@ from piglet.session.member import Member, Numbering, search_of
 from piglet.session.partner import Partner, Round, connect, copy_of
 from piglet.settings import LEAST_MEMORY, Settings
 
-_ROUND_FRAMES = 4096
-_CLUSTER_ROUND_FRAMES = 8192  # Long enough to hide a trip through the scheduler.
+_FRAMES_ALONE = 24_576
+_ROUND_FRAMES = 8192  # Long enough to hide a merge, or a trip through a cluster's scheduler.
 _TURNS_AHEAD = 2  # Work is handed out early, so that a slow round holds no one up.
 _TURNS_POSTED = 2 * (_TURNS_AHEAD + 1)  # From the order for a round until all have taken it in.
 _HIRING_TURNS = 8
@@ -88,24 +88,28 @@ class _Team:
     def __init__(self, first: Member, log: Log, start: Start, workers: int | Cluster) -> None:
         self.first, self._log, self._start = first, log, start
         self._partners: list[Partner] = []
+        self._starting: list[Executor] = []  # Those of partners that have yet to join.
         self._numbers = count(1)
         self._poll: _Poll | None = None
         self._left = 0.0  # Frames that have not been assigned.
         self._hire: Callable[[], list[Executor]] | None = None
-        self._round_frames = _ROUND_FRAMES
         self._megabytes = megabytes = first.play.agent.settings.memory
         if isinstance(workers, Cluster):
-            self._hire, self._round_frames = workers.hire, _CLUSTER_ROUND_FRAMES
+            self._hire = workers.hire
             self._exchange = Exchange()
         else:
             self._megabytes = max(megabytes // workers, LEAST_MEMORY)
             first.limit_memory(self._megabytes)
             self._exchange = Exchange(workers * _TURNS_POSTED)
             starting = partial(connect, self._exchange)
-            self._add([processes.pool(1, starting) for _ in range(1, workers)])
+            self._starting = [processes.pool(1, starting) for _ in range(1, workers)]
+            for executor in self._starting:
+                executor.submit(int)  # A pool starts its process only when it has work.
 
     def run(self, frames: float, deadline: float) -> None:
         self._left = frames
+        if self._starting:
+            self._play_alone(deadline)
         for turn in count():
             if self._hire and turn % _HIRING_TURNS == 0:
                 self._add(self._hire())
@@ -117,7 +121,17 @@ class _Team:
             if not (going and self._left):
                 return
 
+    def _play_alone(self, deadline: float) -> None:
+        """The other processes take about this long to start, and then get a copy of the search."""
+        frames = int(min(_FRAMES_ALONE, self._left / 8))
+        self._left -= frames
+        self.first.play_round(next(self._numbers), frames, deadline)
+        starting, self._starting = self._starting, []
+        self._add(starting)
+
     def dismiss(self) -> None:
+        for executor in self._starting:
+            executor.shutdown()
         for partner in self._partners:
             partner.dismiss()
 
@@ -135,14 +149,14 @@ class _Team:
         polling = self._poll is None and search.is_overgrown
         if polling:
             self._poll = _Poll(turn, search.feedback.tree.count, [])
-        share = int(min(self._round_frames, self._left / (len(self._partners) + 1)))
+        share = int(min(_ROUND_FRAMES, self._left / (len(self._partners) + 1)))
         for partner in list(self._partners):
             try:
                 partner.assign(turn, next(self._numbers), share, polling)
                 self._left -= share
             except BrokenExecutor as error:
                 self._lose(partner, error)
-        own = int(min(self._round_frames, self._left))
+        own = int(min(_ROUND_FRAMES, self._left))
         self._left -= own
         report = self.first.play_round(next(self._numbers), own, deadline)
         self._pass_on(self._exchange.post(report), None)

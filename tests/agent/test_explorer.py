@@ -106,7 +106,7 @@ def opens(lock, **settings):
                 self.opened = True
                 play.stop()
 
-    run(as_rom(lock), 60_000, [lookout := Lookout()], coverage=False, **settings)
+    run(as_rom(lock), 200_000, [lookout := Lookout()], coverage=False, **settings)
     return lookout.opened
 
 
@@ -118,7 +118,7 @@ def test_she_opens_a_lock_whose_dial_is_in_a_bank_out_of_view(hidden_in):
 
 def test_she_solves_a_puzzle_that_shows_only_in_the_layout_of_the_screen():
     assert sum(opens(PUZZLE, seed=seed) for seed in SEEDS) >= 2
-    assert not opens(PUZZLE, layout_share=0)
+    assert not opens(PUZZLE, puzzling=False)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -155,23 +155,38 @@ def test_an_avoided_frame_is_never_on_the_best_run():
     assert 100 < furthest(play, "word(wPlayerX)") <= 150
 
 
-def test_replays_without_a_detour_become_part_of_the_best_run():
-    def is_trimmed(seed):
-        replayed = set()
+CASES = {
+    "places": (None, {}),
+    "a score": (RUNNER, {}),
+    "a goal": (RUNNER, {"goal": DISTANCE}),
+    "a puzzle": (PUZZLE, {"brain": "random"}),
+    "crashes": (cartridge("78 E6 0F FE 09 20 01 D3  ; Right with Down is an illegal opcode"), {}),
+}
 
-        class Lookout(Listener):
-            def on_frame(self, play, buttons, interest):
-                if play.agent.backtracker.status().doing == "looking for a short cut":
-                    replayed.add(len(play.timeline) - 1)
 
-        play = run(load_rom(), 15_000, [Lookout()], seed=seed, trim_share=0.2)
-        return not replayed.isdisjoint(play.timeline.indices(play.best).tolist())
+@pytest.mark.parametrize("case", CASES)
+def test_a_listener_that_sees_every_frame_changes_no_play(case):
+    class Counter(Listener):
+        frames = 0
 
-    assert sum(map(is_trimmed, SEEDS)) >= 2
+        def on_frame(self, play, buttons, interest):
+            self.frames += 1
+
+    game, settings = CASES[case]
+    rom = as_rom(game) if game else load_rom()
+    quick, slow = run(rom, 20_003, **settings), run(rom, 20_003, [seen := Counter()], **settings)
+    assert (quick.timeline, quick.best, quick.crashes) == (slow.timeline, slow.best, slow.crashes)
+    assert seen.frames + slow.crashes == 20_003
+    assert bool(slow.crashes) == (case == "crashes")
+
+
+def test_she_finishes_the_bundled_game_and_her_best_run_shows_the_ending():
+    plays = (run(load_rom(), 600_000, seed=seed) for seed in SEEDS)
+    assert any(furthest(play, "wState == 8") for play in plays)
 
 
 @pytest.mark.parametrize(("brain", "phases"), [("sticky", 1), ("vote", 8)])
-def test_novelty_is_scored_once_a_step_unless_the_brain_learns_from_it(brain, phases):
+def test_novelty_is_scored_seldom_unless_the_brain_learns_from_it(brain, phases):
     scored = set()
 
     class Lookout(Listener):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from piglet.agent.explorer.observers import step_for
+from piglet.agent.explorer.step import Step, classify_changes
 from piglet.agent.explorer.variables import Variables
 
-SIZE, FLAG, SCORE = 16, 2, 8
+SIZE, FLAG, SCORE = 32, 2, 8
 
 
 def test_a_flag_that_rises_in_every_rollout_is_no_score():
@@ -13,12 +13,10 @@ def test_a_flag_that_rises_in_every_rollout_is_no_score():
     for points in range(40):
         ram = np.zeros(SIZE, np.uint8)
         ram[SCORE] = points
-        step = step_for(ram)
+        step = Step(ram, range(SIZE))
         ram[SCORE], ram[FLAG] = points + 1, 0x80
-        step.add_values()
+        step.compare(bytearray(1))
         variables.restored()
-        variables.watch(step)
-    variety = np.zeros(SIZE, np.int64)
-    variety[FLAG], variety[SCORE] = 1, 40
-    variables.update(variety)
+        classify_changes(variables.views, step)
+    variables.update()
     assert variables.scores.nonzero()[0].tolist() == [SCORE]

@@ -40,3 +40,17 @@ def test_no_game_is_listed_twice():
 
 def test_a_misspelt_set_is_named(refusal):
     assert "did you mean tuning?" in refusal("bench", "--games", "tunning")
+
+
+@pytest.mark.parametrize(("name", "digits"), [("studio", "89abcdef"), ("studio-validation", "567")])
+def test_a_studio_set_says_how_many_scenes_each_game_has(name, digits):
+    games = find_games(name)
+    assert len(games) == 12 and set(map(digit, games)) <= set(digits)
+    assert all(game.distinct and game.scenes >= 8 for game in games)
+
+
+def test_every_finishing_game_has_an_ending_and_none_is_reserved():
+    games = find_games("finishing")
+    assert len({game.slug for game in games}) == 24
+    assert set(map(digit, games)).isdisjoint("01234")
+    assert all(game.ends_when or game.ending for game in games)

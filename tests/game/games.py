@@ -1,16 +1,10 @@
 """The games on which the model is tested, and their truths, which it cannot see."""
 
 import re
-import shutil
-import struct
-import subprocess
-from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-import pytest
-from cartridges import as_rom, cartridge
+from programs_in_c import built
 
 from piglet import goals
 from piglet.game import Fact, Facts, GameModel, Reader
@@ -26,7 +20,6 @@ PLAYING = {"TRUFFLE TROT": 3, "GARDEN": 2}  # The value of `wState`.
 _GARDEN = Path(__file__).with_name("garden.c")
 _VARIABLES = re.findall(r"__at\(0x(\w+)\) \w+ (\w+)", _GARDEN.read_text())
 _SCORE_FORMS = (None, "bcd", "digits", "tiles")
-_CODE, _RULES, _ROOM_RECORDS, _TABLE = 0x150, 0x3000, 0x3010, 0x3100
 
 
 def hold(buttons, frames):
@@ -42,33 +35,10 @@ GARDEN_OPENING = bytes(140) + tap(START) + bytes(32)
 GARDEN_WALK = GARDEN_OPENING + hold(RIGHT, 400) + hold(LEFT, 220) + hold(RIGHT, 200)
 
 
-@cache
-def _garden_code():
-    if shutil.which("sdcc") is None:
-        pytest.skip("sdcc is not installed")
-    with TemporaryDirectory() as folder:
-        options = ["-msm83", "--no-std-crt0", "--code-loc", hex(_CODE)]
-        options += ["--max-allocs-per-node", "50"]  # It compiles sooner, to slower code.
-        subprocess.run(["sdcc", *options, _GARDEN], cwd=folder, check=True)
-        subprocess.run(["makebin", "garden.ihx", "garden.bin"], cwd=folder, check=True)
-        return Path(folder, "garden.bin").read_bytes()[_CODE:_RULES]
-
-
 def garden(score="bcd", *, points=13, zeros=0, health=False, boat=False, table=b""):
     """One variety of the game in garden.c. `table` is data that the game itself never reads."""
-    data = bytearray(cartridge(title=b"GARDEN"))
-    data[_CODE:_RULES] = _garden_code()
-    data[_RULES : _RULES + 5] = _SCORE_FORMS.index(score), zeros, health, boat, points
-    data[_ROOM_RECORDS : _ROOM_RECORDS + 6] = (20, 18) * 3
-    data[_TABLE : _TABLE + len(table)] = table
-    return as_rom(bytes(data))
-
-
-def studio_table(*, lock=0xC0A0, scene=0xC0B0, actors=0xC100, row_end=b""):
-    """GB Studio's list of what a saved game holds. The defaults are the garden's own variables."""
-    rows = [(0xD000, 3584), (0xCE00, 304), (0xCF40, 2), (0xCF42, 2), (lock, 1), (scene, 3)]
-    rows += [(actors, 1092), *((0xCF50 + 2 * number, 2) for number in range(6)), (0, 0)]
-    return b"".join(struct.pack("<HH", *row) + row_end for row in rows)
+    rules = _SCORE_FORMS.index(score), zeros, health, boat, points
+    return built(_GARDEN, b"GARDEN", rules=rules, table=table)
 
 
 def truth(rom, text):

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from cartridges import written
-from games import TROT, WIN, garden, is_same_number, studio_table, values
+from games import TROT, WIN, garden, is_same_number, values
 from msgspec import to_builtins
 from plays import run
+from programs_in_c import studio_table
 
 import piglet
 from piglet import Brain, Press, Settings, open_session

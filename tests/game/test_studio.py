@@ -1,7 +1,8 @@
 """The reader of GB Studio 3 and 4, on a cartridge of ours that has that engine's table."""
 
 import pytest
-from games import GARDEN_WALK, garden, hold, is_same_number, read, studied, studio_table, values
+from games import GARDEN_WALK, garden, hold, is_same_number, read, studied, values
+from programs_in_c import studio_table
 
 from piglet.game import Fact, Facts
 from piglet.gameboy.buttons import DOWN, UP

@@ -62,13 +62,13 @@ def examine(
         parts = Settings(), Random(seed)
         brain = PolicyBrain(*parts, policy) if policy else MashingBrain(*parts)
         with power_on(rom) as machine, suppress(Crash):
-            scorer, inputs = Scorer(game, machine), list(reversed(lead))
+            scorer, inputs = Scorer(game), list(reversed(lead))
             for _ in range(frames):
                 if not inputs:
                     press = brain.choose(machine)
                     inputs = [press.buttons] * press.frames
                 machine.tick(inputs.pop())
-                scorer.frame()
+                scorer.frame(scorer.read(machine))
         scores.append(scorer.score)
     return round(fmean(scores), 1)
 

@@ -1,6 +1,7 @@
 """The engine and a whole agent beside bare PyBoy, on the same inputs, in processor time.
 
-python tools/benchmarks/speed.py DATABASE [--games FILE...] [--agent NAME] [--frames N]
+python tools/benchmarks/speed.py DATABASE [--games FILE...] [--only SLUGS] [--agent NAME]
+    [--frames N]
 """
 
 import argparse
@@ -24,7 +25,9 @@ from piglet.session.reader import open_session
 
 _TURN_FRAMES = 500  # The two take turns, since a host's speed drifts.
 _STEP_FRAMES = 8
-_COLUMNS = ("bare fps", "engine", "agent", "take us", "restore us", "moments/GB")
+_MOST_TIMED_FRAMES = 30_000  # On bare PyBoy, and in the engine's own figures.
+_Player = Callable[[Machine], Callable[[bytes | bytearray], None]]
+_COLUMNS = ("bare fps", "engine", "agent", "of engine", "take us", "restore us", "moments/GB")
 
 
 def bare_player(machine: Machine) -> Callable[[bytes | bytearray], None]:
@@ -60,25 +63,46 @@ def engine_seconds(rom: Rom, inputs: bytes) -> tuple[float, float]:
     return bare, engine
 
 
-def bare_seconds(rom: Rom, timeline: Timeline) -> float:
-    """Its frames alone: restores cost it nothing here, which is the harder test."""
-    jumps, seconds = dict(timeline.jumps()), 0.0
+def engine_player(machine: Machine) -> Callable[[bytes | bytearray], None]:
+    """The engine alone, with coverage."""
+    trace = machine.trace(coverage=True)
+    assert trace is not None
+
+    def play(inputs: bytes | bytearray) -> None:
+        machine.run(inputs)
+        trace.take_marks()
+
+    return play
+
+
+def seconds_for(rom: Rom, timeline: Timeline, player: _Player) -> float:
+    """Its frames alone: restores cost it nothing here, which is the harder test.
+
+    Of a long play it times every so many stretches, and scales the result.
+    """
+    jumps, seconds, timed = dict(timeline.jumps()), 0.0, 0
     last_use = {to: after for after, to in jumps.items()}
+    every = -(-len(timeline) // _MOST_TIMED_FRAMES) if player is bare_player else 1
     with power_on(rom) as machine:
-        play, snapshots, done = bare_player(machine), {0: machine.snapshot()}, 0
-        for stop in sorted({*jumps, *last_use, len(timeline)}):
-            started = time.process_time()
-            play(timeline.buttons[done:stop])
-            seconds, done = seconds + time.process_time() - started, stop
+        play, snapshots, done = player(machine), SnapshotCache(), 0
+        snapshots.put(0, machine.snapshot())
+        for turn, stop in enumerate(sorted({*jumps, *last_use, len(timeline)})):
+            inputs, started = timeline.buttons[done:stop], time.process_time()
+            if turn % every:
+                machine.run(inputs)
+            else:
+                play(inputs)
+                seconds, timed = seconds + time.process_time() - started, timed + len(inputs)
+            done = stop
             if stop in last_use:
-                snapshots[stop] = machine.snapshot()
+                snapshots.put(stop, machine.snapshot())
             if (to := jumps.get(stop)) is not None:
-                machine.restore(snapshots.pop(to) if last_use[to] == stop else snapshots[to])
-    return seconds
+                machine.restore(snapshots.get(to))
+    return seconds * len(timeline) / timed
 
 
-def agent_ratio(rom: Rom, settings: piglet.Settings, frames: int) -> float:
-    """With a session and a contact sheet, as the command plays."""
+def agent_ratios(rom: Rom, settings: piglet.Settings, frames: int) -> tuple[float, float]:
+    """To bare PyBoy and to the engine. It records a session, and its lessons are in its time."""
 
     class Stopwatch(piglet.Listener):
         started = seconds = 0.0
@@ -91,11 +115,14 @@ def agent_ratio(rom: Rom, settings: piglet.Settings, frames: int) -> float:
 
     with tempfile.TemporaryDirectory() as folder:
         watch, out = Stopwatch(), Path(folder, "speed.piglet")
-        piglet.play(rom, settings, frames=frames, out=out, listeners=[watch])
+        piglet.play(rom, settings, frames=frames, out=out, listeners=[watch], keep_dead_ends=True)
         session = open_session(out)
     if session.crashes:  # Bare PyBoy would never end such a frame.
         raise Crash(0, 0)
-    return bare_seconds(rom, session.timeline) / watch.seconds
+    bare, engine = (
+        seconds_for(rom, session.timeline, each) for each in (bare_player, engine_player)
+    )
+    return bare / watch.seconds, engine / watch.seconds
 
 
 def snapshot_costs(rom: Rom, inputs: bytes) -> tuple[float, float, float]:
@@ -114,20 +141,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("database", type=Path)
     parser.add_argument("--games", type=Path, nargs="+", default=[STANDARD_GAMES])
+    parser.add_argument("--only", help="Slugs, with commas.")
     parser.add_argument("--agent", default="wideeyes")
     parser.add_argument("--frames", type=int, default=10_000)
     args = parser.parse_args()
-    settings, inputs, rows = piglet.Settings(agent=args.agent), random_buttons(args.frames), []
+    inputs = random_buttons(min(args.frames, _MOST_TIMED_FRAMES))
+    settings, rows = piglet.Settings(agent=args.agent), []
     print(" " * 24, *(f"{name:>11}" for name in _COLUMNS))
     for game in (game for path in args.games for game in read_games(path)):
+        if args.only and game.slug not in args.only.split(","):
+            continue
         rom = game.load_rom(args.database)
         try:
             bare, engine = engine_seconds(rom, inputs)
-            ratios = bare / engine, agent_ratio(rom, settings, args.frames)
+            ratios = bare / engine, *agent_ratios(rom, settings, args.frames)
         except Crash:
             print(f"{game.slug} crashes, so it is left out")
             continue
-        rows.append((args.frames / bare, *ratios, *snapshot_costs(rom, inputs)))
+        rows.append((len(inputs) / bare, *ratios, *snapshot_costs(rom, inputs)))
         _show(game.slug, rows[-1])
     for summary in (min, statistics.median, max):
         _show(summary.__name__, tuple(map(summary, zip(*rows, strict=True))))

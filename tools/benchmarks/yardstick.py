@@ -2,7 +2,7 @@
 
 python tools/benchmarks/yardstick.py DATABASE FILE [SLUG...]
 
-With no slugs it takes the games whose `random` is null.
+With no slugs it takes the games that have no `random`.
 """
 
 import argparse
@@ -41,10 +41,10 @@ def main() -> None:
     args = parser.parse_args()
     entries = json.loads(args.file.read_bytes())
     for entry in entries:
-        if entry["slug"] in args.slugs or entry["random"] is None:
+        if entry["slug"] in args.slugs or entry.get("random") is None:
             with TemporaryDirectory() as folder:
                 one = Path(folder, "game.json")
-                one.write_text(json.dumps([entry | {"random": 0}]))
+                one.write_text(json.dumps([entry]))
                 (game,) = read_games(one)
             scores = [random_score(game, game.load_rom(args.database), seed) for seed in SEEDS]
             entry["random"] = statistics.median(scores)

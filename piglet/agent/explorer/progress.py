@@ -6,10 +6,11 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from piglet.agent.explorer.keys import CELLS, COUNTS, REGIONS
+from piglet.agent.explorer.keys import CELLS, REGIONS, SCENES
 from piglet.agent.explorer.landmarks import NO_BYTE
-from piglet.agent.explorer.places import PlaceObserver
-from piglet.agent.explorer.search import STEP, Search
+from piglet.agent.explorer.screen import Screen
+from piglet.agent.explorer.search import Search
+from piglet.agent.explorer.step import STEP
 from piglet.gameboy import Machine
 
 NEVER = 2**31  # As a frame.
@@ -68,9 +69,9 @@ class ProgressMeter:
             for mark, worth, first in self._measure.marks:
                 if mark < len(self._unpaid):
                     self._unpaid[mark] = worth if first > frame else 0
-        self._places, self._regions = PlaceObserver(), set[int]()
-        self._places.attach(machine)
-        self._places.restored()
+        self._screen, self._regions = Screen(), set[int]()
+        self._screen.attach(machine)
+        self._screen.restored()
         self._values = self._read()
         self._records = list(self._values)
         self._total, self._frames = 0.0, 0
@@ -94,8 +95,8 @@ class ProgressMeter:
         return sum(sorted(worths[worths > 0].tolist()), 0.0)  # In one order on every machine.
 
     def _new_region(self, buttons: int) -> float:
-        place = self._measure.region_worth and self._places.observe(buttons)
-        if not place or (region := place[1]) in self._regions:
+        is_seen = self._measure.region_worth and self._screen.find_player(buttons)
+        if not is_seen or (region := self._screen.region()) in self._regions:
             return 0.0
         self._regions.add(region)
         return self._measure.region_worth
@@ -128,7 +129,7 @@ def freeze(search: Search) -> ProgressMeasure:
     rows = slice(landmarks.count)
     keys, worths, places = landmarks.key[rows], landmarks.worth[rows], landmarks.byte[rows]
     marks = zip(keys[keys < CELLS].tolist(), worths[keys < CELLS].round(4).tolist(), strict=True)
-    regions = worths[(keys >= REGIONS) & (keys < COUNTS)]
+    regions = worths[(keys >= REGIONS) & (keys < SCENES)]
     counts = {byte: worths[places == byte] for byte in {*places.tolist()} - {NO_BYTE}}
     largest = sorted(counts, key=lambda byte: (-counts[byte].sum(), byte))[:_COUNTERS]
     return ProgressMeasure(
@@ -140,4 +141,4 @@ def freeze(search: Search) -> ProgressMeasure:
 
 def best_progress(search: Search) -> float:
     """The worth of the landmarks on its best run."""
-    return float(search.feedback.tree.progress[search.feedback.best()])
+    return float(search.feedback.tree.progress[search.best_node()])

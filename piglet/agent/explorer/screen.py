@@ -1,19 +1,47 @@
-"""The inner loops over sprites and tiles. `screen.pxd` gives them C types."""
+"""Where the player is, read from the sprites and the background, so that no variable is guessed.
+
+It is compiled, and `screen.pxd` gives it C types.
+"""
 
 from typing import Any
 
+import numpy as np
+
+from piglet.gameboy import buttons as pad
+
 SPRITES, LCDC, FIRST_MAP, SECOND_MAP = 0xFE00, 0xFF40, 0x9800, 0x9C00
+PATTERNS = 0x8000
+LOW_LINE = 96  # Below any band of sky that scrolls at its own pace.
+LEFT, RIGHT, UP, DOWN = pad.LEFT, pad.RIGHT, pad.UP, pad.DOWN
 
 
 class Screen:
-    """Reads a view of the 64 KB. A track is a sprite's last x and y on the map, and its credit."""
+    """Takes for the player the sprite that most often moves the way that the pad points."""
 
-    def __init__(self, memory: Any, tracks: Any) -> None:
-        self._memory, self._tracks = memory, tracks
-        self.x = self.y = self.line = 0  # About the middle of the player, and its nearest line.
+    def __init__(self) -> None:
+        self.tracks = np.zeros((40, 3), np.int64)  # Each sprite's last x and y, and its credit.
+        self.scroll_x = self.scroll_y = 0
+        self.has_scrolled = False  # Since the last search for the player.
+        self._x = self._y = 0  # About the middle of the player, on the screen.
 
-    def find_player(self, scroll_x: int, scroll_y: int, pad_x: int, pad_y: int) -> bool:
+    def attach(self, machine: Any) -> None:
+        """Call it again if `tracks` is replaced."""
+        self._look, self._scroll = machine.look, machine.scroll
+        self._memory, self._tracks = machine.view(), self.tracks.data
+
+    def restored(self) -> None:
+        for slot in range(40):
+            self._tracks[slot, 0] = -1
+        self.find_player(0)
+
+    def find_player(self, buttons: int) -> bool:
         """Credits each sprite that moved with the pad. True if a much credited one is in sight."""
+        self._look()
+        scroll_x, scroll_y = self._scroll(LOW_LINE)
+        self.has_scrolled = scroll_x != self.scroll_x or scroll_y != self.scroll_y
+        self.scroll_x, self.scroll_y = scroll_x, scroll_y
+        pad_x = (buttons & RIGHT != 0) - (buttons & LEFT != 0)
+        pad_y = (buttons & DOWN != 0) - (buttons & UP != 0)
         tracks, best, record = self._tracks, 0, 0
         for slot in range(40):
             y, x = self._memory[SPRITES + 4 * slot], self._memory[SPRITES + 4 * slot + 1]
@@ -23,7 +51,7 @@ class Screen:
                 tracks[slot, 0] = -1
                 continue
             if 4 * credit > 5 * best:  # The first of a figure's several sprites stands for it.
-                self.x, self.y, self.line, best = x, y - 8, min(max(y - 8, 0), 143), credit
+                self._x, self._y, best = x, y - 8, credit
             x, y = (x + scroll_x) & 255, (y + scroll_y) & 255
             across = ((x - tracks[slot, 0] + 128) & 255) - 128
             down = ((y - tracks[slot, 1] + 128) & 255) - 128
@@ -34,7 +62,30 @@ class Screen:
             tracks[slot, 0], tracks[slot, 1] = x, y
         return 10 * best >= record > 8
 
-    def hash_patch(self, column: int, row: int, size: int, margin: int) -> int:
+    def has_sprite(self, x: int, y: int) -> bool:
+        """Whether one stands about where a figure would that had this place on the map."""
+        for slot in range(40):
+            top, left = self._memory[SPRITES + 4 * slot], self._memory[SPRITES + 4 * slot + 1]
+            across = (left - 12 + self.scroll_x - x + 128 & 255) - 128
+            down = (top - 8 + self.scroll_y - y + 128 & 255) - 128
+            if 0 < top < 160 and abs(across) < 10 and abs(down) < 10:
+                return True
+        return False
+
+    def cell(self) -> int:
+        """A hash of the player's square of 16 pixels, with the tiles around it."""
+        return self._hash_square(2, 4)
+
+    def region(self) -> int:
+        """A hash of her square of 64 pixels."""
+        return self._hash_square(8, 0)
+
+    def _hash_square(self, size: int, margin: int) -> int:
+        """Wraps of the map are not counted, or a death would make old ground look new."""
+        scroll_x, scroll_y = self._scroll(min(max(self._y, 0), 143))
+        return self._hash_patch(self._x + scroll_x >> 3, self._y + scroll_y >> 3, size, margin)
+
+    def _hash_patch(self, column: int, row: int, size: int, margin: int) -> int:
         """Of the square of the background's grid that holds this tile, with a margin. It wraps."""
         tiles = SECOND_MAP if self._memory[LCDC] & 8 else FIRST_MAP
         column, row = column - column % size - margin, row - row % size - margin
@@ -45,12 +96,23 @@ class Screen:
                 found = (found * 16777619 ^ tile) & 0x7FFFFFFF
         return found
 
-    def hash_layout(self, scroll_x: int, scroll_y: int) -> int:
-        """Of the background, and of the tiles on which sprites stand, in any order."""
-        found = self.hash_patch(0, 0, 32, 0)
+    def layout(self) -> int:
+        """A hash of the background, and of the tiles on which sprites stand, in any order."""
+        found, scroll_x, scroll_y = self._hash_patch(0, 0, 32, 0), self.scroll_x, self.scroll_y
+        if self._is_bitmap():
+            for at in range(PATTERNS, FIRST_MAP):
+                found = (found * 31 + self._memory[at]) & 0x7FFFFFFF
         for slot in range(40):
             y, x = self._memory[SPRITES + 4 * slot], self._memory[SPRITES + 4 * slot + 1]
             if 0 < x < 168 and 0 < y < 160:
                 tile = 32 * (y + scroll_y + 4 >> 3 & 31) + (x + scroll_x + 4 >> 3 & 31) + 1
                 found += (tile * tile * 40503 & 0xFFFFFF) * 16777619 >> 9
         return found
+
+    def _is_bitmap(self) -> bool:
+        """A game that draws into its tiles' patterns lays those tiles out in order."""
+        row = (SECOND_MAP if self._memory[LCDC] & 8 else FIRST_MAP) + 32
+        for column in range(19):
+            if self._memory[row + column + 1] != self._memory[row + column] + 1:
+                return False
+        return True

@@ -1,85 +1,148 @@
-"""The explorer's backtracker. It runs one rollout after another, a step at a time:
+"""The explorer's backtracker. Its stages take turns to plan rollouts, which it sees through:
 
-scheduler or climber ──a start──▶ brain ──buttons──▶ machine ──▶ observer ──▶ feedback
-          ▲─────────────────────── the archive, and what was new ────────────────┘
+stage ──a start, buttons, a rule to stop──▶ executor ──steps──▶ feedback
+  ▲──────────────────── the archive, and what was new ──────────────┘
 """
 
 from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.backtracker import Backtracker, Status, Verdict
-from piglet.agent.explorer.budget import Budget
+from piglet.agent.explorer.endings import likeliest_ending
 from piglet.agent.explorer.feedback import Feedback
-from piglet.agent.explorer.observers import Observer
-from piglet.agent.explorer.rollout import (
-    CLIMBING,
-    EXPLORING,
+from piglet.agent.explorer.keys import CELLS
+from piglet.agent.explorer.lessons import Known, Lessons
+from piglet.agent.explorer.observer import Observer
+from piglet.agent.explorer.shares import Shares
+from piglet.agent.explorer.stages.climbing import Climbing
+from piglet.agent.explorer.stages.exploring import Exploring
+from piglet.agent.explorer.stages.frontier import Frontier
+from piglet.agent.explorer.stages.puzzling import Puzzling
+from piglet.agent.explorer.stages.roaming import Roaming
+from piglet.agent.explorer.stages.stage import Stage
+from piglet.agent.explorer.stages.walking import SKIP_TEXT, Walking
+from piglet.agent.explorer.stepper import (
     FIRST_OF_TWO,
-    KINDS,
+    ROLLOUT_FIELDS,
     SECOND_OF_TWO,
-    TAKING_LAYOUTS,
-    TRIMMING,
     Rollout,
+    Stepper,
 )
-from piglet.agent.explorer.scheduler import Scheduler
 from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT
-from piglet.agent.explorer.trimming import Trimmer
-from piglet.agent.explorer.variables import COMPARED_STEPS, Variables
+from piglet.agent.explorer.variables import COMPARED_STEPS
 from piglet.agent.history import History
+from piglet.game import Facts
+from piglet.game.studio import script_variables
 from piglet.gameboy import Machine
-from piglet.learner import stored
+from piglet.goals import parse
+from piglet.learner import Knowledge, stored
 from piglet.settings import Settings
 
-STEP = 8  # Frames.
-
-_UPDATE_ROLLOUTS, _UPDATE_NODES = 25, 30_000  # An update takes time by the node.
-_EARLY_ROLLOUTS, _EARLY_REPEATS = 60, 0.8  # Clocks must be known soon.
+# Steps between two updates. Clocks must be known soon, and an update takes time by the node.
+_FIRST_UPDATE, _UPDATE_STEPS, _UPDATE_NODES = 100, 1000, 20_000
+_EARLY_ROLLOUTS, _EARLY_REPEATS, _REPEATS = 60, 0.8, 0.15  # The chance that a start is used twice.
 SMALLEST_PRUNED = 20_000  # Nodes.
-_LEAST_PRIORITY = 0.02
-_FRUITLESS_TRIM = 50  # Steps that it costs to find no detour.
+_RECORD_WORTH = 1.0  # Merit that hard records make up for, by their root.
+_INHERITED_MARGIN = 1.0
 _RST_38, _RST_38_OPCODE = 0x38, 0xFF
-_DOING = {CLIMBING: "chasing a high score", TRIMMING: "looking for a short cut"}
 
 
 class Search(Backtracker):
     """Goes back to rare moments and explores from there, as Go-Explore and fuzzers do."""
 
-    learned_version = 2
+    learned_version = 3
     learned = stored(
-        observer="_observer",
         feedback="feedback",
-        scheduler="_scheduler",
-        trimmer="_trimmer",
-        budget="_budget",
-        rollout="_rollout",
-        rollouts="_rollouts",
-        frames="_frames",
-        step_began="_step_began",
-        gathered="_gathered",
+        shares="shares",
+        lessons="lessons",
+        **{name: name for name in ("exploring", "frontier", "walking", "puzzling")},
+        **{name: name for name in ("roaming", "climbing")},
+        restless="_observer.restless",
+        ram="_observer.ram",
+        marks="_observer.marks",
+        tracks="_observer.screen.tracks",
+        scroll_x="_observer.screen.scroll_x",
+        scroll_y="_observer.screen.scroll_y",
+        rollouts="stepper.rollouts",
+        frames="stepper.frames",
+        step_began="stepper.began",
+        gathered="stepper.gathered",
+        update_at="_update_at",
+        ending="_ending",
+        sees_player="_sees_player",
         prune_at="_prune_at",
         record="_record",
+        inherited="_inherited",
+        **{f"rollout_{name}": f"stepper.rollout.{name}" for name in ROLLOUT_FIELDS},
     )
 
     def __init__(self, settings: Settings, rng: Random) -> None:
         super().__init__(settings, rng)
-        self._observer, self.feedback = Observer(settings), Feedback(settings, rng)
-        self._scheduler, self._trimmer = Scheduler(settings, rng), Trimmer(rng, settings.step_cost)
-        self._budget, self._rollout = Budget(settings), Rollout()
-        self._rollouts = 0
-        self._frames = self._step_began = 0  # Of the present step.
-        self._prune_at = SMALLEST_PRUNED
+        self.feedback = feedback = Feedback(settings)
+        self._observer = Observer(feedback.archive.views, settings.places)
+        self.stepper = Stepper(self._observer, feedback.filer, feedback.guided)
+        self.exploring, self.frontier = Exploring(feedback, rng), Frontier(feedback, rng)
+        self.walking = Walking(feedback, rng, self._observer, (self.exploring, self.frontier))
+        self.puzzling = Puzzling(feedback, rng, self._observer.screen, self.exploring)
+        self.roaming, self.climbing = Roaming(feedback, rng), Climbing(feedback, rng)
+        optional = ("frontier", "walking", "puzzling", "roaming", "climbing")
+        self._parts: list[Stage] = [self.exploring, *(getattr(self, name) for name in optional)]
+        self._stages = [
+            self.exploring,
+            *(getattr(self, n) for n in optional if getattr(settings, n)),
+        ]
+        self.shares, self.lessons = Shares(self._stages), Lessons(settings)
+        self._update_at, self._prune_at = _FIRST_UPDATE, SMALLEST_PRUNED
+        self._sees_player = True
+        self._ending = ROOT  # The end of the run that most likely finishes the game.
         self._relearned = ROOT  # The end of the run that `relearn` has just watched.
+        self._inherited = ROOT  # The end of a best run that an earlier agent chose.
+        self._machine: Machine | None = None
         self.prunes_itself = True  # Workers must agree on what to drop.
 
     def attach(self, machine: Machine) -> None:
-        self._machine = machine
-        self._observer.attach(machine)
-        if not self._budget.steps:
-            self.feedback.variables = Variables(len(self._observer.ram))
+        self._machine, self._observer.ram = machine, machine.ram()
+        self._trace = machine.trace(coverage=True) if self.settings.coverage else None
+        self._pointers = machine.pointers if machine.rom.data[_RST_38] == _RST_38_OPCODE else None
+        if not self.shares.steps:
+            self.feedback.watch_ram(len(self._observer.ram))
+            self._observer.restless = np.zeros_like(self._observer.ram)
+        self._attach_observer(machine)
+
+    def _attach_observer(self, machine: Machine) -> None:
+        variables = script_variables(machine) if self.settings.engine_readers else None
+        # Most of a game's RAM is noise, so its values serve only where nothing better does.
+        self._takes_values = self.settings.values or variables is not None or self._trace is None
+        self._observer.attach(machine, self._trace, variables)
+        self._choose_features()
+
+    def _choose_features(self) -> None:
+        self._observer.step.takes_values = self._takes_values or not self._sees_player
+
+    def become_partner(self) -> None:
+        """Leaves to the worker that it is a copy of the lessons, and the starts in its queues."""
+        self.lessons.is_taught = True
+        self.exploring.queue, self.frontier.queue = [], []
+
+    def correct(self, given: Facts) -> None:
+        """Takes a user's facts in place of its own."""
+        known = self.lessons.known
+        self.use(Known(known.facts.corrected(given), known.title_data))
+
+    def use(self, known: Known) -> None:
+        """Searches by these facts from now on."""
+        self.lessons.known, facts = known, known.facts
+        # A variable that experiments took for the scene knows no more than the tiles do.
+        scene = facts.scene if facts.scene and facts.scene.source != "experiment" else None
+        used = facts.player_x, facts.player_y, scene, facts.locked, facts.lives, facts.score
+        self._observer.use([fact and parse(fact.expression) for fact in used], known.title_data)
+        if facts.score:
+            self.climbing.know_score()
 
     def begin(self, history: History) -> None:
         self.feedback.tree.add(ROOT, history.keep(), 0.0)
@@ -87,128 +150,108 @@ class Search(Backtracker):
     def relearn(self, history: History, run: Iterator[float]) -> None:
         self.begin(history)
         self.land(history)
+        stepper = self.stepper
         for interest in run:
-            self._gathered += interest * self.feedback.guided
-            self._frames += 1
-            if self._frames == STEP:
-                self._step_began = len(history.timeline) - STEP  # It skips dead ends.
-                self._end_step(history)
-        self.feedback.update()
-        self._relearned = self._rollout.node
+            if stepper.count(1, interest):
+                stepper.began = len(history.timeline) - stepper.frames  # It skips dead ends.
+                stepper.end_step(history)
+        self.update()
+        self._relearned = stepper.rollout.node
 
     def land(self, history: History) -> None:
-        rollout, tree = self._rollout, self.feedback.tree
+        stepper, rollout, tree = self.stepper, self.stepper.rollout, self.feedback.tree
         if history.timeline.now != tree.moment[rollout.node]:  # Someone else played on from it.
-            rollout.node = tree.add(rollout.node, history.keep(), self._gathered)
-        rollout.needed, self._gathered = tree.count, float(tree.reward[rollout.node])
-        self._rollouts += 1
-        self._frames, self._step_began = 0, len(history.timeline)
+            rollout.node = tree.add(rollout.node, history.keep(), stepper.gathered)
+        rollout.needed, stepper.gathered = tree.count, tree.reward.item(rollout.node)
+        stepper.rollouts += 1
+        stepper.frames, stepper.began = 0, len(history.timeline)
         self._observer.restored()
         self.feedback.restored(rollout.node)
+        self.climbing.restored()
         if rollout.pairing == FIRST_OF_TWO:
             self.feedback.variables.controllability.watch_first(0, self._observer.ram)
 
-    def review(self, history: History, interest: float) -> Verdict | None:
-        if self.feedback.guided:
-            self._gathered += interest
-        self._frames += 1
-        if self._frames < STEP:
-            return None
-        if _is_in_ff_loop(history.machine):
-            return self.escape(history)
-        self._end_step(history)
-        return self._next_rollout(history) if self._is_spent() else None
+    def review(self, history: History, interest: float) -> Verdict | bytes | None:
+        return self.review_frames(history, 1, interest)
 
-    def _is_spent(self) -> bool:
-        if self._rollout.kind == CLIMBING:
-            return self.feedback.climber.is_spent
-        return (self._trimmer if self._rollout.kind == TRIMMING else self._rollout).is_spent
+    def review_frames(
+        self, history: History, frames: int, interest: float
+    ) -> Verdict | bytes | None:
+        """As `review`, for frames that do not pass the end of a step."""
+        stepper = self.stepper
+        if not stepper.count(frames, interest):
+            return None
+        # A crashed game that runs `rst $38` for ever fills its RAM, which would all look new.
+        if self._pointers and self._pointers()[0] == _RST_38:
+            return self.escape(history)
+        stepper.end_step(history)
+        rollout = stepper.rollout
+        if rollout.pairing == FIRST_OF_TWO:
+            self.feedback.variables.controllability.watch_first(rollout.steps, self._observer.ram)
+        elif rollout.pairing == SECOND_OF_TWO:
+            self.feedback.variables.controllability.watch_second(rollout.steps, self._observer.ram)
+        stage = self._stages[rollout.stage]
+        if not stage.steers:
+            if rollout.is_spent():
+                return self.escape(history)
+            return SKIP_TEXT if rollout.skips_text and stepper.is_locked else None
+        inputs = None if rollout.died else stage.follow(rollout)
+        return self.escape(history) if inputs is None else inputs or None
 
     def escape(self, history: History) -> Verdict:
-        return self._next_rollout(history)
-
-    def _end_step(self, history: History) -> None:
-        feedback, rollout, buttons = self.feedback, self._rollout, history.timeline.buttons
-        if len(buttons) - self._step_began > STEP:  # The marks include undone frames of a trial.
-            self._observer.forget_marks()
-        self._frames, self._step_began = 0, len(buttons)
-        held = buttons[-1] & buttons[-1 - STEP // 2]
-        step = self._observer.observe(held, rollout.kind == TAKING_LAYOUTS)
-        outcome = feedback.add(step, rollout.node, history.keep(), self._gathered, self._rollouts)
-        rollout.advance(outcome)
-        self._budget.watch(rollout.kind, outcome)
-        if rollout.kind == TRIMMING:
-            self._trimmer.watch(int(feedback.tree.cell[outcome.node]))
-        if rollout.pairing == FIRST_OF_TWO:
-            feedback.variables.controllability.watch_first(rollout.steps, self._observer.ram)
-        elif rollout.pairing == SECOND_OF_TWO:
-            feedback.variables.controllability.watch_second(rollout.steps, self._observer.ram)
-
-    def _next_rollout(self, history: History) -> Verdict:
-        last = self._rollout
+        last = self.stepper.rollout
         paid = self.end_rollout(history)
         return self.begin_rollout(history, paid, last if last.pairing == FIRST_OF_TWO else None)
 
     def begin_rollout(self, history: History, paid: float, twin: Rollout | None = None) -> Verdict:
-        """From the scheduler's choice, or from where its twin began."""
-        settings, rng, feedback = self.settings, self.rng, self.feedback
+        """As the next stage plans it, or from where its twin began."""
+        rng, tree, inputs = self.rng, self.feedback.tree, b""
         if twin:
-            self._rollout = Rollout(EXPLORING if twin.kind == CLIMBING else twin.kind, twin.start)
+            rollout = self.exploring.rollout_from(twin.start)
+            rollout.stage = 0 if self._stages[twin.stage].steers else twin.stage
+            rollout.pairing, rollout.least_steps = SECOND_OF_TWO, min(twin.steps, COMPARED_STEPS)
         else:
-            if self.prunes_itself and self.is_overgrown:
-                self.prune(history, self.wanted())
-            if verdict := self._begin_trimming(history, paid):
-                return verdict
-            self._rollout = self._choose_rollout()
-        start = self._rollout.start
-        # With no player in sight, the game may be in a cut-scene or a menu.
-        unseen = not feedback.tree.has_player[start]
-        tail = settings.patience_tail * (2 if unseen else 1)
-        self._rollout.patience = settings.patience / max(rng.random(), 0.005) ** tail
-        odds = _EARLY_REPEATS if self._rollouts < _EARLY_ROLLOUTS else settings.repeat_probability
-        if twin:
-            self._rollout.pairing = SECOND_OF_TWO
-            self._rollout.least_steps = min(twin.steps, COMPARED_STEPS)
-        elif rng.random() < odds:
-            self._rollout.pairing = FIRST_OF_TWO
-        waiting = unseen and self._rollout.kind != CLIMBING and rng.random() < 0.5
-        return Verdict(int(feedback.tree.moment[start]), paid, waiting, patient=unseen)
+            self._keep_house(history)
+            stage = self.shares.next_stage()
+            rollout, inputs = self._stages[stage].plan()
+            rollout.stage, is_early = stage, self.stepper.rollouts < _EARLY_ROLLOUTS
+            if not inputs and rng.random() < (_EARLY_REPEATS if is_early else _REPEATS):
+                rollout.pairing = FIRST_OF_TWO
+        self.stepper.rollout = rollout
+        unseen = not tree.has_player[rollout.start]
+        waiting = unseen and not self._stages[rollout.stage].steers and rng.random() < 0.5
+        return Verdict(tree.moment.item(rollout.start), paid, waiting, unseen, inputs)
 
-    def _begin_trimming(self, history: History, paid: float) -> Verdict | None:
-        if not self._budget.is_due(TRIMMING):
-            return None
-        tree = self.feedback.tree
-        if (cut := self._trimmer.begin(tree, history.timeline, self.feedback.leader)) is None:
-            self._budget.pay(TRIMMING, _FRUITLESS_TRIM)
-            return None
-        self._rollout = Rollout(TRIMMING, cut.start)
-        return Verdict(int(tree.moment[cut.start]), paid, inputs=cut.inputs)
-
-    def _choose_rollout(self) -> Rollout:
-        feedback, budget = self.feedback, self._budget
-        known = feedback.archive, feedback.tree, feedback.variables.obeys
-        if budget.is_due(TAKING_LAYOUTS):
-            return Rollout(TAKING_LAYOUTS, self._scheduler.choose_layout(*known))
-        if budget.is_due(CLIMBING) and feedback.climber.priority > _LEAST_PRIORITY:
-            return Rollout(CLIMBING, feedback.climber.begin(feedback.tree))
-        return Rollout(EXPLORING, self._scheduler.choose(*known))
+    def _keep_house(self, history: History) -> None:
+        if self.prunes_itself and self.is_overgrown:
+            self.prune(history, self.wanted())
+        if self.lessons.is_due(self.shares.steps):
+            self.use(self.lessons.study(history, self.best(), self.shares.steps))
 
     def end_rollout(self, history: History) -> float:
-        """Gives what it was worth, from 0 to 1."""
-        feedback, rollout = self.feedback, self._rollout
+        """Gives what it was worth to the brain, from 0 to 1."""
+        stepper, rollout, tree = self.stepper, self.stepper.rollout, self.feedback.tree
         if not rollout.needed:  # It has not begun.
             return 0.0
-        for moment in feedback.tree.truncate(rollout.needed):
+        paid = rollout.paid + self._stages[rollout.stage].end(rollout)
+        for moment in tree.truncate(rollout.needed):
             history.drop(moment)
-        self._budget.earn(rollout.steps, feedback.climber.priority)
-        self._budget.pay(rollout.kind, rollout.steps)
-        paid = rollout.paid * (rollout.kind != TRIMMING)  # Those were not the brain's buttons.
-        paid += 0.5 * (feedback.climber.is_climbing and feedback.climber.end())
-        every = _UPDATE_ROLLOUTS * (1 + feedback.tree.count // _UPDATE_NODES)
-        if self._rollouts < _UPDATE_ROLLOUTS or self._rollouts % every == 0:
-            feedback.update()
-        self._rollout = Rollout()
+        self.shares.settle(rollout)
+        if (steps := self.shares.steps) >= self._update_at:
+            self._update_at = steps + min(steps, _UPDATE_STEPS * (1 + tree.count // _UPDATE_NODES))
+            self.update()
+        stepper.rollout = Rollout()
         return min(paid, 1.0)
+
+    def update(self) -> None:
+        """Judges every run again. It is slow, so it is done only now and then."""
+        feedback = self.feedback
+        feedback.update()
+        self.climbing.update()
+        if self._machine and self.shares.steps >= _UPDATE_STEPS // 2:
+            self._sees_player = bool(feedback.tree.has_player[: feedback.tree.count].any())
+            self._choose_features()
+        self._ending = likeliest_ending(feedback)
 
     @property
     def is_overgrown(self) -> bool:
@@ -216,30 +259,51 @@ class Search(Backtracker):
 
     def wanted(self) -> Ints:
         """The nodes that later rollouts may start from, besides their ancestors and new ones."""
-        self._scheduler.clear()
-        return self.feedback.wanted()
+        return self.feedback.wanted(self._own_nodes())
+
+    def _own_nodes(self) -> list[int]:
+        return [self._inherited, self._ending, *(n for part in self._parts for n in part.nodes())]
 
     def prune(self, history: History, wanted: Ints) -> list[int]:
         """Call it between rollouts. Gives the moments that it lets go."""
-        lost = self.feedback.prune(wanted)
+        numbers, lost = self.feedback.prune(wanted)
+        for part in self._parts:
+            part.renumber(numbers)
+        self._inherited, self._ending = numbers[[self._inherited, self._ending]].tolist()
         for moment in lost:
             history.drop(moment)
         self._prune_at = max(2 * self.feedback.tree.count, SMALLEST_PRUNED)
         return lost
 
+    def best_node(self) -> int:
+        """A likely ending or the leader, unless a hard-won score makes up for what it lacks."""
+        feedback, tree, climb = self.feedback, self.feedback.tree, self.climbing.likeliest_score
+        best = self._ending or feedback.leader
+        if feedback.guided or climb is None:
+            return feedback.leader if feedback.guided else best
+        lack = tree.merit(best) - tree.merit(climb.elite)
+        # A run has most of a record whose run it mostly shares.
+        records = climb.hard_records * tree.own_share(climb.elite, best)
+        bonus = _RECORD_WORTH * records**0.5 / feedback.landmarks.width**2
+        return climb.elite if bonus and bonus > lack else best
+
     def best(self) -> int:
         tree = self.feedback.tree
-        return int(tree.moment[self.feedback.best()]) if tree.count else 0
+        return int(tree.moment[self.best_node()]) if tree.count else 0
 
     def inherit(self, moment: int, interest: float) -> None:
         self._record = interest
-        self.feedback.inherit(self._relearned)  # Only of that run does she know the progress.
+        self._inherited = self._relearned  # Only of that run does she know the progress.
 
     def surpasses(self, history: History, inherited: int) -> bool:
-        if self.feedback.has_inherited:
-            return self.feedback.surpasses_inherited()
+        tree, best, rival = self.feedback.tree, self.best_node(), self._inherited
+        if rival != ROOT:
+            # The earlier agent may have judged by something else, so she wants a wide margin.
+            ahead = tree.reward[best], tree.progress[best] - _INHERITED_MARGIN
+            longer = self.feedback.guided or tree.depth[best] >= tree.depth[rival]
+            return bool(longer and ahead > (tree.reward[rival], tree.progress[rival]))
         if self.feedback.guided:
-            return bool(self.feedback.tree.reward[self.feedback.best()] > self._record)
+            return bool(tree.reward[best] > self._record)
         return history.timeline.depth(self.best()) >= history.timeline.depth(inherited)
 
     def holds(self, moment: int) -> bool:
@@ -249,29 +313,38 @@ class Search(Backtracker):
         return self.feedback.tree.moment[: self.feedback.tree.count]
 
     def status(self) -> Status:
-        doing = _DOING.get(self._rollout.kind, "back at a place she seldom tried")
+        doing = self._stages[self.stepper.rollout.stage].doing
         return Status("archive", self.feedback.tree.count, None, doing)
 
     def findings(self) -> list[str]:
         lines = []
-        if self._observer.lacks_coverage:
+        if self.settings.coverage and self._trace is None:
             lines.append("with no compiled engine she saw no coverage, and searched by RAM alone")
-        climb = self.feedback.climber.likeliest_score
-        if climb and not self.feedback.guided and climb.hard_records > 2:
+        climb = self.climbing.likeliest_score
+        if (
+            self._machine
+            and climb
+            and not self.feedback.guided
+            and climb.hard_records > 2
+            and climb.byte >= 0
+        ):
             places = [address for _, part in self._machine.ram_layout for address in part]
             where = ", ".join(f"${places[byte]:04X}" for byte in sorted(climb.digits))
             lines.append(f"she tried to raise the number at {where}")
         return lines
 
+    def knowledge(self) -> Knowledge:
+        if self._machine:
+            self._observer.gather_marks()
+        return super().knowledge()
+
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         super().recall(arrays)
-        rollout, nodes = self._rollout, max(self.feedback.tree.count, 1)
-        queued = self._scheduler.queue + self._scheduler.layout_queue
-        check_rows([rollout.start, rollout.node, *queued], nodes, "the rollout")
-        check_rows([rollout.kind], len(KINDS), "the rollout")
+        if self._machine:
+            self._attach_observer(self._machine)
+        self.use(self.lessons.known)
+        rollout, nodes = self.stepper.rollout, max(self.feedback.tree.count, 1)
+        check_rows([rollout.start, rollout.node, *self._own_nodes()], nodes, "the rollout")
+        check_rows(self._observer.marks, CELLS, "a mark")
+        check_rows([rollout.stage], len(self._stages), "the rollout")
         check_rows([rollout.needed], nodes + 1, "the rollout")
-
-
-def _is_in_ff_loop(machine: Machine) -> bool:
-    """A crashed game that runs `rst $38` for ever fills its RAM, which would all look new."""
-    return machine.pointers()[0] == _RST_38 and machine.rom.data[_RST_38] == _RST_38_OPCODE

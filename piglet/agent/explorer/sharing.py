@@ -6,14 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.explorer.climbing import Climb
 from piglet.agent.explorer.feedback import Feedback
+from piglet.agent.explorer.lessons import Known
+from piglet.agent.explorer.search import Search
 from piglet.agent.explorer.table import Floats, Ints
 from piglet.agent.explorer.tree import ROOT
 
 Rename = Callable[[list[int]], list[int]]  # Each worker numbers the moments in its own way.
 
-_COPIED = ("depth", "scene", "cell", "distance", "reward", "has_player")
+_COPIED = (
+    *("depth", "burst", "cell", "needed", "reward", "has_player"),
+    *("scene", "shown", "x", "y", "lives", "entry_x", "entry_y", "has_warped"),
+)
 _MOST_VISITS = 300  # A feature with more has next to no weight, so further ones go untold.
 
 
@@ -30,7 +34,7 @@ class _Landmarks(NamedTuple):
     sites: NDArray[np.uint64]
     worths: Floats
     counters: Ints
-    scenes: Ints
+    bursts: Ints
 
 
 class Changes(NamedTuple):
@@ -38,20 +42,23 @@ class Changes(NamedTuple):
 
     moments: list[int]  # Of its nodes.
     parents: list[int]  # As moments too.
+    bases: list[int]
     columns: dict[str, NDArray[Any]]
     gains_end: Ints
     gains: Ints  # Among `landmarks`.
     chosen: list[int]  # The moments that the scheduler chose.
     features: _Features
     landmarks: _Landmarks
-    records: list[tuple[Climb, int]]  # With their elites, among the round's nodes.
+    first: int  # The author's number for the first of its nodes.
+    records: list[list[float]]
+    known: Known | None  # From the worker that studies.
 
 
 class Baseline:
     """A search as it stood between two rollouts."""
 
-    def __init__(self, feedback: Feedback) -> None:
-        self._feedback = feedback
+    def __init__(self, search: Search) -> None:
+        self._search, feedback = search, search.feedback
         tree, archive, landmarks = feedback.tree, feedback.archive, feedback.landmarks
         self.nodes, self._chosen = tree.count, tree.chosen[: tree.count].copy()
         self._visits = archive.visits[: archive.count].copy()
@@ -59,8 +66,9 @@ class Baseline:
 
     def changes(self, rename: Rename) -> Changes:
         """Since then. No rollout may be under way, and nothing may have been pruned."""
-        feedback, first = self._feedback, self.nodes
+        feedback, first = self._search.feedback, self.nodes
         tree, archive, marks = feedback.tree, feedback.archive, feedback.landmarks
+        lessons = self._search.lessons
         nodes, gains_start = slice(first, tree.count), tree.gains_end[first - 1]
         rows, visits = _growth(archive.visits[: archive.count], self._visits)
         newest = np.maximum(archive.elite[rows], archive.shortest[rows])
@@ -71,6 +79,7 @@ class Baseline:
         return Changes(
             rename(tree.moment[nodes].tolist()),
             rename(tree.moment[tree.parent[nodes]].tolist()),
+            rename(tree.moment[tree.basis[nodes]].tolist()),
             {name: getattr(tree, name)[nodes] for name in _COPIED},
             tree.gains_end[nodes] - gains_start,
             gained.searchsorted(tree.gains.landmark[gains_start : tree.gains.count]),
@@ -87,15 +96,17 @@ class Baseline:
                 marks.sites[gained],
                 marks.full_worth[gained],
                 marks.byte[gained],
-                marks.scene[gained],
+                marks.burst[gained],
             ),
-            [(climb, climb.elite - first) for climb in feedback.climber.records(first)],
+            first,
+            self._search.climbing.records(first),
+            None if lessons.is_taught else lessons.known,
         )
 
 
-def merge(feedback: Feedback, changes: Changes, rename: Rename) -> None:
+def merge(search: Search, changes: Changes, rename: Rename) -> None:
     """Adds another worker's round, between two rollouts."""
-    tree, archive = feedback.tree, feedback.archive
+    feedback, tree, archive = search.feedback, search.feedback.tree, search.feedback.archive
     features = archive.find(changes.features.keys)
     landmarks = _merge_landmarks(feedback, changes.landmarks)
     first = tree.extend(len(changes.moments))
@@ -103,6 +114,7 @@ def merge(feedback: Feedback, changes: Changes, rename: Rename) -> None:
     tree.moment[nodes], tree.chosen[nodes] = rename(changes.moments), 0
     tree.index(first)
     tree.parent[nodes] = [tree.node_at[moment] for moment in rename(changes.parents)]
+    tree.basis[nodes] = [tree.node_at[moment] for moment in rename(changes.bases)]
     for name, column in changes.columns.items():
         getattr(tree, name)[nodes] = column
     gains_start = tree.gains.extend(len(changes.gains))
@@ -115,8 +127,10 @@ def merge(feedback: Feedback, changes: Changes, rename: Rename) -> None:
     elites, shortest = (np.where(nodes < 0, ROOT, first + nodes) for nodes in offered)
     archive.merge(features, visits, elites, shortest, tree)
     feedback.elect(np.arange(first, tree.count))
-    for climb, elite in changes.records:
-        feedback.climber.hear(climb, first + elite)
+    for record in changes.records:
+        search.climbing.hear(record, first - changes.first)
+    if changes.known and changes.known != search.lessons.known:
+        search.use(changes.known)
 
 
 def _merge_landmarks(feedback: Feedback, told: _Landmarks) -> Ints:
@@ -124,7 +138,7 @@ def _merge_landmarks(feedback: Feedback, told: _Landmarks) -> Ints:
     archive, landmarks = feedback.archive, feedback.landmarks
     features = archive.find(told.keys)
     new, known = archive.landmark[features] == 0, landmarks.count
-    landmarks.add(archive, features[new], told.worths[new], told.counters[new], told.scenes[new])
+    landmarks.add(archive, features[new], told.worths[new], told.counters[new], told.bursts[new])
     rows: Ints = archive.landmark[features].astype(np.int64) - 1
     landmarks.gains[rows] += told.gains
     landmarks.sites[rows] |= told.sites

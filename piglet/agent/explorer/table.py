@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from piglet.learner import Knowledge, Learner
 
 Ints = NDArray[np.int64]
+SmallInts = NDArray[np.int32]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
@@ -20,33 +21,45 @@ class Table(Learner):
 
     columns: ClassVar[dict[str, type[np.generic]]]
 
-    def __init__(self, views: Any = None) -> None:
-        """The holder of `views`, for the kernels, is kept up to date."""
+    def __init__(self, views: Any) -> None:
+        """The holder of `views`, for the kernels, is kept up to date, and has the count."""
         self.views = views
-        self.count = self._room = 0
+        self.count = views.room = 0
         for name, kind in self.columns.items():
             self._replace(name, np.zeros(0, kind))
 
+    @property
+    def count(self) -> int:
+        return self.views.count  # type: ignore[no-any-return]
+
+    @count.setter
+    def count(self, count: int) -> None:
+        self.views.count = count
+
     def _replace(self, name: str, column: NDArray[Any]) -> None:
         setattr(self, name, column)
-        if self.views is not None:
-            setattr(self.views, name, column.data)
+        setattr(self.views, name, column.data)
 
     def extend(self, rows: int) -> int:
         """Adds rows for the caller to fill, and gives the number of the first."""
-        first, self.count = self.count, self.count + rows
-        if self.count > self._room:
-            self._room = max(2 * self.count, _FIRST_ROOM)
+        self.reserve(rows)
+        self.count += rows
+        return self.count - rows
+
+    def reserve(self, rows: int) -> None:
+        """Makes room for a kernel to add so many."""
+        count = self.count
+        if count + rows > self.views.room:
+            self.views.room = max(2 * (count + rows), _FIRST_ROOM)
             for name, kind in self.columns.items():
-                column = np.zeros(self._room, kind)
-                column[:first] = getattr(self, name)[:first]
+                column = np.zeros(self.views.room, kind)
+                column[:count] = getattr(self, name)[:count]
                 self._replace(name, column)
-        return first
 
     def keep_rows(self, kept: Flags) -> None:
         for name in self.columns:
             self._replace(name, getattr(self, name)[: self.count][kept])
-        self.count = self._room = int(kept.sum())
+        self.count = self.views.room = int(kept.sum())
 
     @property
     def size(self) -> int:
@@ -59,7 +72,7 @@ class Table(Learner):
 
     def recall(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         super().recall(arrays)
-        self.count = self._room = arrays[next(iter(self.columns))].size
+        self.count = self.views.room = arrays[next(iter(self.columns))].size
         for name, kind in self.columns.items():
             if arrays[name].dtype != kind or arrays[name].shape != (self.count,):
                 raise ValueError(f"{name} has the wrong shape")

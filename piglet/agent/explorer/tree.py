@@ -8,12 +8,14 @@ from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.keys import NOWHERE
-from piglet.agent.explorer.table import Flags, Floats, Ints, Table, check_rows
+from piglet.agent.explorer.table import Flags, Floats, Ints, SmallInts, Table, check_rows
 from piglet.learner import stored
 
 ROOT = 0
+STEP_COST = 0.002  # Progress that a longer run must make for each step more.
 
-_DISTANCE_RISE = 6  # The most in one step.
+_NEED_RISE = 0.3  # The most for one move from cell to cell.
+_SPARE_WORTH, _LENGTH_COST = 0.3, 0.0002  # In merit, of the root of spare progress, and of a step.
 
 
 class _Landmarks(Table):
@@ -25,40 +27,44 @@ class _Landmarks(Table):
 
 class Tree(Table):
     columns: ClassVar = {
-        **dict.fromkeys(("moment", "parent", "depth", "chosen", "gains_end"), np.int64),
-        **dict.fromkeys(("scene", "cell", "distance"), np.int64),
-        **dict.fromkeys(("progress", "reward"), np.float64),
-        "has_player": np.bool_,
+        **dict.fromkeys(("moment", "parent", "basis", "depth", "chosen", "gains_end"), np.int64),
+        **dict.fromkeys(("burst", "cell"), np.int64),
+        **dict.fromkeys(("scene", "shown", "x", "y", "lives", "entry_x", "entry_y"), np.int32),
+        **dict.fromkeys(("progress", "needed", "reward"), np.float64),
+        **dict.fromkeys(("has_player", "has_warped"), np.bool_),
     }
     learned = stored(gains="gains")
 
     moment: Ints  # In the timeline.
     parent: Ints
+    basis: Ints  # The ancestor whose progress it goes on from: its parent, unless it died.
     depth: Ints  # In steps.
-    chosen: Ints  # How often the scheduler has chosen it.
+    chosen: Ints  # How often a stage has chosen it.
     gains_end: Ints
-    scene: Ints  # The newest large discovery on its run.
+    burst: Ints  # The newest large discovery on its run.
+    scene: SmallInts  # The key of the one in which the player was last seen, or 0 if unknown.
+    shown: SmallInts  # The key of the one that is on the screen.
+    x: SmallInts  # The player's last known place, in pixels.
+    y: SmallInts
+    lives: SmallInts  # When she was last in sight, or 0 if unknown.
+    entry_x: SmallInts  # Where she came into the scene.
+    entry_y: SmallInts
+    has_warped: Flags  # In this step.
     cell: Ints  # Where the player was last seen.
-    distance: Ints  # Of that cell from power-on, in steps. Until measured, it is the parent's.
     progress: Floats  # The worth of the landmarks on its run.
+    needed: Floats  # Of that, what its cells are known to need. Until measured, it is the parent's.
     reward: Floats  # The interest gathered on its run, if that is the user's objective.
     has_player: Flags
 
     def __init__(self) -> None:
         super().__init__(kernels.Nodes())
-        self.gains = _Landmarks()
+        self.gains = _Landmarks(kernels.Gains())
         self.node_at: dict[int, int] = {}  # By moment.
 
     def add(self, parent: int, moment: int, reward: float, cell: int = NOWHERE) -> int:
-        node = self.node_at[moment] = self.extend(1)
-        kernels.add_node(self.views, node, parent, moment, reward, cell)
+        self.reserve(1)
+        node = self.node_at[moment] = kernels.add_node(self.views, parent, moment, reward, cell)
         return node
-
-    def credit(self, landmarks: list[int]) -> None:
-        """Notes those that the newest node gained."""
-        first = self.gains.extend(len(landmarks))
-        self.gains.landmark[first : self.gains.count] = landmarks
-        self.gains_end[self.count - 1] = self.gains.count
 
     def place_statistics(self, nodes: Ints) -> tuple[Ints, Ints]:
         """For each node's cell, the frames since it was found, and the starts that it has had."""
@@ -70,20 +76,15 @@ class Tree(Table):
         slots = self.cell[nodes] & size - 1
         return np.maximum(self.moment[self.count - 1] - first[slots], 0), starts[slots]
 
-    def measure_distances(self) -> None:
-        """By the shortest run to each cell: dawdling gains none, and a game over loses it all.
+    def measure_needs(self) -> None:
+        nearest, level = np.full(2 << self.count.bit_length(), np.inf), np.zeros(self.count)
+        kernels.measure_needs(self.views, nearest.data, level.data, _NEED_RISE)
 
-        A run that was sent back may be the only one to some variant of a near cell, so distance
-        can only rise slowly.
-        """
-        nearest = np.full(2 << self.count.bit_length(), self.count, np.int64)
-        kernels.measure_distances(self.views, self.count, nearest.data, _DISTANCE_RISE)
-
-    def merit(self, nodes: Ints | int, step_cost: float) -> Floats:
-        """Progress, plus `step_cost` for each step that led further, and less for each other."""
-        further = self.distance[nodes]
-        others = self.depth[nodes] - further
-        merit: Floats = self.progress[nodes] + step_cost * (further - others)
+    def merit(self, nodes: Ints | int) -> Floats:
+        """Progress that has led to no place of its own, such as a cutscene, counts for less."""
+        needed = self.needed[nodes]
+        spare = np.sqrt(np.maximum(self.progress[nodes] - needed, 0))
+        merit: Floats = needed + _SPARE_WORTH * spare - _LENGTH_COST * self.depth[nodes]
         return merit
 
     def own_share(self, node: int, other: int) -> float:
@@ -91,12 +92,9 @@ class Tree(Table):
         shared = self.depth[kernels.common_ancestor(self.views, node, other)]
         return float((self.depth[node] - shared) / max(self.depth[node], 1))
 
-    def run(self, node: int) -> list[int]:
-        """The nodes from the root to this one."""
-        parent, nodes = self.parent.data, [node]
-        while nodes[-1] != ROOT:
-            nodes.append(parent[nodes[-1]])
-        return nodes[::-1]
+    def has_died(self, node: int) -> bool:
+        """Whether this very step took from its run what it had gained."""
+        return self.basis.item(node) != self.parent.item(node)
 
     def ancestor(self, node: int, steps: int) -> int:
         parent = self.parent.data
@@ -119,7 +117,7 @@ class Tree(Table):
         ends = self.gains_end[first - 1 : self.count]
         totals = np.append(0, worths[self.gains.landmark[ends[0] : ends[-1]]].cumsum())
         self.progress[first : self.count] = np.diff(totals[ends - ends[0]])
-        kernels.add_up(self.parent[: self.count].data, self.progress.data, first)
+        kernels.add_up(self.basis[: self.count].data, self.progress.data, first)
 
     def truncate(self, count: int) -> list[int]:
         """Drops the newest nodes, and gives their moments."""
@@ -145,6 +143,7 @@ class Tree(Table):
         self.gains.keep_rows(kept.repeat(sizes))
         self.keep_rows(kept)
         self.parent[:], self.gains_end[:] = numbers[self.parent], sizes[kept].cumsum()
+        self.basis[:] = numbers[self.basis]
         self.index()
         return numbers, dropped
 
@@ -160,5 +159,7 @@ class Tree(Table):
         self.index()
         check_rows(self.parent, self.count, "a parent")
         check_rows(self.gains_end, self.gains.count + 1, "a node")
-        if len(self.node_at) < self.count or (self.parent[1:] >= np.arange(1, self.count)).any():
+        check_rows(self.basis, self.count, "a basis")
+        newest = np.maximum(self.parent, self.basis)[1:]
+        if len(self.node_at) < self.count or (newest >= np.arange(1, self.count)).any():
             raise ValueError("the archive is not a tree")

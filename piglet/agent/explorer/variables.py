@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.explorer import kernels
-from piglet.agent.explorer.table import Ints
+from piglet.agent.explorer.step import Tallies
+from piglet.agent.explorer.table import SmallInts
 from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner, stored
 
-# Columns of the tallies. `kernels.classify_changes` fills them.
-_CARRIES_UP, _CARRIES_DOWN, _FALLS, _COLUMNS = 3, 4, 5, 11
+# Columns of the tallies. `step.classify_changes` fills them.
+_CARRIES_UP, _CARRIES_DOWN, _FALLS, _VARIETY, _COLUMNS = 3, 4, 5, 11, 12
 COMPARED_STEPS = 10  # After more, two rollouts differ in nearly everything.
 _MOST_DIGITS = 6
 _LONG_AGO = 100  # Steps.
@@ -54,8 +54,9 @@ class Variables(Learner):
     learned = stored(
         controllability="controllability",
         tallies="_tallies",
-        steps="_steps",
-        clock="_clock",
+        seen="_seen",
+        steps="views.steps",
+        clock="views.clock",
         obeys="obeys",
         counts="counts",
         scores="scores",
@@ -64,35 +65,38 @@ class Variables(Learner):
     def __init__(self, size: int = 0) -> None:
         self.controllability = Controllability(size)
         self._tallies = np.zeros((size, _COLUMNS), np.int32)
-        self._steps = self._clock = 0
+        self._seen = np.zeros(32 * size, np.uint8)  # A bit for each value of each byte.
         self.obeys = np.ones(size)  # From 0 to 1.
         self.counts = np.ones(size)  # Likewise: it counts rare events, such as keys or levels.
         self.scores = np.zeros(size)  # The evidence that it is a score's lowest digit.
-        self._views: Any = kernels.Tallies()
+        self.views: Any = Tallies()
         self._bind()
 
     def _bind(self) -> None:
-        self._views.tallies, self._views.trust = self._tallies.data, self.counts.data
+        self.views.tallies, self.views.trust = self._tallies.data, self.counts.data
+        self.views.seen = self._seen.data
 
     def restored(self) -> None:
-        self._clock += _LONG_AGO
+        self.views.clock += _LONG_AGO
 
-    def watch(self, step: kernels.Step) -> list[int]:
-        """Gives the likely counters that rose by one."""
-        self._steps, self._clock = self._steps + 1, (self._clock + 1) % 2**30
-        return kernels.classify_changes(self._views, step, self._clock)
+    @property
+    def variety(self) -> SmallInts:
+        """The number of values that each byte has changed to."""
+        return self._tallies[:, _VARIETY]
 
-    def update(self, variety: Ints) -> None:
-        """`variety` is the number of values that each byte has taken."""
+    def update(self) -> None:
+        variety = self.variety
         self.obeys = self.controllability.shares()
         (live,) = self._tallies[:, 0].nonzero()
         tallies = self._tallies[live].T.astype(float)
-        rises, quick_rises, counts, up, down, falls, resets, quick_resets, _, _, highest = tallies
+        rises, quick_rises, counts, up, down, falls, resets, quick_resets, _, _, highest, _ = (
+            tallies
+        )
         obeys = np.interp(self.obeys[live], (_CLOCK_OBEYS, _SURELY_OBEYS), (0, 1))
 
         regular = counts / (rises + 3 * (falls + quick_resets) + up + down)
         more_than_a_switch = (highest > 1) | (resets == 0)
-        rare = 1 / (1 + _RARE_STEPS * counts / (self._steps + 1000))
+        rare = 1 / (1 + _RARE_STEPS * counts / (self.views.steps + 1000))
         self.counts[live] = obeys * more_than_a_switch * (regular * rare) ** 2
 
         carries = np.maximum(up, down)

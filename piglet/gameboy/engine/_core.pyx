@@ -97,6 +97,29 @@ cdef class Core:
                 done += 1
         return done
 
+    def run_sampling(self, bytes inputs not None, const uint16_t[::1] addresses not None):
+        """As `run`, but it gives the bytes at these addresses after each whole frame."""
+        cdef const uint8_t *buttons = <const uint8_t *>PyBytes_AS_STRING(inputs)
+        cdef Py_ssize_t frame, index, width = addresses.shape[0]
+        cdef bytes rows = PyBytes_FromStringAndSize(NULL, len(inputs) * width)
+        cdef char *row = PyBytes_AS_STRING(rows)
+        self.tracer.allow_discoveries(True)
+        for frame in range(len(inputs)):
+            run_frame(self.board, buttons[frame], False, False, True)
+            if self.board.crashed:
+                return rows[: frame * width]
+            for index in range(width):
+                row[frame * width + index] = self.byte_in_view(addresses[index])
+        return rows
+
+    cdef uint8_t byte_in_view(self, uint16_t address) noexcept:
+        map_memory(self.board)
+        cdef uint8_t *byte = writable_byte(&self.board.native, address)
+        if byte:
+            return byte[0]
+        self.look()
+        return self.view[address]
+
     def run_part(self, uint8_t buttons, int64_t cycles, bint hurried):
         """Stops after the first instruction that ends so far into the frame. Restore afterwards.
 
@@ -112,7 +135,7 @@ cdef class Core:
     def rom_bank(self):
         return self.board.cartridge.rombank_selected
 
-    def look(self):
+    cpdef void look(self) noexcept:
         cdef Motherboard mb = self.board.mb
         cdef uint8_t *view = &self.view[0]
         cdef int high = mb.cartridge.rombank_selected

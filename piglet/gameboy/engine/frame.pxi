@@ -140,12 +140,24 @@ cdef inline bint run_interpreter(Board b, int64_t target) noexcept nogil:
     return finished
 
 
+cdef inline void copy_sprites(Board b) noexcept nogil:
+    """PyBoy reads each byte through its whole bus, which work RAM does not need."""
+    cdef int64_t done = b.mb.oam_dma_index
+    cdef int64_t due = min(<int64_t>sizeof(b.lcd.OAM), (b.cpu.cycles - b.mb.oam_dma_start_cycle) // 4)
+    cdef unsigned source = b.mb.oam_dma_source << 8
+    if done < due and WORK_RAM <= source < ECHO_RAM:
+        map_memory(b)
+        memcpy(&b.lcd.OAM[done], readable_byte(&b.native, source + done), due - done)
+        b.mb.oam_dma_index = due
+    b.mb.sync_oam_dma(0)
+
+
 cdef inline void end_slice(Board b, int64_t start) noexcept nogil:
     cdef int64_t now = b.cpu.cycles
     if b.mb.oam_dma_active:
         if not dma_is_plain(b):
             catch_up_to_slice(b, start)
-        b.mb.sync_oam_dma(0)
+        copy_sprites(b)
     if sound_rounds(b.sound, now - start):
         catch_up_sound(b.sound, start)
         b.sound.tick(now)

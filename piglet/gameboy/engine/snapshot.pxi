@@ -159,6 +159,28 @@ def difference(bytes snapshot not None, bytes parent not None):
         free(places)
 
 
+def patch(bytes parent not None, *changes):
+    """The compiled twin of the function in `snapshots.py`."""
+    cdef Py_ssize_t length = len(parent), count, index, at
+    cdef Py_ssize_t width = 2 if (length + WORD - 1) // WORD <= 1 << 16 else 4
+    cdef bytes change, snapshot = PyBytes_FromStringAndSize(NULL, length)
+    cdef char *out = PyBytes_AS_STRING(snapshot)
+    cdef const char *words
+    memcpy(out, PyBytes_AS_STRING(parent), length)
+    for change in changes:
+        words, count = change, len(change) // (WORD + width)
+        for index in range(count):
+            if width == 2:
+                at = WORD * <Py_ssize_t>(<uint16_t *>(words + count * WORD))[index]
+            else:
+                at = WORD * <Py_ssize_t>(<uint32_t *>(words + count * WORD))[index]
+            if at + WORD <= length:
+                memcpy(out + at, words + index * WORD, WORD)
+            elif at < length:
+                memcpy(out + at, words + index * WORD, length - at)
+    return snapshot
+
+
 cdef inline uint64_t word_at(const char *data, Py_ssize_t at, Py_ssize_t length) noexcept:
     """The last one is padded with zeros."""
     cdef uint64_t word = 0

@@ -1,0 +1,60 @@
+"""Finds the run that most likely ends the game: one to something rare, from which none goes on."""
+
+import numpy as np
+
+from piglet.agent.explorer import kernels
+from piglet.agent.explorer.feedback import Feedback
+from piglet.agent.explorer.table import Floats
+from piglet.agent.explorer.tree import ROOT, Tree
+
+_OPENING_STEPS = 120  # A scene that can be reached in fewer is a logo, a title or a menu.
+_LEAST_WORTH = 0.5  # A game over is worth less, since it is reached from all over.
+_SCENE_FACTOR = 2  # The merit of a run to a last scene counts so many times.
+_SCREEN_FACTOR, _MOST_SCREEN_WORTH = 2, 1.5  # Likewise the worth of a last screen, up to a limit.
+_LINGER_STEPS, _LINGER_WORTH = 12, 0.002  # A screen is loaded some steps before it can be seen.
+
+
+def likeliest_ending(feedback: Feedback) -> int:
+    """Its node, if that outweighs the leader. Otherwise `ROOT`."""
+    tree = feedback.tree
+    merit = tree.merit(np.arange(tree.count))
+    if tree.shown[: tree.count].any():
+        bonus = (_SCENE_FACTOR - 1) * merit * _is_in_last_scene(feedback)
+    else:
+        bonus = _SCREEN_FACTOR * _last_screen_worth(tree)
+    best = int((merit + bonus).argmax())
+    return best if bonus[best] > 0 else ROOT
+
+
+def _is_in_last_scene(feedback: Feedback) -> Floats:
+    """1 for the nodes of each rare scene that no run has left, except for the opening."""
+    tree, archive = feedback.tree, feedback.archive
+    shown = tree.shown[: tree.count]
+    before = shown[tree.parent[: tree.count]]
+    (entries,) = ((shown != before) & (shown != 0)).nonzero()
+    scenes = np.unique(shown[entries]).astype(np.int64)
+    rows = archive.find(scenes)
+    is_late = tree.depth[archive.shortest[rows]] >= _OPENING_STEPS
+    is_rare = feedback.landmarks.worth[archive.landmark[rows] - 1] >= _LEAST_WORTH
+    left = before[entries[np.isin(shown[entries], scenes[is_late])]]
+    last = np.setdiff1d(scenes[is_late & is_rare], left)
+    return (np.isin(shown, last) & (shown == before)).astype(float)
+
+
+def _last_screen_worth(tree: Tree) -> Floats:
+    """What each run has gained since the last moment from which the player is known to walk on."""
+    rows = slice(tree.count)
+    basis = tree.basis[rows]
+    has_moved = (tree.x[rows] != tree.x[basis]) | (tree.y[rows] != tree.y[basis])
+    walks = has_moved & (tree.cell[rows] != tree.cell[basis]) & (basis == tree.parent[rows])
+    goes_on = (walks & ~tree.has_warped[rows]).astype(np.uint8)
+    if not goes_on.any():  # With no known position, every moment would look like an ending.
+        return np.zeros(tree.count)
+    kernels.flag_ancestors(basis.data, goes_on.data)
+    is_last = (goes_on == 0) & (basis == tree.parent[rows])
+    gained, steps = (tree.progress[rows] - tree.progress[basis]) * is_last, 1.0 * is_last
+    for amounts in gained, steps:
+        kernels.add_up(basis.data, amounts.data, 1)
+    worth = np.minimum(gained, _MOST_SCREEN_WORTH) + _LINGER_WORTH * steps.clip(0, _LINGER_STEPS)
+    result: Floats = worth * (gained >= _LEAST_WORTH)
+    return result
