@@ -49,10 +49,9 @@ def play_steps(
                 record(inputs)
                 done += len(inputs)
         except Crash as crash:
-            record(inputs[: crash.frames])
+            record(inputs[: crash.frames + 1])
             for watch in watchers:
                 watch(play, done + crash.frames, 0.0)
-            record(inputs[crash.frames : crash.frames + 1])
             played += done + crash.frames + 1
             play.survive(crash)
             continue

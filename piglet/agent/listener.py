@@ -43,7 +43,10 @@ class StepListener(Listener):
     """
 
     def on_frames(self, play: "Play", frames: int, interest: float) -> None:
-        """Called in place of `on_frame` for a few frames at once, with their total interest."""
+        """Called in place of `on_frame` for a few frames at once, with their total interest.
+
+        If a crash cut them short, the machine stands after that, and `on_crash` follows.
+        """
 
 
 class Pilot(Listener):

@@ -281,3 +281,9 @@ def test_damaged_knowledge_is_told_in_one_line_and_the_best_run_is_kept(monkeypa
     assert "learns again from the best run" in line
     assert after.best_run_frames == before.best_run_frames > 0
     piglet.verify(open_session("a.piglet"))
+
+
+def test_a_session_with_crashes_in_the_middle_of_steps_verifies():
+    summary = piglet.play(written(CASES["crashes"][0]), frames=20_000)
+    assert summary.crashes > 100
+    piglet.verify(open_session(summary.session))

@@ -25,15 +25,15 @@ def test_a_value_counts_once_it_holds_for_two_frames(kind, frames, data):
     measure = {"kind": kind, "terms": ((0, 1),), "guard": ((1, 0, 1),)}
     game = Game(slug="", bundled=True, unit=1, random=0, **measure)
     memory = memoryview(bytearray(2))
-    scorer = Scorer(game, SimpleNamespace(look=lambda: None, memory=SimpleNamespace(data=memory)))
+    scorer, machine = Scorer(game), SimpleNamespace(view=lambda: memory)
     last, seen = None, set()
     for frame in frames:
         memory[:] = bytes(byte % 3 for byte in frame)
         value = game.value(memory)
         if data.draw(st.integers(0, 4)) == 4:
-            scorer.restored()
+            scorer.restored(machine)
         else:
-            scorer.frame()
+            list(scorer.frames(scorer.read(machine)))
             seen |= {value} & {last} - {None}
         last = value
         assert scorer.score == (len(seen) if game.distinct else max(seen, default=0))
@@ -43,11 +43,11 @@ def test_a_value_counts_once_it_holds_for_two_frames(kind, frames, data):
 def test_a_game_has_ended_once_its_sign_has_held_for_two_frames(frames):
     game = replace(TROT, terms=((0, 1),), guard=(), ending=None, ends_when=((1, 1, 1),))
     memory = memoryview(bytearray(2))
-    scorer = Scorer(game, SimpleNamespace(look=lambda: None, memory=SimpleNamespace(data=memory)))
+    scorer, machine = Scorer(game), SimpleNamespace(view=lambda: memory)
     last = ended = False
     for value, sign, restored in frames:
         memory[:] = bytes([value, sign])
-        (scorer.restored if restored else scorer.frame)()
+        scorer.restored(machine) if restored else list(scorer.frames(scorer.read(machine)))
         ended, last = ended or bool(last and sign and not restored), sign
         assert scorer.ended == ended
 

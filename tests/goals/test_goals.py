@@ -12,7 +12,7 @@ from piglet.goals import Symbol, check_syntax, parse
 
 MEMORY = np.zeros(0x10000, np.uint8)
 MEMORY[0xC000:0xC006] = 0x34, 0x12, 0xFE, 1, 2, 3
-MACHINE = SimpleNamespace(memory=MEMORY)
+MACHINE = SimpleNamespace(memory=MEMORY, view=lambda: MEMORY.data)
 NAMES = {
     "wScore": Symbol(0, 0xC000),
     "wLives": Symbol(0, 0xC005),

@@ -229,7 +229,7 @@ def test_a_timeline_stays_small_over_a_billion_frames():
 
 @pytest.mark.parametrize(("far", "workers"), [(2**32 - 2000, 1), (10**11, 2)])
 def test_a_session_of_billions_of_frames_resumes_verifies_and_exports(far, workers, monkeypatch):
-    monkeypatch.setattr(loop, "RECENT_FRAMES", 5000)  # It must hold a worker's whole round.
+    monkeypatch.setattr(loop, "RECENT_FRAMES", 10_000)  # It must hold a worker's whole round.
     whole = record(frames=300, agent="random")
     header = read_chunks(record("b.piglet", frames=1, agent="explorer").path)[0]
     rows, none = whole.checksums.copy(), np.zeros(0, payloads.CRASH)

@@ -111,7 +111,7 @@ def test_workers_that_drop_dead_ends_play_as_those_that_keep_them(
     rom, frames = written(cartridge(IDLE)), 60_000
     whole = open_session(piglet.play(rom, frames=frames, workers=3).session)
     monkeypatch.setattr(loop, "LONG_PLAY", 8000)
-    monkeypatch.setattr(loop, "RECENT_FRAMES", 5000)  # It must hold a whole round.
+    monkeypatch.setattr(loop, "RECENT_FRAMES", 10_000)  # It must hold a whole round.
     thin = open_session(piglet.play(rom, frames=frames, workers=3).session)
     assert whole.timeline.dropped == 0 < thin.timeline.dropped
     assert thin.best == whole.best

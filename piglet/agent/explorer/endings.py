@@ -10,7 +10,8 @@ from piglet.agent.explorer.tree import ROOT, Tree
 _OPENING_STEPS = 120  # A scene that can be reached in fewer is a logo, a title or a menu.
 _LEAST_WORTH = 0.5  # A game over is worth less, since it is reached from all over.
 _SCENE_FACTOR = 2  # The merit of a run to a last scene counts so many times.
-_SCREEN_FACTOR, _MOST_SCREEN_WORTH = 2, 1.5  # Likewise the worth of a last screen, up to a limit.
+_SCREEN_FACTOR = 2  # Likewise the worth of a last screen,
+_MOST_SCREEN_SHARE = 0.08  # up to this share of the merit, since it may be a death.
 _LINGER_STEPS, _LINGER_WORTH = 12, 0.002  # A screen is loaded some steps before it can be seen.
 
 
@@ -21,7 +22,7 @@ def likeliest_ending(feedback: Feedback) -> int:
     if tree.shown[: tree.count].any():
         bonus = (_SCENE_FACTOR - 1) * merit * _is_in_last_scene(feedback)
     else:
-        bonus = _SCREEN_FACTOR * _last_screen_worth(tree)
+        bonus = np.minimum(_SCREEN_FACTOR * _last_screen_worth(tree), _MOST_SCREEN_SHARE * merit)
     best = int((merit + bonus).argmax())
     return best if bonus[best] > 0 else ROOT
 
@@ -45,16 +46,18 @@ def _last_screen_worth(tree: Tree) -> Floats:
     """What each run has gained since the last moment from which the player is known to walk on."""
     rows = slice(tree.count)
     basis = tree.basis[rows]
-    has_moved = (tree.x[rows] != tree.x[basis]) | (tree.y[rows] != tree.y[basis])
+    x, y = tree.x[rows], tree.y[rows]
+    # A game over may show her on a new background, so the position must change too, if it is known.
+    has_moved = (x != x[basis]) | (y != y[basis]) | ((x | y) == 0)
     walks = has_moved & (tree.cell[rows] != tree.cell[basis]) & (basis == tree.parent[rows])
     goes_on = (walks & ~tree.has_warped[rows]).astype(np.uint8)
-    if not goes_on.any():  # With no known position, every moment would look like an ending.
+    if not goes_on.any():  # With no player in sight, every moment would look like an ending.
         return np.zeros(tree.count)
     kernels.flag_ancestors(basis.data, goes_on.data)
     is_last = (goes_on == 0) & (basis == tree.parent[rows])
     gained, steps = (tree.progress[rows] - tree.progress[basis]) * is_last, 1.0 * is_last
     for amounts in gained, steps:
         kernels.add_up(basis.data, amounts.data, 1)
-    worth = np.minimum(gained, _MOST_SCREEN_WORTH) + _LINGER_WORTH * steps.clip(0, _LINGER_STEPS)
+    worth = gained + _LINGER_WORTH * steps.clip(0, _LINGER_STEPS)
     result: Floats = worth * (gained >= _LEAST_WORTH)
     return result

@@ -17,9 +17,10 @@ from piglet.gameboy import Start, power_on
 from piglet.learner import Knowledge, Learner, stored
 from piglet.settings import Settings
 
-# These count steps. The first lessons are short, and seek only the title and the player.
-_FIRST_LESSON, _FIRST_FULL_LESSON, _LONGEST_WAIT = 1024, 32_768, 1 << 20
-_GROWTH = 6
+# These count steps. The first lessons are short, and seek only the title and the player. The second
+# is for a coordinate's high byte, which shows only once she has gone far.
+_SHORT_LESSONS, _FIRST_FULL_LESSON = (1500, 14_000), 36_000
+_GROWTH, _LONGEST_WAIT = 6, 1 << 20
 _SHORT_FRAMES, _FULL_FRAMES = 4000, 40_000
 
 
@@ -41,7 +42,7 @@ class Lessons(Learner):
         self.frames = 0  # Spent on experiments.
         self.is_paused = False
         self.is_taught = False  # Whether another worker studies for this one.
-        self._due = _FIRST_LESSON
+        self._due = _SHORT_LESSONS[0]
 
     def is_due(self, steps: int) -> bool:
         return (
@@ -52,12 +53,15 @@ class Lessons(Learner):
         """Experiments run on a machine of their own, so the play never sees a changed one."""
         rom, settings = history.machine.rom, self._settings
         facts, title_data = self.known.facts, self.known.title_data
-        is_first, is_full = self._due == _FIRST_LESSON, steps >= _FIRST_FULL_LESSON
-        self._due = min(_GROWTH * steps, steps + _LONGEST_WAIT)
+        is_first, is_full = self._due == _SHORT_LESSONS[0], steps >= _FIRST_FULL_LESSON
+        later = min(_GROWTH * steps, steps + _LONGEST_WAIT)
+        self._due = next(
+            (due for due in (*_SHORT_LESSONS, _FIRST_FULL_LESSON) if due > steps), later
+        )
         if settings.engine_readers and has_known_engine(rom):
             is_done, is_full = bool(facts.locked and facts.scene), False
         else:
-            is_done = bool(facts.positions and (facts.score or not is_full))
+            is_done = bool(is_full and facts.positions and facts.score)
         if (is_done and not is_first) or not history.machine.fast_path:
             return self.known
         with power_on(rom, Start(history.machine.model)) as machine:
