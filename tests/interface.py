@@ -28,7 +28,7 @@ _RUNS = {
     "play": ("play --frames 90 --out a.piglet", 1),
     "info": ("info a.piglet", 1),
     "bench": ("bench --agent random --seeds 0 --frames 90 --workers 1", 4),
-    "check": ("check crasher.gb --frames 3000 --workers 1 --seed 1", 5),
+    "check": ("check crasher.gb --frames 20000 --workers 1 --seed 1", 5),
 }
 
 

@@ -1,6 +1,7 @@
 """Settings, as arguments and as files."""
 
 import dataclasses
+import json
 import math
 import time
 from pathlib import Path
@@ -79,3 +80,12 @@ def test_long_comments_full_of_dots_are_no_trouble():
 @pytest.mark.parametrize("number", [np.uint8, np.float32, float])
 def test_a_whole_number_of_any_type_is_stored_as_an_integer(number):
     assert repr(Settings(seed=number(255), hold=number(3))) == repr(Settings(seed=255, hold=3))
+
+
+def test_a_setting_of_the_earlier_search_is_ignored_in_a_file_and_refused_on_the_line(
+    piglet_command, refusal
+):
+    Path("old.toml").write_text("trim-share = 0.2\nseed = 7\n")
+    status, output, _ = piglet_command("play", "--settings", "old.toml", "--frames", 100, "--json")
+    assert (status, json.loads(output)["seed"]) == (0, 7)
+    assert "earlier search" in refusal("play", "--set", "patience=3")

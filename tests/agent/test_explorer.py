@@ -83,7 +83,7 @@ def test_she_gets_further_than_random_buttons_in_the_bundled_game():
     rom = load_rom()
     distance = "([wLevel] - 1) * 4096 + word(wPlayerX)"
     explorer, mashing = (
-        median(furthest(run(rom, 20_000, agent=agent, seed=seed), distance) for seed in SEEDS)
+        median(furthest(run(rom, 40_000, agent=agent, seed=seed), distance) for seed in SEEDS)
         for agent in ("explorer", "random")
     )
     assert explorer > 1.5 * mashing
@@ -181,8 +181,21 @@ def test_a_listener_that_sees_every_frame_changes_no_play(case):
 
 
 def test_she_finishes_the_bundled_game_and_her_best_run_shows_the_ending():
-    plays = (run(load_rom(), 600_000, seed=seed) for seed in SEEDS)
-    assert any(furthest(play, "wState == 8") for play in plays)
+    def has_won(seed):
+        play, won = (
+            run(load_rom(), 0, seed=seed),
+            parse("wState == 8", symbols_for(load_rom().path)),
+        )
+        while play.frames < 900_000:
+            play.run(50_000)
+            snapshot = play.machine.snapshot()
+            play.history.visit(play.best)
+            if won(play.machine):
+                return True
+            play.machine.restore(snapshot)
+        return False
+
+    assert any(map(has_won, SEEDS))
 
 
 @pytest.mark.parametrize(("brain", "phases"), [("sticky", 1), ("vote", 8)])

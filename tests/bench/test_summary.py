@@ -3,6 +3,7 @@
 import math
 
 import pytest
+from msgspec.structs import replace
 
 from piglet.bench.games import Game
 from piglet.bench.plot import game_lines
@@ -41,6 +42,16 @@ def test_each_group_has_its_indexes():
     assert (score.best_run.index, score.best_run.error) == (pytest.approx(4), None)
     assert (every.games, summary.index) == (3, pytest.approx(16 ** (1 / 3)))
     assert (summary.endings, summary.games[0].seeds) == (2, [0, 31, 99])
+
+
+def test_rooms_count_on_any_run_and_a_game_with_no_yardstick_is_in_no_index():
+    rooms = replace(game("a"), kind="distinct", scenes=20)
+    unmeasured = replace(rooms, slug="c", random=None, scenes=10)
+    summary = summarise([rooms, game("b"), unmeasured], results(a=[7], b=[3], c=[1]))
+    level = summary.groups["level"]
+    assert (level.games, level.judged.index, level.kept) == pytest.approx((2, 2, 0.5))
+    assert summary.scenes == pytest.approx((15 / 20 + 3 / 10) / 2)
+    assert summarise([unmeasured], results(c=[1])).index is None
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def test_experiments_keep_to_their_allowance_over_a_resume(summary):
             return play.experiment_frames - chronicle.experiment_frames
 
     # An experiment that has begun is finished, so a lesson may run a little over.
-    assert 0.5 < studied_frames(summary) / allowance(FRAMES) < 1.15
+    searching = run(TROT, FRAMES, seed=summary.seed).experiment_frames  # The search's own lessons.
+    assert 0.5 < (studied_frames(summary) - searching) / allowance(FRAMES) < 1.15
     later = piglet.resume(shutil.copyfile(summary.session, "a.piglet"), frames=100)
     assert studied_frames(later) <= allowance(FRAMES + 100) - allowance(FRAMES)
     assert later.facts == summary.facts

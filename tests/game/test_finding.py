@@ -19,8 +19,10 @@ from games import (
 )
 
 from piglet.game import Fact, Facts
-from piglet.gameboy import load_rom
-from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A
+from piglet.game.lab import Lab
+from piglet.game.title import find_title_data
+from piglet.gameboy import load_rom, power_on
+from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, START, UP, A
 
 SEEDS = (1, 2)  # The tests of `piglet inspect` use 0.
 # It ends in the pond, so that lives and y change too.
@@ -175,3 +177,15 @@ def test_a_run_on_the_title_gives_no_false_position():
 
 def test_the_position_is_not_a_local_variable_on_the_stack():
     assert "$DF" not in studied(garden(), GARDEN_RUN, 30_000).player_x.expression
+
+
+def test_the_titles_data_is_read_again_after_a_game_over_and_not_in_play():
+    with power_on(TROT) as machine:
+        start, title = machine.snapshot(), set(find_title_data(Lab(machine)).tolist())
+        trace = machine.trace(coverage=True)
+        machine.restore(start)
+        machine.run(WIN[:300], rebuilding=True)
+        machine.run(WIN[300:7000])
+        assert title and title.isdisjoint(trace.take_marks())
+        machine.run(WIN[7000:] + (bytes(100) + hold(START, 4)) * 4)
+        assert title <= set(trace.take_marks())

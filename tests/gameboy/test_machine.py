@@ -1,6 +1,7 @@
 """One contract for both implementations of the machine."""
 
 import time
+from array import array
 from random import Random
 
 import numpy as np
@@ -19,7 +20,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from piglet.errors import PigletError
-from piglet.gameboy import Crash, Start, addresses, buttons, power_on
+from piglet.gameboy import Crash, Start, addresses, buttons, load_rom, power_on
 from piglet.gameboy.watchdog import ILLEGAL_OPCODES
 
 both = pytest.mark.parametrize("fast", [True, False], ids=["compiled", "portable"])
@@ -281,3 +282,15 @@ def test_the_emulator_prints_nothing(kind, capfd):
 def test_a_state_of_the_other_model_is_refused():
     with booted(KINDS["cgb"], True) as machine, pytest.raises(PigletError, match="other model"):
         power_on(machine.rom, Start("dmg", state=machine.state_file()))
+
+
+@pytest.mark.parametrize("fast", [True, False])
+def test_a_sampling_run_gives_what_the_view_shows_after_each_frame(fast):
+    addresses = memoryview(array("H", [0xC0A7, 0xD000, 0xFF80, 0x9800, 0xFF40, 0x0100]))
+    inputs, rows, seen = bytes(100) + bytes([16] * 5 + [8] * 40), bytearray(), bytearray()
+    with power_on(load_rom(), fast=fast) as sampler, power_on(load_rom(), fast=fast) as stepper:
+        sampler.run_sampling(inputs, addresses, rows)
+        for buttons in inputs:
+            stepper.tick(buttons)
+            seen += bytes(stepper.memory[address] for address in addresses)
+    assert rows == seen and len(set(rows[:: len(addresses)])) > 1

@@ -241,11 +241,11 @@ def test_a_session_of_billions_of_frames_resumes_verifies_and_exports(far, worke
         (payloads.DROPPED, payloads.Dropped(Spans([0, far], [0, 0]), 0).encode()),
         (payloads.PLAY, stretch.encode()),
     )
-    assert piglet.resume("a.piglet", frames=16_000, workers=workers).total_frames == far + 16_300
+    assert piglet.resume("a.piglet", frames=32_000, workers=workers).total_frames == far + 32_300
     notices = []
     piglet.resume("a.piglet", frames=100, listeners=[Told(notices)])
     resumed = open_session("a.piglet")
-    assert (notices, len(resumed.timeline)) == ([], far + 16_400)
+    assert (notices, len(resumed.timeline)) == ([], far + 32_400)
     assert resumed.best > far < resumed.timeline.dropped
     piglet.verify(resumed)
     piglet.export(resumed, "a.state")

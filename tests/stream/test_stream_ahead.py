@@ -114,13 +114,19 @@ def test_the_explorer_searches_with_several_workers():
     rom, shelf = piglet.gameboy.load_rom(written()), Shelf(Path("kept"))
     search = Search(Task(rom, piglet.Settings(), Start(), b"", shelf, 2), lambda notice: None)
     try:
-        eventually(lambda: search.latest(0).frames >= 20_000)
+        eventually(lambda: search.latest(0).frames >= 80_000)
     finally:
         search.close()
     (session,) = map(piglet.open_session, Path("kept").iterdir())
+
+    class Stopper(piglet.Listener):
+        def on_rest(self, play):
+            if play.frames > 80_000:
+                play.stop()
+
     with Recording.begin(rom, Agent(piglet.Settings()), Path("two.piglet")) as two:
-        two.run(30_000, workers=2)
-    assert session.timeline.buttons[:15_000] == two.play.timeline.buttons[:15_000]
+        two.run(300_000, listeners=[Stopper()], workers=2)
+    assert session.timeline.buttons[:70_000] == two.play.timeline.buttons[:70_000]
     piglet.verify(session)
 
 

@@ -161,7 +161,8 @@ def test_the_released_campaign_goes_on_whole_with_its_record():
     director = Director(stage, programme, None, notices.append)
     director.run()
     assert (scenes[-1].board.record, scenes[-1].banner) == ("Score 100", "The story so far")
-    assert notices[1:] == [f"recording {campaign.path(rom)}"]  # Nothing is learned again.
+    assert notices[1] == f"recording {campaign.path(rom)}"
+    assert all("every frame is kept" in notice for notice in notices[2:])  # The search has changed.
     assert campaign.path(rom, ".records.json").read_bytes() == stored
     after = piglet.open_session(campaign.path(rom))
     assert after.timeline.inputs(before.best) == before.timeline.inputs(before.best)

@@ -4,7 +4,7 @@ import numpy as np
 
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.feedback import Feedback
-from piglet.agent.explorer.table import Floats
+from piglet.agent.explorer.table import Flags, Floats
 from piglet.agent.explorer.tree import ROOT, Tree
 
 _OPENING_STEPS = 120  # A scene that can be reached in fewer is a logo, a title or a menu.
@@ -27,8 +27,8 @@ def likeliest_ending(feedback: Feedback) -> int:
     return best if bonus[best] > 0 else ROOT
 
 
-def _is_in_last_scene(feedback: Feedback) -> Floats:
-    """1 for the nodes of each rare scene that no run has left, except for the opening."""
+def _is_in_last_scene(feedback: Feedback) -> Flags:
+    """Flags the nodes of each rare scene that no run has left, except for the opening."""
     tree, archive = feedback.tree, feedback.archive
     shown = tree.shown[: tree.count]
     before = shown[tree.parent[: tree.count]]
@@ -39,7 +39,8 @@ def _is_in_last_scene(feedback: Feedback) -> Floats:
     is_rare = feedback.landmarks.worth[archive.landmark[rows] - 1] >= _LEAST_WORTH
     left = before[entries[np.isin(shown[entries], scenes[is_late])]]
     last = np.setdiff1d(scenes[is_late & is_rare], left)
-    return (np.isin(shown, last) & (shown == before)).astype(float)
+    is_in: Flags = np.isin(shown, last) & (shown == before)
+    return is_in
 
 
 def _last_screen_worth(tree: Tree) -> Floats:

@@ -43,6 +43,7 @@ from piglet.goals import parse
 from piglet.learner import Knowledge, stored
 from piglet.settings import Settings
 
+_STAGES = "exploring", "frontier", "walking", "puzzling", "roaming", "climbing"
 # Steps between two updates. Clocks must be known soon, and an update takes time by the node.
 _FIRST_UPDATE, _UPDATE_STEPS, _UPDATE_NODES = 100, 1000, 20_000
 _EARLY_ROLLOUTS, _EARLY_REPEATS, _REPEATS = 60, 0.8, 0.15  # The chance that a start is used twice.
@@ -60,8 +61,7 @@ class Search(Backtracker):
         feedback="feedback",
         shares="shares",
         lessons="lessons",
-        **{name: name for name in ("exploring", "frontier", "walking", "puzzling")},
-        **{name: name for name in ("roaming", "climbing")},
+        **{name: name for name in _STAGES},
         restless="_observer.restless",
         ram="_observer.ram",
         marks="_observer.marks",
@@ -90,12 +90,9 @@ class Search(Backtracker):
         self.walking = Walking(feedback, rng, self._observer, (self.exploring, self.frontier))
         self.puzzling = Puzzling(feedback, rng, self._observer.screen, self.exploring)
         self.roaming, self.climbing = Roaming(feedback, rng), Climbing(feedback, rng)
-        optional = ("frontier", "walking", "puzzling", "roaming", "climbing")
-        self._parts: list[Stage] = [self.exploring, *(getattr(self, name) for name in optional)]
-        self._stages = [
-            self.exploring,
-            *(getattr(self, n) for n in optional if getattr(settings, n)),
-        ]
+        self._parts: list[Stage] = [getattr(self, name) for name in _STAGES]
+        # Exploring has no switch, since she needs one stage that is always ready.
+        self._stages = [getattr(self, name) for name in _STAGES if getattr(settings, name, True)]
         self.shares, self.lessons = Shares(self._stages), Lessons(settings)
         self._update_at, self._prune_at = _FIRST_UPDATE, SMALLEST_PRUNED
         self._sees_player = True
@@ -125,7 +122,7 @@ class Search(Backtracker):
         self._observer.step.takes_values = self._takes_values or not self._sees_player
 
     def become_partner(self) -> None:
-        """Leaves to the worker that it is a copy of the lessons, and the starts in its queues."""
+        """Call it on a copy of a search. The original then studies, and uses the queued starts."""
         self.lessons.is_taught = True
         self.exploring.queue, self.frontier.queue = [], []
 
@@ -278,9 +275,11 @@ class Search(Backtracker):
     def best_node(self) -> int:
         """A likely ending or the leader, unless a hard-won score makes up for what it lacks."""
         feedback, tree, climb = self.feedback, self.feedback.tree, self.climbing.likeliest_score
+        if feedback.guided:
+            return feedback.leader
         best = self._ending or feedback.leader
-        if feedback.guided or climb is None:
-            return feedback.leader if feedback.guided else best
+        if climb is None:
+            return best
         lack = tree.merit(best) - tree.merit(climb.elite)
         # A run has most of a record whose run it mostly shares.
         records = climb.hard_records * tree.own_share(climb.elite, best)
@@ -321,13 +320,8 @@ class Search(Backtracker):
         if self.settings.coverage and self._trace is None:
             lines.append("with no compiled engine she saw no coverage, and searched by RAM alone")
         climb = self.climbing.likeliest_score
-        if (
-            self._machine
-            and climb
-            and not self.feedback.guided
-            and climb.hard_records > 2
-            and climb.byte >= 0
-        ):
+        is_guess = climb and climb.byte >= 0 and not self.feedback.guided
+        if self._machine and climb and is_guess and climb.hard_records > 2:
             places = [address for _, part in self._machine.ram_layout for address in part]
             where = ", ".join(f"${places[byte]:04X}" for byte in sorted(climb.digits))
             lines.append(f"she tried to raise the number at {where}")

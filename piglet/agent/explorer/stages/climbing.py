@@ -103,7 +103,9 @@ class Climbing(Stage):
     def claim(self, drought: float) -> float:
         """A record is no discovery, so its share follows how well its numbers rise instead."""
         priority = max((climb.priority for climb in self._tallies), default=0.0)
-        world = 1 if self.feedback.guided else self.feedback.landmarks.width
+        world = self.feedback.landmarks.width
+        if self.feedback.guided:  # The user's own number is worth climbing from the start.
+            world, drought = 1, max(drought, 0.5)
         return _MOST_SHARE * (0.1 + 0.9 * drought) * priority * (priority > _LEAST_PRIORITY) / world
 
     @property

@@ -28,6 +28,7 @@ _PATIENT_STEPS = 6  # For which a new place must lie still, to show that the gam
 _MOVE_COST, _NOISE = 0.02, 0.1  # In progress. The first makes the search breadth-first.
 _FRESH_START = 0.3  # Progress that counts as a new puzzle.
 _STATES_A_CHOICE = 200
+_MOST_STATES = 100_000  # Each holds a moment, so past this she forgets them and begins again.
 _MOVES_A_STATE = 8  # If more are needed to find one, the moves do little in this game.
 
 
@@ -95,8 +96,9 @@ class Puzzling(Stage):
         return max(float(_CLAIM * fit), _LEAST_CLAIM)
 
     def plan(self) -> Plan:
-        states, self._still = self._states, 0
+        self._still = 0
         while self._queue or self._refill():
+            states = self._states
             self._state = state = self._queue[-1]
             self._move = move = states.tried.item(state)
             states.tried[state] = min(move + 1, len(_MOVES))
@@ -116,6 +118,8 @@ class Puzzling(Stage):
 
     def _refill(self) -> bool:
         """Lines up the states with most progress and fewest moves. False to seed one instead."""
+        if self._states.count > _MOST_STATES:
+            self._states = States()
         states, rows = self._states, self._states.open()
         if not len(rows) or self.rng.random() < _SEEDING:
             return False
