@@ -30,6 +30,7 @@ extensions = cythonize(
     ],
     compiler_directives={"annotation_typing": False},
     build_dir="build/cython",
+    force=True,  # Cython can miss that a module uses the types of another that has changed.
 )
 for extension in extensions:
     extension.optional = True  # Set here because cythonize drops it.

@@ -22,7 +22,7 @@ from piglet.game import Fact, Facts
 from piglet.game.lab import Lab
 from piglet.game.title import find_title_data
 from piglet.gameboy import load_rom, power_on
-from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, START, UP, A
+from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A
 
 SEEDS = (1, 2)  # The tests of `piglet inspect` use 0.
 # It ends in the pond, so that lives and y change too.
@@ -185,7 +185,9 @@ def test_the_titles_data_is_read_again_after_a_game_over_and_not_in_play():
         trace = machine.trace(coverage=True)
         machine.restore(start)
         machine.run(WIN[:300], rebuilding=True)
+        first_level = machine.snapshot()
         machine.run(WIN[300:7000])
         assert title and title.isdisjoint(trace.take_marks())
-        machine.run(WIN[7000:] + (bytes(100) + hold(START, 4)) * 4)
+        machine.restore(first_level)
+        machine.run((hold(RIGHT, 400) + tap(A)) * 20)
         assert title <= set(trace.take_marks())

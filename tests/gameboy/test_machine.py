@@ -290,7 +290,7 @@ def test_a_sampling_run_gives_what_the_view_shows_after_each_frame(fast):
     inputs, rows, seen = bytes(100) + bytes([16] * 5 + [8] * 40), bytearray(), bytearray()
     with power_on(load_rom(), fast=fast) as sampler, power_on(load_rom(), fast=fast) as stepper:
         sampler.run_sampling(inputs, addresses, rows)
-        for buttons in inputs:
-            stepper.tick(buttons)
+        for held in inputs:
+            stepper.tick(held)
             seen += bytes(stepper.memory[address] for address in addresses)
     assert rows == seen and len(set(rows[:: len(addresses)])) > 1
