@@ -143,6 +143,20 @@ def test_the_best_run_has_the_ending_though_another_saw_more():
     assert world.tree.shown[best] == SCENES + 9
 
 
+def test_a_last_screen_stays_the_best_however_often_it_is_reached():
+    world, credits = World(), range(500, 564)
+    node = world.walk(ROOT, [1])
+    for level in range(10):
+        node = world.walk(
+            node, range(2 + 5 * level, 7 + 5 * level), range(1000 + 64 * level, 1064 + 64 * level)
+        )
+    for goal in range(100):
+        world.walk(world.walk(node, [52, 53, 54 + goal % 3]), [0] * 3, credits)
+    world.walk(world.walk(node, [52], range(300, 310)), range(53, 56))
+    best = world.best()
+    assert not world.tree.has_player[best] and world.tree.depth[best] > world.tree.depth[node]
+
+
 def test_the_frontier_is_the_far_end_of_the_newest_scene():
     world = World()
     world.walk(world.walk(ROOT, range(1, 60), scene=1), range(1, 40), scene=2)

@@ -4,14 +4,16 @@ import numpy as np
 
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.feedback import Feedback
+from piglet.agent.explorer.keys import CELLS
 from piglet.agent.explorer.table import Flags, Floats
-from piglet.agent.explorer.tree import ROOT, Tree
+from piglet.agent.explorer.tree import ROOT
 
 _OPENING_STEPS = 120  # A scene that can be reached in fewer is a logo, a title or a menu.
 _LEAST_WORTH = 0.5  # A game over is worth less, since it is reached from all over.
 _SCENE_FACTOR = 2  # The merit of a run to a last scene counts so many times.
-_SCREEN_FACTOR = 2  # Likewise the worth of a last screen,
-_MOST_SCREEN_SHARE = 0.08  # up to this share of the merit, since it may be a death.
+_SCREEN_FACTOR = 1.15  # Likewise that of a run to a last screen, which is less sure.
+_LATE = 0.8  # The share of the leader's merit that a last screen must need. A game over needs less.
+_LEAST_SCREEN = 0.6  # The worth, when it was new, of what a last screen loads.
 _LINGER_STEPS, _LINGER_WORTH = 12, 0.002  # A screen is loaded some steps before it can be seen.
 
 
@@ -22,7 +24,8 @@ def likeliest_ending(feedback: Feedback) -> int:
     if tree.shown[: tree.count].any():
         bonus = (_SCENE_FACTOR - 1) * merit * _is_in_last_scene(feedback)
     else:
-        bonus = np.minimum(_SCREEN_FACTOR * _last_screen_worth(tree), _MOST_SCREEN_SHARE * merit)
+        worth = _last_screen_worth(feedback, _LATE * merit.max())
+        bonus = ((_SCREEN_FACTOR - 1) * merit + worth) * (worth >= _LEAST_SCREEN)
     best = int((merit + bonus).argmax())
     return best if bonus[best] > 0 else ROOT
 
@@ -43,9 +46,9 @@ def _is_in_last_scene(feedback: Feedback) -> Flags:
     return is_in
 
 
-def _last_screen_worth(tree: Tree) -> Floats:
-    """What each run has gained since the last moment from which the player is known to walk on."""
-    rows = slice(tree.count)
+def _last_screen_worth(feedback: Feedback, late: float) -> Floats:
+    """What each run has loaded since the last moment from which the player is known to walk on."""
+    tree, rows = feedback.tree, slice(feedback.tree.count)
     basis = tree.basis[rows]
     x, y = tree.x[rows], tree.y[rows]
     # A game over may show her on a new background, so the position must change too, if it is known.
@@ -56,9 +59,24 @@ def _last_screen_worth(tree: Tree) -> Floats:
         return np.zeros(tree.count)
     kernels.flag_ancestors(basis.data, goes_on.data)
     is_last = (goes_on == 0) & (basis == tree.parent[rows])
-    gained, steps = (tree.progress[rows] - tree.progress[basis]) * is_last, 1.0 * is_last
+    gained, steps = _late_loads(feedback, late) * is_last, 1.0 * is_last
     for amounts in gained, steps:
         kernels.add_up(basis.data, amounts.data, 1)
-    worth = gained + _LINGER_WORTH * steps.clip(0, _LINGER_STEPS)
-    result: Floats = worth * (gained >= _LEAST_WORTH)
-    return result
+    worth: Floats = gained + _LINGER_WORTH * steps.clip(0, _LINGER_STEPS)
+    return worth
+
+
+def _late_loads(feedback: Feedback, late: float) -> Floats:
+    """For each node, the full worth of the marks that it gained and that no run gains earlier.
+
+    Their present worth would not do, since it falls as she reaches the ending again and again.
+    """
+    tree, landmarks = feedback.tree, feedback.landmarks
+    gains = tree.gains.landmark[: tree.gains.count]
+    nodes = np.arange(tree.count).repeat(np.diff(tree.gains_end[: tree.count], prepend=0))
+    earliest = np.full(landmarks.count, np.inf)
+    np.minimum.at(earliest, gains, tree.progress[nodes])
+    worths = (
+        landmarks.full_worth[gains] * (earliest[gains] >= late) * (landmarks.key[gains] < CELLS)
+    )
+    return np.bincount(nodes, worths, tree.count).astype(float)
