@@ -48,7 +48,7 @@ _STAGES = "exploring", "frontier", "walking", "puzzling", "roaming", "climbing"
 _FIRST_UPDATE, _UPDATE_STEPS, _UPDATE_NODES = 100, 1000, 20_000
 _EARLY_ROLLOUTS, _EARLY_REPEATS, _REPEATS = 60, 0.8, 0.15  # The chance that a start is used twice.
 SMALLEST_PRUNED = 20_000  # Nodes.
-_RECORD_WORTH = 1.0  # Merit that hard records make up for, by their root.
+_SURE_SCORE = 4.0  # The evidence at which a number's hard records count in full, by their root.
 _INHERITED_MARGIN = 1.0
 _RST_38, _RST_38_OPCODE = 0x38, 0xFF
 
@@ -283,7 +283,8 @@ class Search(Backtracker):
         lack = tree.merit(best) - tree.merit(climb.elite)
         # A run has most of a record whose run it mostly shares.
         records = climb.hard_records * tree.own_share(climb.elite, best)
-        bonus = _RECORD_WORTH * records**0.5 / feedback.landmarks.width**2
+        trust = min(climb.evidence / _SURE_SCORE, 1) / feedback.landmarks.width
+        bonus = records**0.5 * trust**2
         return climb.elite if bonus and bonus > lack else best
 
     def best(self) -> int:
