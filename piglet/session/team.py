@@ -32,6 +32,7 @@ _HIRING_TURNS = 8
 _MOST_BY_DEFAULT = 16
 _USUAL_MEGABYTES = 512  # For each worker.
 _LEAST_MEGABYTES = 256  # With less, a worker would spend its time rebuilding snapshots.
+_KILLED = "a worker was killed; go on with --resume"
 
 
 def check_workers(agent: Agent, workers: int | Cluster) -> None:
@@ -126,8 +127,11 @@ class _Team:
         frames = int(min(_FRAMES_ALONE, self._left / 8))
         self._left -= frames
         self.first.play_round(next(self._numbers), frames, deadline)
-        starting, self._starting = self._starting, []
-        self._add(starting)
+        try:
+            self._add(self._starting)
+        except BrokenExecutor as error:
+            raise PigletError(_KILLED) from error
+        self._starting = []
 
     def dismiss(self) -> None:
         for executor in self._starting:
@@ -196,7 +200,7 @@ class _Team:
 
     def _lose(self, partner: Partner, error: BrokenExecutor) -> None:
         if not self._hire:  # Here the likely cause is a lack of memory, which would come again.
-            raise PigletError("a worker was killed; go on with --resume") from error
+            raise PigletError(_KILLED) from error
         self._left += partner.owed_frames
         self._partners.remove(partner)
         partner.dismiss()

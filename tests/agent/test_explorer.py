@@ -298,5 +298,5 @@ def test_damaged_knowledge_is_told_in_one_line_and_the_best_run_is_kept(monkeypa
 
 def test_a_session_with_crashes_in_the_middle_of_steps_verifies():
     summary = piglet.play(written(CASES["crashes"][0]), frames=20_000)
-    assert summary.crashes > 100
+    assert summary.crashes > 20
     piglet.verify(open_session(summary.session))

@@ -104,7 +104,8 @@ class Climbing(Stage):
         """A record is no discovery, so its share follows how well its numbers rise instead."""
         priority = max((climb.priority for climb in self._tallies), default=0.0)
         world = self.feedback.landmarks.width
-        if self.feedback.guided:  # The user's own number is worth climbing from the start.
+        # The user's own number is worth climbing as soon as she has seen it rise.
+        if self.feedback.guided and self._climbs[GOAL].rises:
             world, drought = 1, max(drought, 0.5)
         return _MOST_SHARE * (0.1 + 0.9 * drought) * priority * (priority > _LEAST_PRIORITY) / world
 
