@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, indent, tostring
 
-from piglet.check.markup import tag
 from piglet.check.results import CAVEAT, Result
 from piglet.check.sharing import from_report
+from piglet.files.markup import tag
 
 
 def encode_junit(results: Sequence[Result], strict: bool = False) -> bytes:

@@ -1,20 +1,17 @@
 """The results as one HTML page that needs no other file and runs no script."""
 
-import base64
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
-from piglet.check.markup import tag
 from piglet.check.results import CAVEAT, Coverage, Evidence, Finding, Result
 from piglet.check.sharing import from_report
 from piglet.files import explained
+from piglet.files.markup import data_address, encode_html, tag
 
 _STYLE = Path(__file__).with_name("page.css")
-_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_TYPES = {".png": "image/png", ".gif": "image/gif"}
 _CURVE_SIZE = 640, 150
 _CURVE_POINTS = 320
 _CELLS = {"#": "ran", "r": "read", ".": "untouched", " ": "padding"}
@@ -23,14 +20,6 @@ _CELLS = {"#": "ran", "r": "read", ".": "untouched", " ": "padding"}
 def encode_page(results: Sequence[Result], seed: int) -> bytes:
     verdicts = Counter(result.verdict for result in results)
     totals = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items())
-    head = tag(
-        "head",
-        tag("meta", charset="utf-8"),
-        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("meta", **{"http-equiv": "Content-Security-Policy"}, content=_POLICY),
-        tag("title", f"Piglet check: {totals}"),
-        tag("style", _STYLE.read_text("utf-8")),
-    )
     body = tag(
         "body",
         tag("h1", "Piglet check"),
@@ -39,8 +28,7 @@ def encode_page(results: Sequence[Result], seed: int) -> bytes:
         _overview(results),
         *(tag("section", *_section(one), id=f"rom-{n}") for n, one in enumerate(results, 1)),
     )
-    page = tostring(tag("html", head, body, lang="en"), "unicode", method="html")
-    return f"<!DOCTYPE html>\n{page}\n".encode()
+    return encode_html(f"Piglet check: {totals}", _STYLE.read_text("utf-8"), body)
 
 
 def _overview(results: Sequence[Result]) -> Element:
@@ -80,7 +68,9 @@ def _section(result: Result) -> Iterator[Element]:
         yield from _coverage(result, result.coverage)
     if result.screens:
         yield tag("h3", "Screens reached")
-        figures = (_figure(_address(png, ".png"), f"frame {at:,}") for at, png in result.screens)
+        figures = (
+            _figure(data_address(png, ".png"), f"frame {at:,}") for at, png in result.screens
+        )
         yield tag("div", *figures, class_="gallery")
     if result.discoveries:
         yield tag("h3", "Discoveries over time")
@@ -153,12 +143,7 @@ def _figure(address: str, caption: str) -> Element:
 
 def _embedded(path: Path) -> str:
     with explained(path, "read"):
-        return _address(path.read_bytes(), path.suffix)
-
-
-def _address(data: bytes, suffix: str) -> str:
-    kind = _TYPES.get(suffix, "application/octet-stream")
-    return f"data:{kind};base64,{base64.b64encode(data).decode()}"
+        return data_address(path.read_bytes(), path.suffix)
 
 
 def _curve(result: Result, curve: Sequence[tuple[int, float]], what: str) -> Element:

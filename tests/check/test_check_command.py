@@ -13,8 +13,8 @@ from planted import BACK_TO_THE_GAME, FOR_EVER, behind_short_code, sending, writ
 from piglet.brains import Brain
 from piglet.check import Plan, check_all
 from piglet.check.batch import find_roms
-from piglet.check.markup import tag
 from piglet.errors import PigletError
+from piglet.files.markup import tag
 
 HOSTILE = b"<script>]]>&\x1b[2J\x07\xff\xef\xbf\xbf"
 
