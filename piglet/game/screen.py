@@ -33,10 +33,14 @@ class Sprite(NamedTuple):
     tile: int
 
 
+def sprite_height(machine: Machine) -> int:
+    return 2 * TILE if machine.view()[_LCDC] & _TALL_SPRITES else TILE
+
+
 def read_sprites(machine: Machine) -> list[Sprite]:
     """The sprites that can be seen. A transparent one is how many games hide their player."""
     memory = machine.memory.data
-    size = 32 if memory[_LCDC] & _TALL_SPRITES else 16
+    size = 2 * sprite_height(machine)  # Of a pattern, in bytes.
     table, found = memory[addresses.SPRITES], []
     for y, x, tile, flags in zip(*(table[field::4] for field in range(4)), strict=True):
         if 0 < y < HEIGHT + 16 and 0 < x < WIDTH + 8:
@@ -52,6 +56,14 @@ def read_sprites(machine: Machine) -> list[Sprite]:
 def read_scroll(machine: Machine) -> tuple[int, int]:
     """Across and down. Games change it from line to line, so it is read at the ground."""
     return machine.scroll(_GROUND)
+
+
+def read_window(machine: Machine) -> tuple[int, int]:
+    """The window's left and top edges, which are past the screen's if it is hidden."""
+    memory = machine.view()
+    if not memory[_LCDC] & _WINDOW_ON:
+        return WIDTH, HEIGHT
+    return max(memory[_WINDOW_X] - 7, 0), memory[_WINDOW_Y]
 
 
 class Fingerprint(NamedTuple):
@@ -94,8 +106,8 @@ def read_view(machine: Machine) -> View:
     rows = (_ROWS[:, None] + down // TILE) % MAP_SIDE
     columns = (_COLUMNS + across // TILE) % MAP_SIDE
     background = shown = patterns[maps[int(bool(control & _SECOND_MAP))][rows, columns]]
-    top, left = memory.item(_WINDOW_Y) // TILE, max(memory.item(_WINDOW_X) - 7, 0) // TILE
-    if control & _WINDOW_ON and top < len(_ROWS) and left < len(_COLUMNS):
+    left, top = (edge // TILE for edge in read_window(machine))
+    if top < len(_ROWS) and left < len(_COLUMNS):
         window = maps[int(bool(control & _WINDOW_SECOND_MAP))]
         shown = background.copy()
         shown[top:, left:] = patterns[window[: len(_ROWS) - top, : len(_COLUMNS) - left]]

@@ -213,6 +213,17 @@ class Machine(ABC):
         # NumPy copies three planes several times quicker than it does rows of three.
         return np.stack([self._screen[:, :, colour] for colour in range(3)], axis=2)
 
+    def picture_without_sprites(self, buttons: int) -> Bytes:
+        """What the next frame would show if it had no sprites. The game stays where it was."""
+        snapshot, memory = self.snapshot(), self._pyboy.memory
+        # A frame begins after the blank in which games fill the table, so it stays empty.
+        memory[addresses.SPRITES] = 0
+        try:
+            self.tick(buttons, render=True)
+            return self.picture()
+        finally:
+            self.restore(snapshot)
+
     def sound(self) -> NDArray[np.int8]:
         """The last frame's stereo samples at 48 kHz, if it was run with `sound`."""
         return np.array(self._pyboy.sound.ndarray)
