@@ -19,7 +19,7 @@ LAYERS = (
     ("agent",),
     ("milestones",),
     ("session",),
-    ("inspection",),
+    ("inspection", "shortening"),
     ("api",),
     ("bench", "check", "evolution", "stream"),
     ("gym", "jobs"),

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from piglet.game import SAMPLE_FRAMES, Facts, Reading, frame_of
 from piglet.game.scenery import is_cut
-from piglet.game.senses import distance
+from piglet.game.senses import Point, distance
 from piglet.game.visits import Visit
 from piglet.gameboy.machine import WIDTH
 from piglet.milestones.story import Milestone, Story, ordinal
@@ -20,6 +21,12 @@ _TALLY_SAMPLES = 12  # A game may go on adding up points for so long after play 
 _ROUND_SCORES = [10**power for power in range(2, 10)]
 
 Areas = list[list[Visit]]  # The visits to each, in the order of their first.
+
+
+class Furthest(NamedTuple):
+    sample: int
+    pixels: int
+    entrance: Point
 
 
 def tell(
@@ -79,10 +86,11 @@ def _area_milestones(areas: Areas, contrast: Callable[[int], int]) -> Iterator[M
             yield Milestone(frame, "area", number, f"{ordinal(number)} area")
 
 
-def _distance_milestone(reading: Reading, areas: Areas) -> Iterator[Milestone]:
-    """How far the player got from where she first entered the newest area."""
-    if (entrance := areas[-1][0].entry) is None:
-        return
+def furthest_sample(reading: Reading) -> Furthest | None:
+    """How far the player got from where she first entered the newest area, if that was far."""
+    areas = _areas(reading)
+    if not areas or (entrance := areas[-1][0].entry) is None:
+        return None
     pixels, furthest = 0, 0
     for visit in areas[-1]:
         # A warp to far beyond where she has walked is a second door, or a coordinate that wrapped.
@@ -91,9 +99,14 @@ def _distance_milestone(reading: Reading, areas: Areas) -> Iterator[Milestone]:
                 place = reading.samples[at].place
                 if place and pixels < (away := distance(entrance, place)) <= pixels + 2 * WIDTH:
                     pixels, furthest = away, at
-    if pixels >= _FEWEST_SCREENS * WIDTH:
+    return Furthest(furthest, pixels, entrance) if pixels >= _FEWEST_SCREENS * WIDTH else None
+
+
+def _distance_milestone(reading: Reading, areas: Areas) -> Iterator[Milestone]:
+    if furthest := furthest_sample(reading):
+        sample, pixels, _ = furthest
         words = f"{pixels:,} pixels into the {ordinal(len(areas))} area"
-        yield Milestone(frame_of(furthest), "distance", pixels // WIDTH, words, pixels)
+        yield Milestone(frame_of(sample), "distance", pixels // WIDTH, words, pixels)
 
 
 def _score_milestones(reading: Reading, frames: int, last: int | None) -> Iterator[Milestone]:

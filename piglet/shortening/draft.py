@@ -1,0 +1,96 @@
+"""The new run, as far as it has been written, and trials of other ways to go on from it."""
+
+from collections.abc import Mapping
+
+from piglet.game.lab import Lab
+from piglet.gameboy import Machine
+from piglet.gameboy.snapshots import SnapshotCache
+
+STEP_FRAMES = 4  # A trial is looked at this often.
+_SNAPSHOT_FRAMES = 4 * STEP_FRAMES
+
+
+class Trial:
+    """Frames that were played from some frame of the draft. The lab's machine is at their end."""
+
+    def __init__(self, lab: Lab, start: int, cursor: int) -> None:
+        self.start = start
+        self.cursor = cursor  # The frame of the route that it has come to.
+        self.inputs = bytearray()
+        self.cursors: list[int] = []  # The cursor after each frame.
+        self.snapshots: dict[int, bytes] = {}  # By the frame of the draft.
+        self._lab = lab
+
+    @property
+    def next_step(self) -> int:
+        """Steps end on round frames, since those are the ones whose snapshots are kept."""
+        return STEP_FRAMES - (self.start + len(self.inputs)) % STEP_FRAMES
+
+    def play(self, inputs: bytes, *, is_following: bool) -> bool:
+        """Plays a step or less. False if the game crashed."""
+        self.inputs += inputs
+        if is_following:
+            self.cursors += range(self.cursor + 1, self.cursor + len(inputs) + 1)
+            self.cursor += len(inputs)
+        else:
+            self.cursors += [self.cursor] * len(inputs)
+        if not self._lab.run(inputs):
+            return False
+        if (frame := self.start + len(self.inputs)) % _SNAPSHOT_FRAMES == 0:
+            self.snapshots[frame] = self._lab.machine.snapshot()
+        return True
+
+    def go_back(self, frames: int, snapshot: bytes) -> None:
+        """Keeps only so many frames, after which the machine was as in the snapshot."""
+        del self.inputs[frames:], self.cursors[frames:]
+        self.snapshots = {at: s for at, s in self.snapshots.items() if at <= self.start + frames}
+        self._lab.machine.restore(snapshot)
+
+
+class Draft:
+    """Its last frame, the head, is always one at which it was seen to be on the route."""
+
+    def __init__(self, lab: Lab, power_on: bytes) -> None:
+        self.inputs = bytearray()
+        self.cursors = [0]  # For each of its frames, the frame of the route that it had come to.
+        self._lab = lab
+        self._snapshots = SnapshotCache()
+        self._snapshots.put(0, power_on)
+
+    @property
+    def head(self) -> int:
+        return len(self.inputs)
+
+    def held(self, frame: int) -> int:
+        """The buttons that were down as it came to a frame."""
+        return self.inputs[frame - 1] if frame else 0
+
+    def visit(self, frame: int) -> Machine:
+        kept = self.kept_before(frame)
+        self._lab.fork(self._snapshots.get(kept), bytes(self.inputs[kept:frame]))
+        return self._lab.machine
+
+    def kept_before(self, frame: int) -> int:
+        """The latest frame up to this one that costs nothing to visit."""
+        return frame - frame % _SNAPSHOT_FRAMES
+
+    def branch(self, frame: int, changes: Mapping[int, int] = {}) -> Trial:
+        """A trial with `changes` to RAM is an experiment, and must never be adopted."""
+        machine = self.visit(frame)
+        for address, value in changes.items():
+            machine.poke(address, value)
+        return Trial(self._lab, frame, self.cursors[frame])
+
+    def adopt(self, trial: Trial) -> None:
+        self.cut(trial.start)
+        self.inputs += trial.inputs
+        self.cursors += trial.cursors
+        self.cursors[-1] = trial.cursor
+        for frame, snapshot in trial.snapshots.items():
+            self._snapshots.put(frame, snapshot)
+
+    def cut(self, frame: int) -> None:
+        """Makes this frame the head."""
+        for later in range(self.kept_before(self.head), frame, -_SNAPSHOT_FRAMES):
+            self._snapshots.drop(later)
+        del self.inputs[frame:], self.cursors[frame + 1 :]

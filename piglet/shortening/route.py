@@ -1,0 +1,201 @@
+"""A run that is known to get there, surveyed so that another can follow it and join it."""
+
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from piglet.game.lab import Lab
+from piglet.game.scenery import is_cut
+from piglet.game.screen import View, read_view
+from piglet.gameboy import Machine
+from piglet.shortening.budget import Budget
+from piglet.shortening.cost import running_cost
+from piglet.shortening.ledger import Ledger
+from piglet.shortening.places import Gauges, Place
+
+_CELL_BITS = 3  # Places are filed by squares of 8 pixels.
+_VIEW_FRAMES = 16
+_AHEAD_FRAMES, _AHEAD_PIXELS = 40, 16
+_PIXEL_FRAMES = 4  # In choosing where to join, a pixel of error is as bad as this many frames.
+_STAYS_COMPARED = 12
+_DEATH_FRAMES = 60  # Two deaths that are this close on the route are the same one.
+
+
+class Need(NamedTuple):
+    """A byte that must be as it is on the route at some frame, as a key must at its door."""
+
+    address: int
+    frame: int
+
+
+class Run(NamedTuple):
+    """Inputs that reach the destination, and what is known about them."""
+
+    inputs: bytes
+    gate: int  # The frame of its furthest point, which no short cut may skip.
+    needs: tuple[Need, ...] = ()  # Those that were learned by failing without them.
+
+
+class Stay(NamedTuple):
+    """The frames for which the player stood in exactly one place."""
+
+    last: int
+    first: int
+
+
+class _Condition(NamedTuple):
+    start: int
+    need: Need
+    value: int
+
+
+class Route:
+    """A frame of the route is the moment after that many of its inputs."""
+
+    def __init__(self, lab: Lab, gauges: Gauges, run: Run, kept: list[int], budget: Budget) -> None:
+        """Replays the run from where the machine stands, and leaves the machine at its end.
+
+        The bytes at the `kept` addresses are needed at the end.
+        """
+        self.inputs, self.gate, self.end = run.inputs, run.gate, len(run.inputs)
+        self.costs: list[int] = running_cost(run.inputs).tolist()
+        self.places: list[Place] = []
+        self.scores: list[int] = []
+        self._gauges = gauges
+        self._views: list[View] = []
+        self._deaths: list[int] = []
+        self._stays: list[Stay] = []
+        self._cells: dict[tuple[int, ...], list[Stay]] = {}
+        ledger = Ledger(lab.machine, self.end, [*kept, *(need.address for need in run.needs)])
+        self._survey(lab, ledger, budget)
+        self.histories = ledger.histories()
+        self.learned: list[Need] = []
+        self._conditions: list[_Condition] = []
+        self.keep(kept)
+        for need in run.needs:
+            self.learn(need)
+
+    def keep(self, addresses: Iterable[int]) -> None:
+        """Makes these bytes needed at the end."""
+        for address in addresses:
+            self._require(Need(address, self.end))
+
+    def learn(self, need: Need) -> None:
+        self.learned.append(need)
+        self._require(need)
+
+    def forget(self, frames: range) -> list[Need]:
+        """Drops the learned needs that are first met in these frames, and gives them."""
+        met = [each for each in self._conditions if each.start in frames]
+        dropped = [each for each in met if each.need in self.learned]
+        for condition in dropped:
+            self._conditions.remove(condition)
+            self.learned.remove(condition.need)
+        return [each.need for each in dropped]
+
+    def reach(self, machine: Machine, frame: int) -> int:
+        """The last frame of the route that a machine which has come to this one is fit for."""
+        memory = machine.view()
+        limit = self.gate - 1 if frame < self.gate else self.end
+        for start, (address, until), value in self._conditions:
+            if start > limit:
+                break
+            if until >= frame and memory[address] != value:
+                return start - 1
+        return limit
+
+    def stay_at(self, frame: int) -> Stay:
+        return self._stays[bisect_left(self._stays, (frame,))]
+
+    def ahead(self, frame: int) -> int:
+        """A later frame, far enough on that to get there shows that the route is being followed."""
+        here = self.places[frame]
+        for at in range(bisect_left(self._stays, (frame + _AHEAD_FRAMES,)), len(self._stays)):
+            there = self.places[(stay := self._stays[at]).last]
+            if not there.is_locked and here.distance(there._replace(is_locked=here.is_locked)) >= (
+                _AHEAD_PIXELS
+            ):
+                return max(stay.first, frame + _AHEAD_FRAMES)
+        return self.end
+
+    def latest_join(self, place: Place, frames: range, score: int) -> tuple[int, int] | None:
+        """The best frame at which to join the route from a place, after what that is worth."""
+        joins = []
+        for stay in self._stays_near(place, frames):
+            # Waiting can be left out only where the player has the controls.
+            frame = stay.first if place.is_locked else min(stay.last, frames[-1])
+            if frame in frames and self.scores[frame] <= score:
+                error = place.distance(self.places[frame])
+                joins.append((self.costs[frame] - _PIXEL_FRAMES * error, frame))
+                if len(joins) == _STAYS_COMPARED:
+                    break
+        return max(joins, default=None)
+
+    def nearest_join(self, place: Place, frames: range, expected: int) -> int | None:
+        """The frame at which the route is nearest to a place, and then to the expected frame."""
+        joins = (
+            min(max(expected, each.first), each.last) for each in self._stays_near(place, frames)
+        )
+        return min(
+            joins,
+            key=lambda frame: (place.distance(self.places[frame]), abs(frame - expected)),
+            default=None,
+        )
+
+    def looks_like(self, machine: Machine, frame: int) -> bool:
+        """Whether the machine shows the scenery that the route does at about this frame."""
+        if self._gauges.knows_scenes:
+            return self._gauges.place(machine).scene == self.places[frame].scene
+        view, at = read_view(machine), frame // _VIEW_FRAMES
+        return not all(is_cut(each, view) for each in self._views[at : at + 2])
+
+    def dies_near(self, frame: int) -> bool:
+        first = bisect_left(self._deaths, frame - _DEATH_FRAMES)
+        return first < bisect_right(self._deaths, frame + _DEATH_FRAMES)
+
+    def _require(self, need: Need) -> None:
+        history = self.histories[need.address]
+        condition = _Condition(history.since(need.frame), need, history.value(need.frame))
+        insort(self._conditions, condition)
+
+    def _stays_near(self, place: Place, frames: range) -> Iterator[Stay]:
+        """Those in the same square that overlap these frames, latest first."""
+        stays = self._cells.get(_cell(place), []) if frames else []
+        for at in reversed(range(min(bisect_left(stays, (frames.stop,)) + 1, len(stays)))):
+            if stays[at].last < frames.start:
+                return
+            if stays[at].first < frames.stop:
+                yield stays[at]
+
+    def _survey(self, lab: Lab, ledger: Ledger, budget: Budget) -> None:
+        machine, gauges, places = lab.machine, self._gauges, self.places
+        lives, first = gauges.lives(machine), 0
+        for frame in range(self.end + 1):
+            if frame:
+                lab.run(self.inputs[frame - 1 : frame])
+                ledger.note(machine)
+            place, before, lives = gauges.place(machine), lives, gauges.lives(machine)
+            if places and place != places[-1]:
+                self._add_stay(Stay(frame - 1, first))
+                first = frame
+            places.append(places[first] if first < frame else place)
+            self.scores.append(gauges.score(machine))
+            if lives < before:
+                self._deaths.append(frame)
+            if frame % _VIEW_FRAMES == 0:
+                budget.check()
+                if not gauges.knows_scenes:
+                    self._add_view(read_view(machine))
+        self._add_stay(Stay(self.end, first))
+
+    def _add_stay(self, stay: Stay) -> None:
+        self._stays.append(stay)
+        self._cells.setdefault(_cell(self.places[stay.last]), []).append(stay)
+
+    def _add_view(self, view: View) -> None:
+        is_repeat = self._views and view.is_same(self._views[-1])
+        self._views.append(self._views[-1] if is_repeat else view)
+
+
+def _cell(place: Place) -> tuple[int, ...]:
+    return place.scene, place.is_locked, place.x >> _CELL_BITS, place.y >> _CELL_BITS

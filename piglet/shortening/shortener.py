@@ -1,0 +1,107 @@
+"""Shortens a run in rounds, with more effort in each."""
+
+import math
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from itertools import count
+from typing import NamedTuple
+
+from piglet.game import Facts
+from piglet.gameboy import Rom, Start, power_on
+from piglet.processes import pool_size
+from piglet.shortening.budget import Budget, Limits, SpentError
+from piglet.shortening.cost import cost
+from piglet.shortening.crew import Crew
+from piglet.shortening.polisher import Polisher, Round, is_better
+from piglet.shortening.route import Run
+
+_FIRST_EFFORT, _MOST_EFFORT = 2, 128
+_LEAST_SHARE = 16  # A worker is of no use with fewer frames than this for each frame of the run.
+_PATIENCE = 2  # With no limit, it ends after so many rounds of the most effort gain nothing.
+
+
+class Shortened(NamedTuple):
+    inputs: bytes
+    spent: int  # The frames that were emulated to find them.
+
+
+def shorten_run(
+    rom: Rom,
+    start: Start | None,
+    facts: Facts,
+    inputs: bytes,
+    *,
+    frames: int | None = None,
+    seconds: float | None = None,
+    workers: int = 1,
+    seed: int = 0,
+    is_stopping: Callable[[], bool] = lambda: False,
+    progress: Callable[[Shortened], None] = lambda best: None,
+) -> Shortened:
+    """Inputs that get as far as these, in no more frames, and proved by a replay from power-on.
+
+    It works until either limit, until `is_stopping`, or until much effort gains nothing. With a
+    limit of `frames` alone, the same arguments give the same result. `progress` is given the best
+    so far, many times a second.
+    """
+    limits = Limits(*(math.inf if limit is None else limit for limit in (frames, seconds)))
+    with ExitStack() as held:
+        polisher = Polisher(held.enter_context(power_on(rom, start)))
+        others = pool_size(workers) - 1
+        crew = held.enter_context(Crew(rom, start, others)) if others else None
+        shortener = _Shortener(polisher, crew, inputs, limits, is_stopping, progress)
+        with suppress(SpentError):
+            shortener.run(facts, seed)
+        return shortener.result
+
+
+class _Shortener:
+    def __init__(
+        self,
+        polisher: Polisher,
+        crew: Crew | None,
+        inputs: bytes,
+        limits: Limits,
+        is_stopping: Callable[[], bool],
+        progress: Callable[[Shortened], None],
+    ) -> None:
+        self._polisher, self._crew, self._best = polisher, crew, inputs
+        self._is_stopping, self._progress = is_stopping, progress
+        self._budget = Budget(polisher.lab, limits, self._report)
+
+    @property
+    def result(self) -> Shortened:
+        return Shortened(self._best, self._budget.spent)
+
+    def run(self, facts: Facts, seed: int) -> None:
+        task, run = self._polisher.study(facts, self._best, self._budget)
+        fruitless = 0
+        for number in count():
+            effort = min(_FIRST_EFFORT << number, _MOST_EFFORT)
+            found = self._play(Round(task, run, effort, f"{seed} {number}"))
+            fruitless = (fruitless + (effort == _MOST_EFFORT)) * (found == run)
+            run = found
+            if is_better(run.inputs, self._best):
+                self._best = run.inputs
+            if self._report() or self._budget.left < len(run.inputs) or fruitless == _PATIENCE:
+                return
+
+    def _play(self, round_: Round) -> Run:
+        """Gives the best run that any process finds in the round."""
+        lab, crew, (frames, seconds) = self._polisher.lab, self._crew, self._budget.rest
+        shares = frames / _LEAST_SHARE / (len(round_.run.inputs) + 1)
+        others = int(min(crew.size, max(shares - 1, 0))) if crew else 0
+        limits, runs = Limits(frames / (others + 1), seconds), [round_.run]
+        if crew:
+            crew.send([round_._replace(seed=f"{round_.seed} {n}") for n in range(others)], limits)
+        with suppress(SpentError):
+            runs.append(self._polisher.improve(round_, Budget(lab, limits, self._report)))
+        for run, spent in crew.gather(self._report) if crew else ():
+            runs.append(run)
+            lab.frames += spent
+        return min(runs, key=lambda run: cost(run.inputs))
+
+    def _report(self) -> bool:
+        """Tells the caller how it goes. True if the caller wants it to stop."""
+        self._progress(self.result)
+        return self._is_stopping()
