@@ -294,3 +294,14 @@ def test_a_sampling_run_gives_what_the_view_shows_after_each_frame(fast):
             stepper.tick(held)
             seen += bytes(stepper.memory[address] for address in addresses)
     assert rows == seen and len(set(rows[:: len(addresses)])) > 1
+
+
+@both
+def test_a_picture_without_sprites_shows_what_is_behind_them_and_changes_nothing(fast):
+    with power_on(load_rom(), fast=fast) as machine:
+        machine.run(bytes(120) + bytes([buttons.START]) * 4 + bytes(120))
+        before = machine.checksum(), machine.memory[addresses.SPRITES].tobytes()
+        bare = machine.picture_without_sprites(buttons.NONE)
+        assert (machine.checksum(), machine.memory[addresses.SPRITES].tobytes()) == before
+        machine.tick(buttons.NONE, render=True)
+        assert 50 < (bare != machine.picture()).any(axis=2).sum() < 1500
