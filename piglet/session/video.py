@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import av
 import numpy as np
@@ -19,30 +20,43 @@ GIF_RATE = 25  # A GIF's delays are whole hundredths of a second.
 _GIF_SCALE = 2
 _GIF_GAME_COLOURS = 224  # The rest are for the lettering.
 _BT601 = 6  # Browsers guess when it is not stated.
-# Flat colours lose little to the quickest preset and a fixed quantizer. CABAC wins back some size.
-_X264 = {"qp": "19", "preset": "ultrafast", "x264-params": "cabac=1"}
 _AAC = {"aac_coder": "fast", "aac_pns": "0", "aac_tns": "0", "aac_is": "0"}
 _BATCH = 16  # Shots that are converted together, since a call costs more than a picture does.
 
 
+class Quality(NamedTuple):
+    rate: Fraction
+    scale: int  # Of the game's pixels: 2 or 4.
+    x264: dict[str, str]
+    aac: dict[str, str]
+
+
+# Flat colours lose little to the quickest preset and a fixed quantizer. CABAC wins back some size.
+FULL = Quality(
+    VIDEO_RATE, SCALE, {"qp": "19", "preset": "ultrafast", "x264-params": "cabac=1"}, _AAC
+)
+# About a megabyte for a minute, which a page can hold.
+SMALL = Quality(VIDEO_RATE / 2, 2, {"crf": "28", "preset": "veryfast"}, _AAC | {"b": "48k"})
+
+
 def enlarge(plane: Bytes, scale: int) -> Bytes:
-    """By 2 or 4. Multiplying into wider numbers repeats bytes much faster than `repeat` does."""
+    """By 1, 2 or 4. Multiplying into wider numbers repeats bytes much faster than `repeat` does."""
     wide = plane.astype(f"u{scale}") * int.from_bytes(b"\1" * scale)
     large: Bytes = wide.repeat(scale, axis=0).view(np.uint8)
     return large
 
 
-def write_mp4(path: Path, shots: Iterable[Shot]) -> None:
-    """One shot for each frame at `VIDEO_RATE`."""
+def write_mp4(path: Path, shots: Iterable[Shot], quality: Quality = FULL) -> None:
+    """One shot for each frame at the quality's rate."""
     with av.open(str(path.absolute()), "w", "mp4", options={"movflags": "+faststart"}) as file:
-        video = file.add_stream("libx264", VIDEO_RATE, _X264)
+        video = file.add_stream("libx264", quality.rate, quality.x264)
         assert isinstance(video, av.VideoStream)
         video.pix_fmt = "yuv420p"
         video.codec_context.colorspace = _BT601
         video.codec_context.thread_type = "FRAME"  # It then encodes while the game runs.
         video.codec_context.thread_count = 2  # More would only wait for the game.
-        audio = file.add_stream("aac", SAMPLE_RATE, _AAC, layout="stereo")
-        converter, remaining, pictures, samples = _Converter(), iter(shots), 0, 0
+        audio = file.add_stream("aac", SAMPLE_RATE, quality.aac, layout="stereo")
+        converter, remaining, pictures, samples = _Converter(quality.scale), iter(shots), 0, 0
         while batch := list(islice(remaining, _BATCH)):
             for frame in converter.frames(batch):
                 if not pictures:
@@ -62,25 +76,28 @@ def write_mp4(path: Path, shots: Iterable[Shot]) -> None:
 class _Converter:
     """Makes YUV frames: of the game before it is enlarged, and of lettering when it changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, scale: int) -> None:
+        self._scale = scale
         self._for_lettering, self._for_game = VideoReformatter(), VideoReformatter()
         self._lettering: Image.Image | None = None
         self._lettered = [np.zeros(0, np.uint8)] * 3
 
     def frames(self, shots: list[Shot]) -> Iterator[av.VideoFrame]:
+        scale = self._scale
         pictures = [shot.picture for shot in shots if shot.picture is not None]
         games = _planes(np.vstack(pictures), self._for_game) if pictures else np.zeros(0, np.uint8)
         converted = iter(games.reshape(3, -1, HEIGHT, WIDTH).swapaxes(0, 1))
         for shot in shots:
             if shot.lettering is not None and shot.lettering is not self._lettering:
                 self._lettering = shot.lettering
-                y, u, v = _planes(np.asarray(shot.lettering), self._for_lettering)
+                lettering = np.asarray(shot.lettering.reduce(SCALE // scale))
+                y, u, v = _planes(lettering, self._for_lettering)
                 self._lettered = [y.ravel(), u[::2, ::2].ravel(), v[::2, ::2].ravel()]
             parts = self._lettered
             if shot.picture is not None:
-                large = map(enlarge, next(converted), (SCALE, SCALE // 2, SCALE // 2))
+                large = map(enlarge, next(converted), (scale, scale // 2, scale // 2))
                 parts = [part.ravel() for pair in zip(large, parts, strict=True) for part in pair]
-            planes = np.concatenate(parts).reshape(-1, WIDTH * SCALE)
+            planes = np.concatenate(parts).reshape(-1, WIDTH * scale)
             yield av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
 
 
