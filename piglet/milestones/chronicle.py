@@ -27,30 +27,30 @@ class Chronicle:
         self.frames = 0  # Of the run, that were read.
         self._machine = power_on(rom, start)
         self._power_on = self._machine.snapshot()
-        self._reader = Reader(self._machine, facts or Facts())
+        self.reader = Reader(self._machine, facts or Facts())  # A map reads on with it.
         self._pictured = 0  # The frame of the last picture, while the machine still stands there.
         self._contrasts: dict[int, int] = {}  # Of the picture, by frame.
 
     @property
     def facts(self) -> Facts:
-        return self._reader.tracker.senses.facts
+        return self.reader.tracker.senses.facts
 
     @property
     def experiment_frames(self) -> int:
         """The frames that were played aside from the runs, to test for control and for endings."""
-        return self._reader.tracker.lab.frames
+        return self.reader.tracker.lab.frames
 
     def use(self, facts: Facts) -> None:
         """If these are new, the next run is read from its beginning."""
         if facts != self.facts:
             spent = self.experiment_frames
             self._machine.restore(self._power_on)
-            self._reader, self.frames = Reader(self._machine, facts), 0
-            self._reader.tracker.lab.frames = spent
+            self.reader, self.frames = Reader(self._machine, facts), 0
+            self.reader.tracker.lab.frames = spent
 
     def read(self, inputs: bytes, limit: int | None = None) -> bool:
         """Reads a run from power-on, or `limit` more frames of it. True once it is all read."""
-        tracker, whole = self._reader.tracker, inputs + bytes(CODA_FRAMES)
+        tracker, whole = self.reader.tracker, inputs + bytes(CODA_FRAMES)
         known = min(shared_frames(whole, tracker.inputs), tracker.frames)
         self._contrasts = {at: value for at, value in self._contrasts.items() if at <= known}
         self._pictured = 0
@@ -63,10 +63,10 @@ class Chronicle:
 
     def reading(self) -> Reading:
         self._pictured = 0
-        return self._reader.reading()
+        return self.reader.reading()
 
     def story(self) -> Story:
-        reading, senses = self.reading(), self._reader.tracker.senses
+        reading, senses = self.reading(), self.reader.tracker.senses
         # A best run often ends on the very frame that scored, which lies between two samples.
         last_score = senses.score(self.visit(self.frames))
         return tell(reading, self.facts, self.frames, last_score, self._contrast)
@@ -74,16 +74,16 @@ class Chronicle:
     def visit(self, frame: int) -> Machine:
         """The machine after so many frames of what was read."""
         self._pictured = 0
-        return self._reader.tracker.visit(frame)
+        return self.reader.tracker.visit(frame)
 
     def thumbnail(self, milestone: Milestone) -> Bytes:
         """One at the very end of the run shows what the run was leading to."""
         is_last = milestone.frame == self.frames
-        return self.picture(len(self._reader.tracker.inputs) if is_last else milestone.frame)
+        return self.picture(len(self.reader.tracker.inputs) if is_last else milestone.frame)
 
     def picture(self, frame: int) -> Bytes:
         """The screen after so many frames of what was read."""
-        tracker = self._reader.tracker
+        tracker = self.reader.tracker
         if tracker.snapshot_before(frame) < self._pictured < frame:
             self._machine.run(tracker.inputs[self._pictured : frame - 1], rebuilding=True)
         else:
