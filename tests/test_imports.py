@@ -18,6 +18,7 @@ LAYERS = (
     ("brains",),
     ("agent",),
     ("milestones",),
+    ("verdicts",),
     ("session",),
     ("inspection", "shortening"),
     ("api",),

@@ -58,7 +58,8 @@ class Pilot(Listener):
     def take_controls(self, play: "Play") -> int | None:
         """Called before every frame. Buttons to play in place of the agent's, if any.
 
-        The backtracker does not see those frames, and their run is the best while they last.
+        Their run is the best while they last. No backtracker but the explorer's sees those frames,
+        and she then searches on from their end.
         """
         return None
 

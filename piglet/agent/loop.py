@@ -71,6 +71,7 @@ class Play(Learner):
         agent.backtracker.attach(machine)
         self.keeps_dead_ends = False
         self.kept_moments: list[int] = []  # The runs to these are never dropped as dead ends.
+        self.ending = 0  # The last moment of a run that is known to finish the game, or 0.
         self.avoid_has_counted = False  # Whether it has seen `avoid` not hold.
         self._avoid_counts = False  # Whether that is so on the present run.
         self.backtracks = 0
@@ -103,11 +104,20 @@ class Play(Learner):
     def _script(self, inputs: list[int]) -> None:
         self.pad.script = bytearray(inputs)
 
-    def relearn(self, recorded: Timeline, best: int) -> None:
-        """Takes over a timeline that another agent played, and goes on from its best run."""
+    def relearn(self, recorded: Timeline, best: int, origin: int) -> None:
+        """Takes over a timeline that another agent played, and goes on from its best run.
+
+        Call it before any other frame is played. The first `origin` frames were given.
+        """
+        if not self._takes_routes:
+            self.lead_in(recorded.inputs(origin))
         self.inherit(best, relearn(self.agent, self.history, recorded, best))
+        self.origin, self._begun = origin, True
         self.agent.backtracker.land(self.history)
-        self._begun = True
+
+    @property
+    def _takes_routes(self) -> bool:
+        return isinstance(self.agent.backtracker, Search) and self.agent.settings.route
 
     def inherit(self, moment: int, interest: float) -> None:
         """Makes this the best run, until the backtracker surpasses it."""
@@ -137,6 +147,8 @@ class Play(Learner):
     def best(self) -> int:
         """The last moment of the run that the agent thinks got furthest."""
         backtracker = self.agent.backtracker
+        if self.ending:
+            return self.ending
         if self._steered:
             return max(self._steered_to, self._inherited, key=self.timeline.depth)
         if self._inherited and not backtracker.surpasses(self.history, self._inherited):
@@ -152,16 +164,24 @@ class Play(Learner):
         """Ends `run` after the present frame. Safe from a signal handler or another thread."""
         self._stopping = True
 
+    def unstop(self) -> None:
+        """Takes back a `stop` that came between two runs."""
+        self._stopping = False
+
     @property
     def is_stopping(self) -> bool:
         return self._stopping
+
+    @property
+    def is_piloted(self) -> bool:
+        return any(isinstance(listener, Pilot) for listener in self.listeners)
 
     def drop_script(self) -> None:
         """Gives the buttons back to the brain, if a verdict's inputs are being played."""
         self.pad.script.clear()
 
     def lead_in(self, inputs: bytes) -> None:
-        """Plays these inputs before the agent begins. It never backs up into them."""
+        """Plays these inputs before the agent begins. Only the explorer may back up into them."""
         try:
             self.machine.run(inputs, rebuilding=True)
         except Crash as crash:
@@ -178,7 +198,9 @@ class Play(Learner):
     @contextmanager
     def running(self) -> Iterator[None]:
         """One `run`, for a caller that has work to do between calls of `advance`."""
-        if not self._begun:
+        if not self._begun and self.origin and self._takes_routes:
+            self._learn_lead_in()
+        elif not self._begun:
             self.agent.interest.rebase(self.machine)
             self.agent.backtracker.begin(self.history)
             self.agent.backtracker.land(self.history)
@@ -187,10 +209,20 @@ class Play(Learner):
             listener.on_start(self)
         self._started, self._rested_at = time.perf_counter() - self.seconds, len(self.timeline)
         yield
+        if self._steered and isinstance(self.agent.backtracker, Search):
+            self._hand_back()
         self.seconds = time.perf_counter() - self._started
         self._stopping = False
         for listener in self.listeners:
             listener.on_finish(self)
+
+    def _learn_lead_in(self) -> None:
+        """Shows it to the explorer from power-on, as if she had played it."""
+        given, self.origin = self.timeline.until(self.origin), 0
+        self.timeline.kept.clear()
+        self.machine.restore(self.history.power_on)
+        self.relearn(given, len(given), len(given))
+        self._hand_back()
 
     def advance(self, frames: int | None, deadline: float = math.inf) -> bool:
         """False if it was stopped, or `time.perf_counter` reached the deadline."""
@@ -200,7 +232,7 @@ class Play(Learner):
             play = self._play_steered
         if isinstance(search := self.agent.backtracker, Search):
             # A lesson takes a second or two, for which a window must not freeze.
-            search.lessons.is_paused = any(isinstance(each, Pilot) for each in self.listeners)
+            search.lessons.is_paused = self.is_piloted
         while len(self.timeline) < last and not self._stopping:
             play(int(min(_REST_FRAMES, last - len(self.timeline))), deadline)
             self._rest()
@@ -221,7 +253,7 @@ class Play(Learner):
         if (held := backtracker.held_moments()) is None:
             return
         own = self.origin, backtracker.best(), self._inherited, self._before_trial, self._steered_to
-        wanted = np.append([*own, *self.kept_moments], np.asarray(held, np.int64))
+        wanted = np.append([*own, self.ending, *self.kept_moments], np.asarray(held, np.int64))
         self.timeline.drop_dead_ends(wanted, RECENT_FRAMES)
 
     def _overriding(self, base: type[Listener], method: str) -> list[Callable[..., Any]]:
@@ -257,17 +289,32 @@ class Play(Learner):
             buttons = next((buttons for buttons in asked if buttons is not None), None)
             if buttons is not None:
                 if not self._steered:
-                    self._steered, self._steered_to = True, self.timeline.now
+                    self._take_over()
                 self.pad.script, self.pad.held_for = bytearray([buttons]), 0
             elif self._steered:
-                self._steered = False
-                self.obey(Verdict(self.timeline.now))
+                self._hand_back()
             self._play(1, deadline)
             if self._stopping:
                 return
 
+    def _take_over(self) -> None:
+        if self._trial:
+            self._change_trial(0)
+        self._steered, self._steered_to = True, self.timeline.now
+        if isinstance(search := self.agent.backtracker, Search):
+            search.begin_route(self.history)
+
+    def _hand_back(self) -> None:
+        self._steered = False
+        if isinstance(search := self.agent.backtracker, Search):
+            self.interrupt(search.end_route(self.history))
+        else:
+            self.obey(Verdict(self.timeline.now))
+
     def _review_steered(self, history: History, interest: float) -> Verdict | None:
         self._steered_to = self.timeline.now
+        if isinstance(search := self.agent.backtracker, Search):
+            search.watch(history, interest)
         return None
 
     def _meets_avoid(self, machine: Machine) -> bool:

@@ -128,6 +128,15 @@ class Timeline:
         branch = self._branch(moment)
         return self._depths[branch] + moment - self._starts[branch]
 
+    def ancestor(self, moment: int, depth: int) -> int:
+        """The moment so many frames from power-on, on the run to this one."""
+        back = max(self.depth(moment) - depth, 0)
+        for stretch in self.stretches(moment):
+            if back < len(stretch):
+                return stretch.stop - back
+            back -= len(stretch)
+        return 0
+
     def stretches(self, moment: int) -> Iterator[range]:
         """The run to a moment, last stretch first, as indices into `buttons`."""
         while moment:

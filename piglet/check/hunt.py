@@ -47,7 +47,8 @@ class Hunt(Pilot):
         self._monitor, settings = monitor, plan.settings
         self._rules = Rules(machine, findings.unbroken)
         listeners: list[Listener] = [self]
-        settings = replace(settings, values=True)  # A fault may hang on a value that no code shows.
+        # A fault may hang on a value that no code shows, and the lead-in says where to look.
+        settings = replace(settings, values=True, route=False)
         self._novelty: Novelty | None = None  # Unless that is the agent's own interest.
         if (findings.unreached or monitor.functions) and not settings.goal:
             steering = Steering(settings, machine, findings, monitor)

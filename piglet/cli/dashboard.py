@@ -20,6 +20,7 @@ from rich.text import Text
 
 from piglet.agent import Play
 from piglet.agent.listener import StepListener
+from piglet.api.finishing import Budget
 from piglet.cli.reporter import Reporter
 from piglet.cli.terminal import game_time
 from piglet.errors import printable
@@ -28,6 +29,7 @@ from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 from piglet.milestones import Story
 from piglet.milestones.follower import StoryListener
 from piglet.pictures.style import SERIES
+from piglet.verdicts.picture import screen_at
 
 _REFRESH_SECONDS = 0.2
 _PANEL_WIDTH = 32
@@ -39,8 +41,8 @@ _PINK, _GOLD = SERIES[0], SERIES[2]
 
 
 class Dashboard(Reporter, StoryListener, StepListener):
-    def __init__(self, stream: TextIO, frames: int | None, seconds: float | None) -> None:
-        super().__init__(stream, frames, seconds)
+    def __init__(self, stream: TextIO, budget: Budget) -> None:
+        super().__init__(stream, budget)
         self._console = Console(file=stream)
         self._live = Live(console=self._console, auto_refresh=False, vertical_overflow="crop")
         self._due = 0.0
@@ -50,6 +52,7 @@ class Dashboard(Reporter, StoryListener, StepListener):
         self._picture = np.zeros((HEIGHT, WIDTH, 3), np.uint8)
         self._buttons = 0
         self._records: list[str] = []
+        self._shortened: tuple[int, float] | None = None  # The run's frames, and the share done.
 
     def _begin(self, play: Play) -> None:
         super()._begin(play)
@@ -74,6 +77,15 @@ class Dashboard(Reporter, StoryListener, StepListener):
     def on_story(self, story: Story) -> None:
         self._records = [record.words for record in story.records]
 
+    def on_shortening(self, play: Play, frames: int, done: float) -> None:
+        if self._shortened is None:
+            self._picture = screen_at(play.history, play.timeline.ancestor(play.ending, frames))
+            play.history.visit(play.timeline.now)  # A listener must leave the machine as it was.
+        self._shortened, self._records = (frames, done), ["the game is finished"]
+        if time.monotonic() >= self._due:
+            self._draw(play)
+            self._due = time.monotonic() + _REFRESH_SECONDS
+
     def on_rest(self, play: Play) -> None:
         """The panel shows what a plain line would."""
 
@@ -94,6 +106,7 @@ class Dashboard(Reporter, StoryListener, StepListener):
 
     def _panel(self, play: Play) -> RenderableType:
         status, speed = play.agent.backtracker.status(), self._speed(play)
+        best, done = self._shortened or (play.timeline.depth(play.best), self._share_done(play))
         figures = Table.grid(expand=True)
         figures.add_column(style="dim")
         figures.add_column(justify="right")
@@ -101,11 +114,10 @@ class Dashboard(Reporter, StoryListener, StepListener):
         figures.add_row("speed", f"{speed:,.0f}/s ({speed / FRAME_RATE:,.0f}x)")
         figures.add_row("backtracks", f"{play.backtracks:,}")
         figures.add_row(status.store, f"{status.saved:,}")
-        figures.add_row("best run", game_time(play.timeline.depth(play.best)))
+        figures.add_row("best run", game_time(best))
         moves = play.agent.brain.move_values()
         for move in sorted(moves, key=moves.__getitem__, reverse=True)[:_MOVES_SHOWN]:
             figures.add_row(Text(printable(move)), f"{moves[move]:,.1f}")
-        done = self._share_done(play)
         buttons = [
             Text(f"{label}", f"bold reverse {_PINK}" if self._buttons >> bit & 1 else "dim")
             for bit, label in enumerate(_BUTTON_LABELS)
@@ -113,7 +125,7 @@ class Dashboard(Reporter, StoryListener, StepListener):
         return Group(
             Text(play.machine.rom.title, f"bold {_PINK}"),
             Text("\n".join(self._records) or "no play yet", f"bold {_GOLD}"),
-            Text(status.doing, "italic", no_wrap=True),
+            Text("shortening the run" if self._shortened else status.doing, "italic", no_wrap=True),
             Text(),
             Text("  ").join(buttons),
             Text(),

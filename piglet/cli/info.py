@@ -16,14 +16,18 @@ from piglet.cli.terminal import (
     dropped_facts,
     frames_and_time,
     milestone_facts,
+    scene_facts,
     show_facts,
     show_json,
     tell,
+    verdict_line,
 )
 from piglet.errors import PigletError
 from piglet.milestones import Story
 from piglet.session.achievements import chronicled, quick_frames
+from piglet.session.judging import judgement_from
 from piglet.session.reader import Session
+from piglet.verdicts.judgement import Judgement
 
 
 def command(
@@ -50,7 +54,7 @@ def command(
     session = whole.with_run(run).with_facts(facts_file)
     facts = session.describe()
     facts["best_runs"] = [each | {"reached": None} for each in whole.describe()["best_runs"]]
-    story = _story(session, rom)
+    story, judged = _read(session, rom)
     if story:
         _add_headlines(facts["best_runs"], session, rom, story)
     if as_json:
@@ -58,6 +62,9 @@ def command(
         show_json(
             facts
             | {
+                "verdict": judged and judged.verdict,
+                "scenes_reached": judged and judged.scenes,
+                "scene_count": judged and judged.scene_count,
                 "reached": story and story.headline,
                 "milestones": story and [asdict(milestone) for milestone in story.milestones],
                 "milestone_frames": found.frames,
@@ -78,7 +85,9 @@ def command(
     )
     show_facts(
         {
+            "Verdict": [verdict_line(judged.verdict, path)] if judged else [],
             "Game": f"{facts['title']} ({facts['model']})",
+            **(scene_facts(judged.scenes, judged.scene_count) if judged else {}),
             **(achieved or {}),
             **(death_facts(story.deaths, story.game_overs) if story else {}),
             "ROM": [facts["rom"], f"SHA-256 {facts['sha256']}"],
@@ -95,16 +104,17 @@ def command(
     )
 
 
-def _story(session: Session, rom: str | None) -> Story | None:
+def _read(session: Session, rom: str | None) -> tuple[Story | None, Judgement | None]:
     """Only milestones need the ROM, so the rest is told without it."""
     try:
         with chronicled(session, rom, quick_frames()) as chronicle:
-            return chronicle.story()
+            story = chronicle.story()
+            return story, judgement_from(session, chronicle, story)
     except PigletError as error:
         if rom is not None or session.facts_file:
             raise
         tell(f"no milestones: {error}")
-        return None
+        return None, session.present_judgement
 
 
 def _add_headlines(

@@ -1,6 +1,5 @@
 """`piglet play`."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
@@ -12,20 +11,15 @@ from typer import Option
 
 from piglet import api
 from piglet.agent import Listener
+from piglet.api.finishing import Budget, Frames
 from piglet.check.rerun import certain_fault
 from piglet.cli import options
-from piglet.cli.reporter import Reporter
+from piglet.cli.summary import reporter_for, show_summary
 from piglet.cli.terminal import (
-    death_facts,
-    dropped_facts,
-    frames_and_time,
-    milestone_facts,
-    show_facts,
     show_json,
     tell,
 )
 from piglet.errors import PigletError
-from piglet.gameboy import FRAME_RATE
 from piglet.processes import MAX_WORKERS
 from piglet.session.beginning import read_beginning
 from piglet.session.team import usual_memory
@@ -40,7 +34,8 @@ def command(
         Option(
             min=1,
             metavar="N",
-            help=f"Frames to play, undone ones too. Default: {api.DEFAULT_FRAMES:,}, a game-hour.",
+            help="Frames to play, undone ones too. Default: until the game is finished, or "
+            f"{api.DEFAULT_FRAMES:,}, which is ten game-hours.",
         ),
     ] = None,
     time: options.Time = None,
@@ -49,10 +44,13 @@ def command(
         Path | None, Option(metavar="FILE", help="The session. Default: a new one in savestates/.")
     ] = None,
     overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace --out and its contact sheet.")
+        bool, Option("--overwrite", help="Replace --out and its pictures.")
     ] = False,
     keep_dead_ends: Annotated[
         bool, Option("--keep-dead-ends", help="Keep every frame, however long the session grows.")
+    ] = False,
+    keep_searching: Annotated[
+        bool, Option("--keep-searching", help="Search on after an ending, as for other endings.")
     ] = False,
     resume: Annotated[
         Path | None, Option(metavar="SESSION", help="Add to this session, with what it learned.")
@@ -90,13 +88,12 @@ def command(
     if window and (cluster is not None or (workers or 1) > 1):
         flag = "--workers" if cluster is None else "--cluster"
         raise PigletError(f"--window cannot go with {flag}; try piglet stream --window")
-    if not (frames or seconds or forever):
-        frames = api.DEFAULT_FRAMES
-    if workers is None and (frames or window):  # So many frames give the same play on any machine.
+    limit: Frames = frames if frames or seconds or forever else api.UNTIL_FINISHED
+    if workers is None and (limit or window):  # So many frames give the same play on any machine.
         workers = 1
     rom, fault = moved_rom if rom is None else rom, None
     if resume is not None:
-        fixed = {"--out": out, "--from": start_from, "--save": save}
+        fixed = {"--out": out, "--save": save}
         for flag in [*(flag for flag, path in fixed.items() if path is not None), *how.given()]:
             if flag not in ("--brain", "--interest", "--backtrack"):
                 raise PigletError(f"{flag} cannot go with --resume: a session keeps its own")
@@ -104,6 +101,7 @@ def command(
             api.resume,
             resume,
             rom=rom,
+            start_from=start_from,
             facts=how.facts,
             brain=how.brain,
             interest=how.interest,
@@ -135,13 +133,15 @@ def command(
         )
     with ExitStack() as exits:
         listeners = [exits.enter_context(_in_a_window(how.facts))] if window else []
-        listeners.append(exits.enter_context(_reporter(frames, seconds, as_json)))
+        listeners.append(exits.enter_context(reporter_for(Budget.of(limit, seconds), as_json)))
         run = partial(run, keep_dead_ends=keep_dead_ends, workers=workers, cluster=cluster)
-        summary = run(frames=frames, seconds=seconds, listeners=listeners)
+        summary = run(
+            frames=limit, seconds=seconds, listeners=listeners, keep_searching=keep_searching
+        )
     if as_json:
         show_json(asdict(summary) | {"fault": fault and fault.describe()})
     else:
-        _show(summary)
+        show_summary(summary)
 
 
 @contextmanager
@@ -154,40 +154,3 @@ def _in_a_window(facts: Path | None) -> Iterator[Listener]:
     stage, keyboard = Stage(), Keyboard()
     with connected(stage, Outputs(window=True), keyboard, tell):
         yield Live(stage, keyboard, facts=facts)
-
-
-def _reporter(frames: int | None, seconds: float | None, as_json: bool) -> Reporter:
-    stream = sys.stderr if as_json else sys.stdout
-    if stream.isatty():
-        from piglet.cli.dashboard import Dashboard
-
-        return Dashboard(stream, frames, seconds)
-    return Reporter(stream, frames, seconds)
-
-
-def _show(summary: api.Summary) -> None:
-    speed = summary.frames / max(summary.seconds, 1e-9)
-    crashes = f", {summary.crashes:,} crashes" if summary.crashes else ""
-    earlier = summary.earlier_best_runs
-    show_facts(
-        {
-            "Game": summary.title,
-            **milestone_facts(
-                summary.reached,
-                summary.milestones,
-                summary.score_goal,
-                summary.milestone_frames,
-                summary.best_run_frames,
-            ),
-            **death_facts(summary.deaths, summary.game_overs),
-            "Agent": f"{summary.agent}, seed {summary.seed}",
-            "Played": f"{summary.frames:,} frames, {summary.backtracks:,} backtracks{crashes}",
-            "Speed": f"{speed:,.0f} frames a second, {speed / FRAME_RATE:,.0f} times real time",
-            **dropped_facts(summary.dropped_frames),
-            "Best run": frames_and_time(summary.best_run_frames),
-            "Earlier": [f"best runs kept: {earlier:,}; piglet info lists them"] if earlier else [],
-            "Learned": summary.findings,
-            "Session": summary.session,
-            "Screens": summary.contact_sheet or "not written",
-        }
-    )

@@ -1,12 +1,14 @@
 """Talking to the user: notices, tables, progress and Ctrl-C."""
 
 import json
+import shlex
 import signal
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE
@@ -63,6 +65,22 @@ def milestone_facts(
         "Milestones": lines,
         "For score": [f"--goal '{goal}'"] if goal else [],
     }
+
+
+def verdict_line(verdict: str, session: Path) -> str:
+    """The verdict, and what a user can do about it."""
+    name = shlex.quote(str(session))
+    return {
+        "finished": "finished",
+        "going": f"going: she is still finding things; go on with piglet play --resume {name}",
+        "stuck": f"stuck: she has found nothing lately; help her with piglet replay --stuck {name}",
+    }[verdict]
+
+
+def scene_facts(reached: int, count: int | None) -> dict[str, object]:
+    """For `show_facts`."""
+    out_of = f" of {count:,}" if count else ""
+    return {"Scenes": [f"{reached:,}{out_of} reached"] if reached else []}
 
 
 def death_facts(deaths: int, game_overs: int) -> dict[str, object]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import compress, pairwise
 from random import Random
 from typing import Annotated
@@ -51,7 +52,7 @@ def scout(
     with power_on(rom, beginning) as machine:
         # Fitness pays for the counters that she finds, and she finds those among the values of RAM.
         settings = Settings(seed=plan.seed, goal=plan.goal, memory=256, values=True)
-        play = Play(machine, Agent(settings))
+        play = Play(machine, Agent(replace(settings, route=False)))
         play.lead_in(given)
         play.run(plan.search_frames)
         search, run = play.agent.backtracker, play.timeline.inputs(play.best)

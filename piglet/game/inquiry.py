@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 
+from piglet.game.aftermath import has_stopped
 from piglet.game.control import Response, probe
 from piglet.game.events import Break
 from piglet.game.pad import CONFIRM, TAP_A, TAP_START, wander
@@ -18,7 +19,6 @@ _TITLE_ROUNDS = 10
 _ALIKE = 0.6  # The share of a screen that must have been seen before, for it not to be new.
 _SETTLED = 2  # Samples for which a new screen must stay, so that it is no step of a fade.
 _AFTERMATH_FRAMES, _RANDOM_FRAMES = 7200, 4800
-_STILL_SAMPLES = 60  # A game that shows one screen for so long, whatever is pressed, has stopped.
 _MOST_MENU_SAMPLES = 12  # More than this are a battle, a shop or a quiz.
 
 BY_WORDS, BY_AFTERMATH = 0.95, 0.7
@@ -114,12 +114,9 @@ class Inquiry:
                     saw_title = True
                 elif is_play:
                     return 0
-            last = trial.samples[-_STILL_SAMPLES:]
             if sum(each.response == Response.MENU for each in trial.samples) > _MOST_MENU_SAMPLES:
                 break
-            is_over |= len(last) == _STILL_SAMPLES and not any(
-                each.response or is_cut(last[0].view, each.view) or each.text for each in last
-            )
+            is_over |= has_stopped(trial.samples)
         said = [words for _, words in trial.script.shown(each.text for each in trial.samples)]
         if any(map(WON.search, said)):
             return BY_WORDS

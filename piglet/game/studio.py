@@ -78,9 +78,11 @@ def script_variables(machine: Machine) -> range | None:
     return range(variables.script.start + shift, variables.script.stop + shift)
 
 
-def listed_scenes(data: bytes) -> set[bytes]:
-    """The far pointer of each scene that a script leads to. The engine keeps no list of them."""
-    return {pointer for pointer in _SCENE_CHANGE.findall(data) if _is_scene(data, pointer)}
+def listed_scenes(data: bytes) -> set[int]:
+    """The `scene` of each that a script leads to. The engine keeps no list of them."""
+    pointers = _SCENE_CHANGE.findall(data) if find_variables(data) else []
+    scenes = (int.from_bytes(pointer, "little") for pointer in pointers)
+    return {scene for scene in scenes if is_scene(data, scene)}
 
 
 def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:
@@ -97,14 +99,16 @@ def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:
         if found := checked_player(lab, trials, x, y, [variables.lock]):
             facts = found
             break
-    pointers = [bytes(trial.ends[NONE].ram[scene : scene + _SCENE_SIZE]) for trial in trials]
-    if trials and sum(_is_scene(data, each) for each in pointers) >= MOSTLY * len(trials):
+    pointers = (bytes(trial.ends[NONE].ram[scene : scene + _SCENE_SIZE]) for trial in trials)
+    scenes = [int.from_bytes(pointer, "little") for pointer in pointers]
+    if trials and sum(is_scene(data, each) for each in scenes) >= MOSTLY * len(trials):
         facts = replace(facts, scene=exact(f"word(${variables.scene:04X}, 3)"))
     return replace(facts, engine="GB Studio 3 or 4")
 
 
-def _is_scene(data: bytes, pointer: bytes) -> bool:
-    bank, address = struct.unpack("<BH", pointer)
+def is_scene(data: bytes, scene: int) -> bool:
+    """Whether this far pointer, with the bank in its lowest byte, leads to a scene's record."""
+    address, bank = divmod(scene, 256)
     offset = address if address < _BANK else (bank - 1) * _BANK + address
     record = data[offset : offset + 2] if address < 2 * _BANK else b""
     return len(record) == 2 and record[0] >= _LEAST_WIDTH and record[1] >= _LEAST_HEIGHT

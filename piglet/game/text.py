@@ -24,10 +24,13 @@ _SHORT_LINE = 24
 _HEADER_END = 0x150  # The boot ROM reads the title, and never shows it.
 
 # What games say. Only a whole line counts as "the end", since people speak of the end of a road.
-WON = re.compile(
-    r"(?i)^\W*(the end|fin)\W*$|thank(s| you) (so much )?for playing|^\W*you (win|won)\b"
+FAREWELL = re.compile(
+    r"(?i)^\W*(the end|fin|to be continued|end of (the )?(demo|game))\W*$"
+    r"|thank(s| you) (so much |very much )?for playing|gracias por jugar|merci d'avoir jou"
+    r"|obrigad[oa] por jogar|danke f\S+ spielen|grazie (per|di) aver giocato"
     r"|you (have )?(beat|beaten|completed|finished) the game"
 )
+WON = re.compile(FAREWELL.pattern + r"|^\W*you (win|won)\b")
 LOST = re.compile(r"(?i)game ?over|you (have )?(died|lose|lost)\W*$|you are dead")
 
 

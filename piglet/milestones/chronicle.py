@@ -24,7 +24,9 @@ class Chronicle:
     """
 
     def __init__(self, rom: Rom, start: Start | None = None, facts: Facts | None = None) -> None:
+        self.rom = rom
         self.frames = 0  # Of the run, that were read.
+        self.ending: int | None = None  # Its frame, if the run is known to finish the game.
         self._machine = power_on(rom, start)
         self._power_on = self._machine.snapshot()
         self.reader = Reader(self._machine, facts or Facts())  # A map reads on with it.
@@ -69,7 +71,8 @@ class Chronicle:
         reading, senses = self.reading(), self.reader.tracker.senses
         # A best run often ends on the very frame that scored, which lies between two samples.
         last_score = senses.score(self.visit(self.frames))
-        return tell(reading, self.facts, self.frames, last_score, self._contrast)
+        ending = self.ending if self.ending and self.ending <= self.frames else None
+        return tell(reading, self.facts, self.frames, last_score, self._contrast, ending)
 
     def visit(self, frame: int) -> Machine:
         """The machine after so many frames of what was read."""

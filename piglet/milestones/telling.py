@@ -35,25 +35,32 @@ def tell(
     frames: int,
     last_score: int | None,
     contrast: Callable[[int], int],
+    known_ending: int | None = None,
 ) -> Story:
     """The reading may go on past the run's `frames`. `contrast` gives a frame's, for fades."""
     areas = _areas(reading)
     play = [frame for frame in map(frame_of, reading.play) if frame <= frames]
     if not (play and areas):
-        return Story(frames=frames)
-    ending = next((event.frame for event in reading.events if event.kind == "ending"), None)
+        ended = (Milestone(known_ending, "ending", None, "the ending"),) if known_ending else ()
+        return Story(ended, frames, furthest=frames * bool(ended))
+    guesses = (event.frame for event in reading.events if event.kind == "ending")
+    ending = known_ending or next(guesses, None)
     found = [*_area_milestones(areas, contrast), *_score_milestones(reading, frames, last_score)]
     if ending is None:
         found += _distance_milestone(reading, areas)
     else:
-        found.append(Milestone(ending, "ending", None, "perhaps the ending"))
+        words = "the ending" if known_ending else "perhaps the ending"
+        found = [each for each in found if each.frame <= ending or not known_ending]
+        found.append(Milestone(ending, "ending", None, words))
     found.sort(key=lambda milestone: milestone.frame)
     # Nothing measures her way through an area of one screen, so all of it may count.
     entered = found[-1].kind in ("play", "area")
     furthest = frame_of(areas[-1][-1].play[-1]) if entered else found[-1].frame
     if ending is not None:
         furthest = max(furthest, _last_look(reading, ending))
-    kinds = [event.kind for event in reading.events if event.frame <= frames]
+    # The model may have taken the last loss of control for a death, when it led to the ending.
+    last_play = max((frame for frame in play if frame <= (known_ending or 0)), default=frames)
+    kinds = [event.kind for event in reading.events if event.frame <= last_play]
     return Story(
         milestones=tuple(replace(each, frame=min(each.frame, frames)) for each in found),
         frames=frames,

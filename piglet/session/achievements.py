@@ -32,6 +32,8 @@ def chronicled(
     inputs = session.timeline.inputs(session.best)[:limit]
     game = session.find_rom(rom)
     with Chronicle(game, session.start, _facts(session, game, inputs)) as chronicle:
+        if (judged := session.present_judgement) and judged.verdict == "finished":
+            chronicle.ending = session.timeline.depth(judged.moment)
         while not chronicle.read(inputs, _FRAMES_A_REPORT):
             if progress:
                 progress(chronicle.frames, len(inputs))

@@ -82,6 +82,18 @@ def read_beginning(
     return Start(model, ram, state, tuple(notices)), inputs
 
 
+def read_route(path: Path) -> bytes:
+    """Inputs from the start of a session that has its own model, save and state."""
+    data = read_bytes(path, MAX_INPUTS, "an inputs file")
+    if (kind := _kind_of(data)) not in ("text file", "zip archive", None):
+        what = _foreign_format(data) if kind == "foreign" else f"a {kind}"
+        raise PigletError(f"{path} is {what}, but a session can be given only inputs or a movie")
+    earlier = read_needs(data).earlier
+    if earlier and earlier != "the starting state":
+        raise PigletError(f"{path} does not begin where the session does: it needs {earlier}")
+    return parse_inputs(data, path)
+
+
 def _kind_of(data: bytes) -> _Kind | None:
     """Saves and states have no signature, so they come last. No state has the size of a save."""
     if data.startswith(chunks.SIGNATURE):

@@ -17,10 +17,11 @@ from piglet.files.schema import convert
 from piglet.game import Facts
 from piglet.gameboy import Model
 from piglet.learner import Knowledge
+from piglet.verdicts.judgement import Judgement
 
 HEADER, STATE, SAVE, PLAY, KNOWLEDGE = b"H", b"S", b"B", b"Q", b"K"
 DROPPED, KEEP_ALL, BEST_RUNS, PLAY_1 = b"D", b"A", b"R", b"P"
-FACTS = b"G"
+FACTS, JUDGEMENT = b"G", b"V"
 PLAY_KINDS = PLAY, PLAY_1
 
 MAX_STRETCH = 64 * MIB
@@ -172,6 +173,13 @@ def decode_facts(payload: bytes) -> Facts:
         return _json(payload, Facts)
     except ValueError as error:
         raise ValueError(f"its facts of the game are not valid: {error}") from error
+
+
+def decode_judgement(payload: bytes) -> Judgement:
+    try:
+        return _json(payload, Judgement)
+    except ValueError as error:
+        raise ValueError(f"its verdict is not valid: {error}") from error
 
 
 def _planes(values: NDArray[Any]) -> bytes:

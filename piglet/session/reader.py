@@ -18,6 +18,7 @@ from piglet.game import Facts
 from piglet.gameboy import Rom, Start, bundled, fetched, load_rom
 from piglet.session import chunks, payloads, places
 from piglet.session.payloads import BestRun, Dropped, Header, Stretch
+from piglet.verdicts.judgement import Judgement
 
 MAX_KEPT_FRAMES = 1_000_000_000  # They are all in memory. Dropped ones have no limit.
 
@@ -41,6 +42,7 @@ class Session:
     keeps_dead_ends: bool = False
     facts: Facts | None = None  # The latest of the model of the game, if any were stored.
     facts_file: Path | None = None  # A file of facts that overrule those, for this reading alone.
+    judgement: Judgement | None = None  # The latest that was stored. It may be of an earlier run.
     dropped_crashes: int = 0
     knowledge_size: int = 0  # In the file, with all earlier copies.
     _interest: bytearray = field(default_factory=bytearray)
@@ -65,6 +67,16 @@ class Session:
     @property
     def origin(self) -> int:
         return min(self.header.origin, len(self.timeline))
+
+    @property
+    def present_judgement(self) -> Judgement | None:
+        """The stored one, if it is of this run and nothing played since could have changed it."""
+        judged = self.judgement
+        if judged is None or judged.best != self.best:
+            return None
+        return (
+            judged if judged.verdict == "finished" or judged.played == len(self.timeline) else None
+        )
 
     def with_run(self, number: int | None) -> "Session":
         """The session with another of its `best_runs`, counted from 1, in place of the best."""
@@ -188,6 +200,8 @@ class _Assembly:
             self._dropped = Dropped.decode(chunk.unpack())
         elif chunk.kind == payloads.FACTS:
             session.facts = payloads.decode_facts(chunk.unpack(MIB))
+        elif chunk.kind == payloads.JUDGEMENT:
+            session.judgement = payloads.decode_judgement(chunk.unpack(MIB))
         elif chunk.kind == payloads.KEEP_ALL:
             session.keeps_dead_ends = True
         session.end = chunk.end
@@ -230,6 +244,11 @@ class _Assembly:
             ):
                 runs.setdefault(run.moment, run)
         session.best_runs = list(runs.values())
+        if judged := session.judgement:
+            # A later play may have dropped its moments as dead ends.
+            moments = judged.best, judged.moment, *judged.stalls
+            if not session.timeline.has(moments).all() or session.crashes.keys() & moments:
+                session.judgement = None
 
 
 def open_session(path: str | Path) -> Session:

@@ -11,6 +11,7 @@ from typing import Self
 import msgspec
 
 from piglet.agent import Agent, Backtracker, Interest, Listener, Play
+from piglet.agent.guide import Guide
 from piglet.brains import Brain
 from piglet.cluster import Cluster
 from piglet.errors import PigletError
@@ -25,6 +26,7 @@ from piglet.session.recorder import Recorder
 from piglet.session.revival import revive
 from piglet.session.team import run_together
 from piglet.session.writer import Writer
+from piglet.verdicts.judgement import Judgement
 
 DEFAULT_FOLDER = Path("savestates")
 
@@ -111,6 +113,8 @@ class Recording:
             if keep_dead_ends and not session.keeps_dead_ends:
                 writer.append(payloads.KEEP_ALL, b"")
             play.keeps_dead_ends = keep_dead_ends or session.keeps_dead_ends
+            if session.judgement and session.judgement.verdict == "finished":
+                play.ending = session.judgement.best
             held = undo.pop_all()
             return cls(play, session.start, writer, recorder, session.notices, held, session.facts)
 
@@ -128,6 +132,17 @@ class Recording:
         if facts != self.facts:
             self._writer.append(payloads.FACTS, msgspec.json.encode(facts))
             self.facts = facts
+
+    def keep_judgement(self, judgement: Judgement) -> None:
+        self._writer.append(payloads.JUDGEMENT, msgspec.json.encode(judgement))
+
+    def follow(self, route: bytes) -> int | None:
+        """Adds a route from power-on, for the explorer to go on from. Gives its last moment.
+
+        That is None if a crash or an avoided frame cut it short.
+        """
+        self.run(listeners=[guide := Guide(route)])
+        return guide.last
 
     def run(
         self,

@@ -147,9 +147,8 @@ def _relearned(
     session: Session, machine: Machine, agent: Agent, brain: Knowledge, cause: str
 ) -> Play:
     """The interest starts afresh with the backtracker, or all that it saw would look dull."""
-    lead_in = session.timeline.until(session.origin, 0)
-    play = recalled(machine, agent.anew(), lead_in, {}, session.origin)
-    play.relearn(session.timeline, max(session.best, session.origin))
+    play = Play(machine, agent.anew())
+    play.relearn(session.timeline, max(session.best, session.origin), session.origin)
     play.backtracks, play.crashes = session.timeline.jump_count, session.describe()["crashes"]
     if brain:
         play.agent.brain.recall(brain)
@@ -159,7 +158,7 @@ def _relearned(
 
 def _best_run(session: Session) -> tuple[bytes, NDArray[np.float16]]:
     """The buttons and interest of the agent's own frames on the best run."""
-    own = slice(session.origin, None)
+    own = slice(int(session.timeline.indices(session.best).searchsorted(session.origin)), None)
     return session.timeline.inputs(session.best)[own], session.interest_to(session.best)[own]
 
 

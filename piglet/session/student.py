@@ -4,7 +4,6 @@ from typing import Self
 
 from piglet.agent import Listener, Play
 from piglet.agent.explorer.search import Search
-from piglet.agent.listener import Pilot
 from piglet.game import Facts, GameModel
 from piglet.game.model import allowance
 from piglet.gameboy import power_on
@@ -49,8 +48,7 @@ class Student(Listener):
 
     def on_rest(self, play: Play) -> None:
         # A lesson takes a second or two, for which a window must not freeze under a person's hands.
-        is_piloted = any(isinstance(listener, Pilot) for listener in play.listeners)
-        if play.frames >= self._due and not (is_piloted or play.is_stopping):
+        if play.frames >= self._due and not (play.is_piloted or play.is_stopping):
             self.study()
             self._due = _next_lesson(play.frames)
 

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from piglet.agent import Listener, Play
@@ -180,6 +180,7 @@ class Director:
         _try_idling(rom, start, len(lead_in))
         programme = self._programme
         campaign = programme.campaign if start.state is None else None
+        settings = replace(settings, route=False)  # Viewers have seen what a session begins with.
         task = Task(rom, settings, start, lead_in, campaign or programme.shelf, programme.workers)
         task = task._replace(given=given, learned=self._learned.get(rom.sha256))
         search = None

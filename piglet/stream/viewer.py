@@ -1,7 +1,7 @@
 """The replay window: a session with sound, pause, speed, single steps and seeking."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,12 +16,15 @@ from piglet.pictures.style import FAINT, INK, PANEL, PAPER, SERIES
 from piglet.session.achievements import chronicled, quick_frames
 from piglet.session.playback import Playback, Progress
 from piglet.session.soundtrack import Soundtrack
+from piglet.stream.helping import Help, take_controls
 from piglet.stream.pace import Pace
 from piglet.stream.window import Click, Key, Window
 
 _SCREEN = (WIDTH * 4, HEIGHT * 4)
 SIZE = (_SCREEN[0], _SCREEN[1] + 84)
-KEYS = "Space pause   Left/Right seek   N/P milestone   , . step   Up/Down speed   M mute   Q quit"
+KEYS = (
+    "Space pause   Left/Right seek   N/P milestone   Up/Down speed   Tab play it yourself   Q quit"
+)
 
 _SPEEDS = (0.125, 0.25, 0.5, 1, 2, 4, 8, 16)
 _AUDIBLE_SPEEDS = (0.25, 4)
@@ -176,18 +179,20 @@ def prepare(
         return None
 
 
-def watch(playback: Playback, window: Window, milestones: Sequence[Milestone] = ()) -> None:
-    """Shows the playback until the window is closed."""
-    viewer = Viewer(playback, milestones)
+def watch(viewer: Viewer, window: Window, may_help: Callable[[], bool]) -> Help | None:
+    """Shows the playback until the window is closed, or a person has played on from it."""
+    playback = viewer.playback
     pace, drawn_at = Pace(FRAME_RATE, patience=0.25), 0.0
     while not window.closed:
         late = pace.wait()
-        click = None
+        click, is_helping = None, False
         for event in window.events():
             if isinstance(event, Click):
                 click = event  # Only the last of a drag is worth a seek.
             elif event == Key("q", True):
-                return
+                return None
+            elif event == Key("tab", True):
+                is_helping = True
             elif event.down:
                 viewer.press(event.name)
         if click:
@@ -197,3 +202,10 @@ def watch(playback: Playback, window: Window, milestones: Sequence[Milestone] = 
         if late < 1 / FRAME_RATE or time.monotonic() - drawn_at > 0.1:
             window.show(viewer.draw())
             drawn_at = time.monotonic()
+        if is_helping and playback.moment not in playback.session.crashes and may_help():
+            before = playback.session.timeline.inputs(playback.moment)
+            given = take_controls(playback.machine, before, window, SIZE)
+            if given.route != before:
+                return given
+            viewer.go_to(playback.position)
+    return None

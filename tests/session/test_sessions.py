@@ -242,6 +242,8 @@ def test_a_number_that_began_whole_is_recalled_with_its_fraction():
 def test_with_no_engine_a_summary_reads_only_the_start_of_the_run(monkeypatch):
     monkeypatch.setenv("PIGLET_PORTABLE", "1")
     assert quick_frames() == 3600
-    monkeypatch.setattr("piglet.api.quick_frames", lambda: 120)  # Even a game-minute is slow.
+    monkeypatch.setattr(
+        "piglet.api.playing.quick_frames", lambda: 120
+    )  # Even a game-minute is slow.
     summary = piglet.play(written(), piglet.Settings(agent="random"), frames=300)
     assert summary.milestone_frames == 120 < summary.best_run_frames

@@ -21,7 +21,7 @@ _GAMES, _FEWEST_SCENES = 12, 8
 _START_FRAMES = 600
 
 
-def first_scene(rom: Rom, address: int) -> bytes | None:
+def first_scene(rom: Rom, address: int) -> int | None:
     """No script needs to lead to it, so the ROM may not list it."""
     last = None
     with power_on(rom) as machine:
@@ -29,7 +29,7 @@ def first_scene(rom: Rom, address: int) -> bytes | None:
             machine.tick(0)
             pointer = machine.memory[address : address + 3].tobytes()
             if pointer == last and pointer[0] and 0x40 <= pointer[2] < 0x80:
-                return pointer
+                return int.from_bytes(pointer, "little")
             last = pointer
     return None
 

@@ -92,6 +92,13 @@ class Feedback(Learner):
         worths = landmarks.reprice(self.variables.counts, known)
         return float(worths[landmarks.byte[known : landmarks.count] == NO_BYTE].sum())
 
+    def newest_landmark(self, node: int) -> int:
+        """Of the landmarks on the run to a node, the one that was discovered last."""
+        flags = np.zeros(self.landmarks.count, np.uint8)
+        self.tree.flag_landmarks(node, flags)
+        flags[self.landmarks.byte[: self.landmarks.count] != NO_BYTE] = 0
+        return int(np.flatnonzero(flags).max(initial=0))
+
     def challenge(self, node: int) -> bool:
         """Makes the node the leader, if it is better."""
         is_better = self._merit(node) > self._merit(self.leader)
@@ -105,6 +112,8 @@ class Feedback(Learner):
     def update(self) -> None:
         """Judges every byte, landmark and run again. It is slow, so call it now and then."""
         tree = self.tree
+        found_at = self.landmarks.found_at[: self.landmarks.count]
+        found_at[found_at == 0] = tree.moment[tree.count - 1]
         self.variables.update()
         tree.reprice(self.landmarks.reprice(self.variables.counts))
         tree.measure_needs()

@@ -35,7 +35,7 @@ cdef class Gains(Rows):
 
 @cython.final
 cdef class Worths(Rows):
-    cdef public int64_t[::1] key, byte, burst, gains
+    cdef public int64_t[::1] key, byte, burst, gains, found_at
     cdef public uint64_t[::1] sites
     cdef public double[::1] full_worth, worth
     cdef public uint8_t[::1] on_run

@@ -28,7 +28,7 @@ class Landmarks(Table):
     """A run's progress is the worth of the landmarks on it, each counted once."""
 
     columns: ClassVar = {
-        **dict.fromkeys(("key", "byte", "burst", "gains"), np.int64),
+        **dict.fromkeys(("key", "byte", "burst", "gains", "found_at"), np.int64),
         "sites": np.uint64,
         **dict.fromkeys(("full_worth", "worth"), np.float64),
     }
@@ -38,6 +38,7 @@ class Landmarks(Table):
     byte: Ints  # That counted, if it is a count.
     burst: Ints  # A burst's name, if it is large: its age above a key, so that the newest is most.
     gains: Ints  # How often a rollout has added it to its run.
+    found_at: Ints  # The frames played at the first update that knew of it, and until then 0.
     sites: NDArray[np.uint64]  # A bit for each cell in which one did, by a hash.
     full_worth: Floats
     worth: Floats

@@ -34,3 +34,5 @@ cdef class Observer:
 
 @cython.locals(mixed=int64_t)
 cdef int64_t _mix(int64_t one, int64_t two, int64_t three)
+
+cpdef int64_t scene_key(scene)

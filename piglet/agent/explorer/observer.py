@@ -91,7 +91,7 @@ class Observer:
         if self._y is not None:
             step.y = self._y(machine) & 0xFFFF
         if self._scene is not None:
-            step.add_scene(SCENES + _mix(self._scene(machine) & 0xFFFFFF, 0, 0))
+            step.add_scene(scene_key(self._scene(machine)))
         if step.scene and self._x is not None:
             if self._locked is None or not self._locked(machine):
                 step.add_cell(CELLS + _mix(step.scene, step.x >> 4, step.y >> 4))
@@ -112,6 +112,11 @@ class Observer:
             if not self._restless[byte]:
                 found += (byte * 2654435761 >> 8 & 0xFFFFF) * step.after[byte]
         return found
+
+
+def scene_key(scene: int) -> int:
+    """The feature for a value of the model's `scene`."""
+    return SCENES + _mix(scene & 0xFFFFFF, 0, 0)
 
 
 def _mix(one: int, two: int, three: int) -> int:

@@ -4,7 +4,7 @@ stage ──a start, buttons, a rule to stop──▶ executor ──steps──
   ▲──────────────────── the archive, and what was new ──────────────┘
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from random import Random
 from typing import Any
 
@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 from piglet.agent.backtracker import Backtracker, Status, Verdict
 from piglet.agent.explorer.endings import likeliest_ending
 from piglet.agent.explorer.feedback import Feedback
-from piglet.agent.explorer.keys import CELLS
+from piglet.agent.explorer.keys import CELLS, HASHES, SCENES
 from piglet.agent.explorer.lessons import Known, Lessons
 from piglet.agent.explorer.observer import Observer
 from piglet.agent.explorer.shares import Shares
 from piglet.agent.explorer.stages.climbing import Climbing
 from piglet.agent.explorer.stages.exploring import Exploring
+from piglet.agent.explorer.stages.following import HEAD_START, Following
 from piglet.agent.explorer.stages.frontier import Frontier
 from piglet.agent.explorer.stages.puzzling import Puzzling
 from piglet.agent.explorer.stages.roaming import Roaming
@@ -43,7 +44,7 @@ from piglet.goals import parse
 from piglet.learner import Knowledge, stored
 from piglet.settings import Settings
 
-_STAGES = "exploring", "frontier", "walking", "puzzling", "roaming", "climbing"
+_STAGES = "exploring", "frontier", "walking", "puzzling", "roaming", "climbing", "following"
 # Steps between two updates. Clocks must be known soon, and an update takes time by the node.
 _FIRST_UPDATE, _UPDATE_STEPS, _UPDATE_NODES = 100, 1000, 20_000
 _EARLY_ROLLOUTS, _EARLY_REPEATS, _REPEATS = 60, 0.8, 0.15  # The chance that a start is used twice.
@@ -73,7 +74,7 @@ class Search(Backtracker):
         step_began="stepper.began",
         gathered="stepper.gathered",
         update_at="_update_at",
-        ending="_ending",
+        ending="ending",
         sees_player="_sees_player",
         prune_at="_prune_at",
         record="_record",
@@ -90,13 +91,14 @@ class Search(Backtracker):
         self.walking = Walking(feedback, rng, self._observer, (self.exploring, self.frontier))
         self.puzzling = Puzzling(feedback, rng, self._observer.screen, self.exploring)
         self.roaming, self.climbing = Roaming(feedback, rng), Climbing(feedback, rng)
+        self.following = Following(feedback, rng)
         self._parts: list[Stage] = [getattr(self, name) for name in _STAGES]
-        # Exploring has no switch, since she needs one stage that is always ready.
+        # Exploring and following have no switch: one is always ready, and the other is asked for.
         self._stages = [getattr(self, name) for name in _STAGES if getattr(settings, name, True)]
         self.shares, self.lessons = Shares(self._stages), Lessons(settings)
         self._update_at, self._prune_at = _FIRST_UPDATE, SMALLEST_PRUNED
         self._sees_player = True
-        self._ending = ROOT  # The end of the run that most likely finishes the game.
+        self.ending = ROOT  # The end of the run that most likely finishes the game.
         self._relearned = ROOT  # The end of the run that `relearn` has just watched.
         self._inherited = ROOT  # The end of a best run that an earlier agent chose.
         self._machine: Machine | None = None
@@ -154,6 +156,49 @@ class Search(Backtracker):
                 stepper.end_step(history)
         self.update()
         self._relearned = stepper.rollout.node
+
+    def leave_for(self, history: History, moments: Iterable[int]) -> Verdict | None:
+        """Ends the rollout, to go back to the first of these moments that she holds, if any."""
+        paid, node_at = self.end_rollout(history), self.feedback.tree.node_at
+        moment = next(filter(node_at.__contains__, moments), None)
+        if moment is None:
+            return None
+        self.stepper.rollout = Rollout(node_at[moment])
+        return Verdict(moment, paid)
+
+    def begin_route(self, history: History) -> None:
+        """Someone else plays on from where the machine stands, and she watches.
+
+        The route counts as a landmark, so that its runs take over the places that it passes.
+        """
+        self._break_off(history, Rollout(self.stepper.rollout.node))
+        self.land(history)
+        self.stepper.extra_key = SCENES + len(history.timeline) % HASHES
+
+    def watch(self, history: History, interest: float) -> None:
+        """Called in place of `review`, after each frame of a route."""
+        if self.stepper.count(1, interest):
+            self.stepper.end_step(history)
+
+    def end_route(self, history: History) -> Verdict:
+        """She takes over where the machine stands, and searches from there for a while."""
+        self._break_off(history, Rollout(self.stepper.rollout.node))
+        self.land(history)
+        last = self.stepper.rollout.node
+        self._break_off(history, Rollout())
+        self.stepper.extra_key = 0
+        self.update()
+        self.following.go_on_from(last)
+        self.shares.favour(self._stages.index(self.following), HEAD_START)
+        return self.begin_rollout(history, 0.0)
+
+    def _break_off(self, history: History, then: Rollout) -> None:
+        """Ends the rollout, and keeps all of it."""
+        rollout = self.stepper.rollout
+        if rollout.needed:
+            rollout.keep(rollout.node)
+        self.end_rollout(history)
+        self.stepper.rollout = then
 
     def land(self, history: History) -> None:
         stepper, rollout, tree = self.stepper, self.stepper.rollout, self.feedback.tree
@@ -248,7 +293,7 @@ class Search(Backtracker):
         if self._machine and self.shares.steps >= _UPDATE_STEPS // 2:
             self._sees_player = bool(feedback.tree.has_player[: feedback.tree.count].any())
             self._choose_features()
-        self._ending = likeliest_ending(feedback)
+        self.ending = likeliest_ending(feedback)
 
     @property
     def is_overgrown(self) -> bool:
@@ -259,14 +304,14 @@ class Search(Backtracker):
         return self.feedback.wanted(self._own_nodes())
 
     def _own_nodes(self) -> list[int]:
-        return [self._inherited, self._ending, *(n for part in self._parts for n in part.nodes())]
+        return [self._inherited, self.ending, *(n for part in self._parts for n in part.nodes())]
 
     def prune(self, history: History, wanted: Ints) -> list[int]:
         """Call it between rollouts. Gives the moments that it lets go."""
         numbers, lost = self.feedback.prune(wanted)
         for part in self._parts:
             part.renumber(numbers)
-        self._inherited, self._ending = numbers[[self._inherited, self._ending]].tolist()
+        self._inherited, self.ending = numbers[[self._inherited, self.ending]].tolist()
         for moment in lost:
             history.drop(moment)
         self._prune_at = max(2 * self.feedback.tree.count, SMALLEST_PRUNED)
@@ -277,7 +322,7 @@ class Search(Backtracker):
         feedback, tree, climb = self.feedback, self.feedback.tree, self.climbing.likeliest_score
         if feedback.guided:
             return feedback.leader
-        best = self._ending or feedback.leader
+        best = self.ending or feedback.leader
         if climb is None:
             return best
         lack = tree.merit(best) - tree.merit(climb.elite)

@@ -10,10 +10,8 @@ from piglet.agent.explorer.stepper import Rollout
 from piglet.brains.bandit import scale, weigh
 from piglet.learner import Learner, stored
 
-_LANDMARK_YIELD, _PLACE_YIELD = (
-    2.0,
-    0.1,
-)  # For each unit of a new landmark's worth, and a new place.
+# The yield of each unit of a new landmark's worth, and of a new place.
+_LANDMARK_YIELD, _PLACE_YIELD = 2.0, 0.1
 _LEAST_MEMORY, _MEMORY = 3000, 0.2  # Yields fade over so many steps, plus this share of all steps.
 _FLOOR = 0.2  # Of its claim, that a stage keeps when it finds nothing.
 _DEALING_STEPS = 100  # Between two deals.
@@ -45,6 +43,10 @@ class Shares(Learner):
 
     def next_stage(self) -> int:
         return self._credits.index(max(self._credits))
+
+    def favour(self, stage: int, steps: int) -> None:
+        """Gives it at least so many steps before any other stage's turn."""
+        self._credits[stage] = max(self._credits) + steps
 
     def settle(self, rollout: Rollout) -> None:
         stage, steps = rollout.stage, rollout.steps + 1  # Even a crash at once takes time.

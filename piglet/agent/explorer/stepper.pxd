@@ -26,7 +26,7 @@ cdef class Stepper:
     cdef Filer _filer
     cdef bint _is_guided
     cdef public Rollout rollout
-    cdef public int64_t rollouts, frames, began
+    cdef public int64_t rollouts, frames, began, extra_key
     cdef public double gathered
     cdef readonly bint is_locked
 

@@ -56,6 +56,7 @@ class Stepper:
         self.frames = 0  # Of the present step.
         self.began = 0  # The length of the timeline when it began.
         self.gathered = 0.0  # The interest along the present run, if that is the objective.
+        self.extra_key = 0  # A feature that the next step is to have, whatever it shows.
         self.is_locked = False  # Whether the last step was in a known scene with no control.
 
     def count(self, frames: int, interest: float) -> bool:
@@ -71,6 +72,9 @@ class Stepper:
             self._observer.forget_marks()
         self.frames, self.began = 0, played
         step = self._observer.observe(kept[-1] & kept[-1 - STEP // 2])
+        if self.extra_key:
+            step.add(self.extra_key)
+            self.extra_key = 0
         self.is_locked = step.scene != 0 and step.cell == 0
         history.keep_as(played)
         node = self._filer.file(step, rollout.node, played, self.gathered, self.rollouts)

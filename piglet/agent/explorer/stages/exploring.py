@@ -11,6 +11,7 @@ from piglet.agent.explorer.stages.stage import Plan, Stage
 from piglet.agent.explorer.stepper import Rollout
 from piglet.agent.explorer.table import Floats, Ints
 from piglet.agent.explorer.tree import ROOT
+from piglet.learner import stored
 
 _PLACE_SHARE, _MARK_SHARE, _VALUE_SHARE = 0.5, 0.15, 0.35  # Of the starts.
 _MANY_VALUES = 1000  # With fewer, values get less of their share.
@@ -31,7 +32,7 @@ class Exploring(Stage):
     """
 
     doing = "back at a place she seldom tried"
-    learned = ("queue",)
+    learned = stored(queue="queue")
 
     def __init__(self, feedback: Feedback, rng: Random) -> None:
         super().__init__(feedback, rng)

@@ -18,15 +18,11 @@ from piglet.agent.explorer.tree import ROOT
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, SELECT, START, UP, A, B
 from piglet.learner import stored
 
-SKIP_TEXT = bytes(1) + bytes([A]) * (
-    STEP - 1
-)  # A new press ends a page, and a long one hurries it.
+# A new press ends a page of text, and a long one hurries it.
+SKIP_TEXT = bytes(1) + bytes([A]) * (STEP - 1)
 
 _CLAIM, _LEAST_FIT = 2.0, 0.03
-_JUMP, _TO_THE_LEADER = (
-    0.3,
-    0.35,
-)  # The chance of a new start, and that it is the leader.
+_JUMP, _TO_THE_LEADER = 0.3, 0.35  # The chance of a new start, and that it is the leader.
 _SHORTEST, _LONGEST = 40, 300  # Steps of a rollout. After a shorter one she starts elsewhere.
 _LONGEST_WAIT, _MOST_BLOCKED, _SLOWEST_TILE = 100, 12, 3  # Steps.
 _STRIDE = range(6, 13)  # Pixels in a step. With more she could pass a door, so she taps instead.

@@ -1,68 +1,54 @@
-"""What `piglet play` does, as functions."""
+"""Begins or resumes a play, and sees it through."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
-from itertools import count
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from msgspec import to_builtins
 
 from piglet.agent import Agent, Backtracker, Interest, Listener
 from piglet.agent.loop import never_counted
+from piglet.api.finishing import UNTIL_FINISHED, Budget, Frames, end_with, shorten_ending
+from piglet.api.pictures import picture_path, write_beside
+from piglet.api.summary import Summary
 from piglet.brains import Brain
 from piglet.cluster import Cluster, connect
 from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
-from piglet.files.output import Output, TakenError, WriteError
+from piglet.files.output import Output
 from piglet.game import Facts, facts_for
 from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.hub.shelf import billing
 from piglet.inspection import Names
-from piglet.milestones import Chronicle, Milestone, Story
+from piglet.milestones import Chronicle, Story
 from piglet.milestones.follower import Follower, StoryListener
 from piglet.milestones.sheet import story_sheet
-from piglet.pictures.style import encode_png
 from piglet.session.achievements import quick_frames
-from piglet.session.beginning import read_beginning
+from piglet.session.beginning import read_beginning, read_route
 from piglet.session.member import search_of
 from piglet.session.recording import Recording
 from piglet.session.student import Student
 from piglet.session.team import check_workers, usable_cores
 from piglet.settings import Settings
+from piglet.verdicts.judging import LINGER_FRAMES, judge_play
+from piglet.verdicts.lookout import Lookout
+from piglet.verdicts.picture import screen_at, verdict_picture
 
-DEFAULT_FRAMES = 216_000  # A game-hour.
 _STORY_SHARE = 0.05  # Of the time, for a listener that wants milestones during the play.
 
 
-@dataclass(frozen=True)
-class Summary:
-    title: str
-    agent: str
-    seed: int
-    frames: int  # Played by this call, undone ones included.
-    total_frames: int  # Played in the whole session.
-    seconds: float  # Of play, without start-up.
-    backtracks: int
-    crashes: int
-    best_run_frames: int
-    rebuilt_frames: int  # Replayed to rebuild snapshots that were not at hand.
-    fast_path: bool
-    findings: list[str]
-    session: Path
-    contact_sheet: Path | None  # None if it could not be written, as a notice then says.
-    reached: str = ""  # The best run's records, in a line.
-    milestones: tuple[Milestone, ...] = ()
-    milestone_frames: int = 0  # Of the best run, that were read for them.
-    score_goal: str | None = None  # The `goal` that would chase the score, if one was found.
-    dropped_frames: int = 0  # Of the whole session's, that went as dead ends.
-    earlier_best_runs: int = 0  # Those of earlier plays that are kept beside this one.
-    deaths: int = 0  # On the best run, as far as she could tell.
-    game_overs: int = 0
-    facts: dict[str, Any] = field(default_factory=dict)  # As `piglet inspect --json` gives them.
-    experiment_frames: int = 0  # Played aside by this call, for the model of the game.
+class _Job(NamedTuple):
+    budget: Budget
+    listeners: list[Listener]
+    workers: int | Cluster
+    keeps_searching: bool
+    overwrite: bool = False
+
+    def notify(self, notice: str) -> None:
+        for listener in self.listeners:
+            listener.on_notice(notice)
 
 
 @noting_inputs()
@@ -70,7 +56,7 @@ def play(
     rom: str | Path | Rom = DEFAULT_GAME,
     settings: Settings | None = None,
     *,
-    frames: int | None = DEFAULT_FRAMES,
+    frames: Frames = UNTIL_FINISHED,
     seconds: float | None = None,
     out: str | Path | None = None,
     overwrite: bool = False,
@@ -86,8 +72,12 @@ def play(
     workers: int | None = 1,
     cluster: str | None = None,
     keep_dead_ends: bool = False,
+    keep_searching: bool = False,
 ) -> Summary:
     """Plays and records until either limit, or until a listener calls `stop`.
+
+    Once the game is finished, the rest of the limits goes to shortening the run, unless she is to
+    `keep_searching`. With no `frames` she stops there, or after ten game-hours.
 
     `workers` may be None, for every core that the agent can use. `cluster` is the address of a
     Dask scheduler, whose workers join this process. Listeners see this process's frames alone.
@@ -105,8 +95,9 @@ def play(
     )
     agent = Agent(names.in_settings(settings), brain, interest, backtracker)
     if out is not None:
-        # A sheet that may not be written is refused now, and not after the play.
-        Output(_sheet_path(Path(out)), kinds.PICTURE, overwrite=overwrite).close()
+        # A picture that may not be written is refused now, and not after the play.
+        for name in "sheet", "verdict":
+            Output(picture_path(Path(out), name), kinds.PICTURE, overwrite=overwrite).close()
     with (
         _team(agent, workers, cluster) as team,
         Recording.begin(
@@ -119,16 +110,18 @@ def play(
             keep_dead_ends=keep_dead_ends,
         ) as recording,
     ):
-        return _run(recording, frames, seconds, listeners, team, names.facts, overwrite)
+        job = _Job(Budget.of(frames, seconds), list(listeners), team, keep_searching, overwrite)
+        return _run(recording, names.facts, job)
 
 
 @noting_inputs()
 def resume(
     session: str | Path,
     *,
-    frames: int | None = DEFAULT_FRAMES,
+    frames: Frames = UNTIL_FINISHED,
     seconds: float | None = None,
     rom: str | Path | None = None,
+    start_from: str | Path | bytes | None = None,
     facts: str | Path | None = None,
     brain: str | type[Brain] | None = None,
     interest: str | type[Interest] | None = None,
@@ -137,8 +130,13 @@ def resume(
     workers: int | None = 1,
     cluster: str | None = None,
     keep_dead_ends: bool = False,
+    keep_searching: bool = False,
 ) -> Summary:
-    """Adds to a session, with what its agent had learned. Give again any part of your own."""
+    """Adds to a session, with what its agent had learned. Give again any part of your own.
+
+    `start_from` is a route for the explorer to go on from: a file of inputs, or a byte a frame.
+    """
+    route = read_route(Path(start_from)) if isinstance(start_from, str | Path) else start_from
     with (
         Recording.resume(
             Path(session), rom, brain, interest, backtracker, keep_dead_ends=keep_dead_ends
@@ -146,7 +144,15 @@ def resume(
         _team(recording.play.agent, workers, cluster) as team,
     ):
         given = facts_for(recording.play.machine.rom, _path(facts))
-        return _run(recording, frames, seconds, listeners, team, given)
+        if route is not None:
+            # A route in a game that is finished can only be meant for the search.
+            keep_searching |= bool(recording.play.ending)
+            if recording.follow(route) is None:
+                recording.notices.append(
+                    "the route crashes the game or meets --avoid, so it is cut"
+                )
+        job = _Job(Budget.of(frames, seconds), list(listeners), team, keep_searching)
+        return _run(recording, given, job)
 
 
 @contextmanager
@@ -166,21 +172,6 @@ def _path(name: str | Path | None) -> Path | None:
     return None if name is None else Path(name)
 
 
-def _sheet_path(session: Path, number: int = 1) -> Path:
-    return session.parent / f"{session.stem}.sheet{f'-{number}' if number > 1 else ''}.png"
-
-
-def _write_sheet(session: Path, picture: bytes, overwrite: bool) -> Path:
-    """Takes the next name where a file is in the way, since the play is already done."""
-    for number in count(1):
-        path = _sheet_path(session, number)
-        with suppress(TakenError), Output(path, kinds.PICTURE, overwrite=overwrite) as sheet:
-            sheet.write(picture)
-            break
-        overwrite = False
-    return path
-
-
 def _require_avoid_to_have_counted(recording: Recording) -> None:
     game, avoid = recording.play, recording.play.agent.avoid
     if avoid is None or game.avoid_has_counted:
@@ -192,52 +183,64 @@ def _require_avoid_to_have_counted(recording: Recording) -> None:
     raise never_counted(avoid.text, f"play on with --resume {recording.path}")
 
 
-def _run(
-    recording: Recording,
-    frames: int | None,
-    seconds: float | None,
-    listeners: Iterable[Listener],
-    workers: int | Cluster,
-    given: Facts,
-    overwrite: bool = False,
-) -> Summary:
-    game, listeners = recording.play, list(listeners)
-
-    def notify(notice: str) -> None:
-        for listener in listeners:
-            listener.on_notice(notice)
-
-    for notice in recording.notices:
-        notify(notice)
-    frames_before, backtracks_before, crashes_before = game.frames, game.backtracks, game.crashes
-    experiments_before, rom = game.experiment_frames, game.machine.rom
+def _search(
+    recording: Recording, given: Facts, job: _Job, chronicle: Chronicle
+) -> tuple[bool, int]:
+    """Gives whether a listener cut it short, and the frames of experiments on endings."""
+    game, budget, listeners = recording.play, job.budget, job.listeners
     readers = [listener for listener in listeners if isinstance(listener, StoryListener)]
+    stops = not (job.keeps_searching or budget.is_endless)
 
     def tell(story: Story, _: bytes) -> None:
         for reader in readers:
             reader.on_story(story)
 
+    with Lookout(game, recording.start, stops=stops) as lookout, ExitStack() as held:
+        if readers:
+            # Its facts are for their story alone, so watching changes nothing that is kept.
+            early = held.enter_context(Student(recording, given, keeps_facts=False))
+            follower = Follower(chronicle, lambda: early.facts, tell, _STORY_SHARE)
+            listeners = [early, follower, *listeners]
+        frames_before, is_over = game.frames, stops and bool(game.ending)
+        if is_over:
+            recording.run(0, listeners=listeners)
+        else:
+            recording.run(budget.frames, budget.seconds, [lookout, *listeners], job.workers)
+        is_over |= stops and lookout.route is not None
+        is_cut_short = not (
+            is_over or budget.after(game.frames - frames_before, game.seconds).is_spent
+        )
+        lookout.look(is_last=True)
+    if lookout.route:
+        end_with(recording, lookout.route)
+    return is_cut_short, lookout.experiment_frames
+
+
+def _run(recording: Recording, given: Facts, job: _Job) -> Summary:
+    game, rom = recording.play, recording.play.machine.rom
+    for notice in recording.notices:
+        job.notify(notice)
+    frames_before, backtracks_before, crashes_before = game.frames, game.backtracks, game.crashes
+    experiments, shortening = -game.experiment_frames, 0
     with Student(recording, given) as student, Chronicle(rom, recording.start) as chronicle:
-        with ExitStack() as held:
-            if readers:
-                # Its facts are for their story alone, so watching changes nothing that is kept.
-                early = held.enter_context(Student(recording, given, keeps_facts=False))
-                follower = Follower(chronicle, lambda: early.facts, tell, _STORY_SHARE)
-            recording.run(
-                frames, seconds, [early, follower, *listeners] if readers else listeners, workers
-            )
+        is_cut_short, on_endings = _search(recording, given, job, chronicle)
         _require_avoid_to_have_counted(recording)
         student.study()
+        if game.ending and not is_cut_short:
+            left = job.budget.after(game.frames - frames_before, game.seconds)
+            cores = job.workers if isinstance(job.workers, int) else 1
+            shortening = shorten_ending(recording, student.facts, left, cores, job.listeners)
         chronicle.use(student.facts)
         chronicle.read(game.timeline.inputs(game.best), quick_frames())
+        chronicle.ending = game.ending and game.timeline.depth(game.ending) - LINGER_FRAMES
         story = chronicle.story()
-        picture = encode_png(story_sheet(billing(rom).title, chronicle, story))
-    try:
-        sheet = _write_sheet(recording.path, picture, overwrite)
-    except WriteError as error:  # The session is whole, and the sheet can be exported from it.
-        sheet = None
-        notify(f"the session was saved, but not its contact sheet: {error}")
-    experiments = game.experiment_frames - experiments_before
+        recording.keep_judgement(judgement := judge_play(game, chronicle, story))
+        pictures = {
+            "sheet": story_sheet(billing(rom).title, chronicle, story),
+            "verdict": verdict_picture(screen_at(game.history, judgement.moment), judgement),
+        }
+    paths = write_beside(recording.path, pictures, job.overwrite, job.notify)
+    experiments += game.experiment_frames + on_endings
     return Summary(
         title=rom.title,
         agent=game.agent.settings.agent,
@@ -252,7 +255,12 @@ def _run(
         fast_path=game.machine.fast_path,
         findings=game.agent.backtracker.findings(),
         session=recording.path,
-        contact_sheet=sheet,
+        contact_sheet=paths["sheet"],
+        verdict=judgement.verdict,
+        verdict_picture=paths["verdict"],
+        scenes_reached=judgement.scenes,
+        scene_count=judgement.scene_count,
+        shortening_frames=shortening,
         reached=story.headline,
         milestones=story.milestones,
         milestone_frames=story.frames,

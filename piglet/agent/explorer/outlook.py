@@ -1,0 +1,59 @@
+"""Reads from a search whether it is still getting anywhere, and where it has stalled."""
+
+import numpy as np
+
+from piglet.agent.explorer.keys import CELLS, REGIONS
+from piglet.agent.explorer.observer import scene_key
+from piglet.agent.explorer.search import Search
+
+_LATELY = 1 / 3  # As a share of the play.
+_LEAST_NEWS = 1.0  # The worth of a new room.
+_FAR = 0.6  # Of the progress that the furthest place needs, what a stall must need.
+_SAME_STALL = 96  # Pixels.
+
+
+def lately(origin: int, played: int) -> float:
+    """The moment from which on a play's frames count as recent."""
+    return played - _LATELY * (played - origin)
+
+
+def is_finding_things(search: Search, origin: int, played: int) -> bool:
+    """Whether the frames played lately found landmarks, or raised the goal or the score."""
+    feedback, since = search.feedback, lately(origin, played)
+    landmarks, tree, best = feedback.landmarks, feedback.tree, search.best_node()
+    found_at = landmarks.found_at[: landmarks.count]
+    is_recent = (found_at > since) | (found_at == 0)
+    if landmarks.worth[: landmarks.count][is_recent].sum() >= _LEAST_NEWS:
+        return True
+    if feedback.guided:
+        as_high = tree.reward[: tree.count] >= tree.reward[best]
+        return bool(tree.moment[: tree.count][as_high].min() > since)
+    climb = search.climbing.likeliest_score
+    return bool(climb and climb.elite == best and tree.moment[best] > since)
+
+
+def most_tried_places(search: Search, count: int) -> list[int]:
+    """Moments at the far places where she has begun most often, apart from the best run's end."""
+    archive, tree = search.feedback.archive, search.feedback.tree
+    keys = archive.key[: archive.count]
+    if not len(nodes := archive.elite[: archive.count][(keys >= CELLS) & (keys < REGIONS)]):
+        return []
+    _, starts = tree.place_statistics(nodes)
+    is_far = tree.needed[nodes] >= _FAR * tree.needed[nodes].max()
+    scenes = np.where(tree.scene, tree.scene, tree.burst)
+    kept = [search.best_node()]
+    for node in nodes[is_far][np.argsort(-starts[is_far], kind="stable")].tolist():
+        if len(kept) > count:
+            break
+        gaps = abs(tree.x[kept] - tree.x[node]) + abs(tree.y[kept] - tree.y[node])
+        if not ((scenes[kept] == scenes[node]) & (gaps < _SAME_STALL)).any():
+            kept.append(node)
+    moments: list[int] = tree.moment[kept[1:]].tolist()
+    return moments
+
+
+def scenes_entered(search: Search, scenes: set[int] | None) -> int:
+    """How many of these values of the model's `scene` any run has shown, or how many of any."""
+    tree = search.feedback.tree
+    shown = set(np.unique(tree.shown[: tree.count]).tolist()) - {0}
+    return len(shown if scenes is None else shown.intersection(map(scene_key, scenes)))

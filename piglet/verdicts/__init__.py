@@ -1,0 +1,1 @@
+"""Says whether she has finished the game, is still finding things, or is stuck."""
