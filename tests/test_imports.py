@@ -19,6 +19,7 @@ LAYERS = (
     ("agent",),
     ("milestones",),
     ("verdicts",),
+    ("maps",),
     ("session",),
     ("inspection", "shortening"),
     ("api",),

@@ -4,6 +4,7 @@ import hashlib
 import weakref
 import zlib
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, Self
 
@@ -218,11 +219,11 @@ class Machine(ABC):
         snapshot, memory = self.snapshot(), self._pyboy.memory
         # A frame begins after the blank in which games fill the table, so it stays empty.
         memory[addresses.SPRITES] = 0
-        try:
+        with suppress(Crash):  # A game that reads the table may trip over the change.
             self.tick(buttons, render=True)
-            return self.picture()
-        finally:
-            self.restore(snapshot)
+        picture = self.picture()
+        self.restore(snapshot)
+        return picture
 
     def sound(self) -> NDArray[np.int8]:
         """The last frame's stereo samples at 48 kHz, if it was run with `sound`."""
