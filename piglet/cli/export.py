@@ -18,7 +18,8 @@ from piglet.session.export import export
 def command(
     path: Annotated[Path, Argument(metavar="FILE", help="A session or a policy.")],
     out: Annotated[
-        Path, Argument(metavar="OUT", help="A .mp4, .gif, .png, .state, .bess, .txt or .bk2.")
+        Path,
+        Argument(metavar="OUT", help="A .html, .mp4, .gif, .png, .state, .bess, .txt or .bk2."),
     ],
     start: Annotated[
         str | None,
@@ -33,6 +34,9 @@ def command(
     captions: Annotated[
         bool, Option("--captions", help="For video: show the milestones and the held buttons.")
     ] = False,
+    as_map: Annotated[
+        bool, Option("--map", help="For a .png: the map of all that she saw, with her path.")
+    ] = False,
     speed: Annotated[float, Option(metavar="X", help="For video: times real time.")] = 1.0,
     as_played: options.AsPlayed = False,
     run: options.Run = None,
@@ -43,14 +47,16 @@ def command(
     ] = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write a session's best run as a video, a contact sheet, a PyBoy state or inputs.
+    """Write a session as a page with a map, a video, a picture, a PyBoy state or inputs.
 
     Or draw a policy as a .png.
 
     Example: piglet export run.piglet run.mp4 --speed 2
     """
     if is_policy(path):
-        if start or end or speed != 1 or as_played or rom or highlights or captions or run or facts:
+        if speed != 1 or any(
+            (start, end, as_played, rom, highlights, captions, as_map, run, facts)
+        ):
             raise PigletError("a policy is only drawn, so it takes none of a session's options")
         _draw_policy(path, out, overwrite)
     else:
@@ -65,6 +71,7 @@ def command(
                 as_played=as_played,
                 highlights=highlights,
                 captions=captions,
+                map=as_map,
                 run=run,
                 rom=rom,
                 facts=facts,

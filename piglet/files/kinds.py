@@ -69,6 +69,7 @@ MOVIE = Kind("movie", (".bk2",), rb"PK\x03\x04.{26}Header\.txt", sealed_with=(se
 REPORT = Kind(
     "report", (".html", ".xml"), rb"\s*.{0,3}<", any_name=True, sealed_with=(seals.MARKUP,)
 )
+PAGE = Kind("page", (".html",), REPORT.signature, sealed_with=(seals.MARKUP,))
 FACTS = Kind("facts file", (".toml",), sealed_with=(seals.INPUTS,))
 SYMBOLS = Kind("symbol file", (".sym",), sealed_with=(seals.SYMBOLS,))
 RESULTS = Kind("results file", precious=True, any_name=True)

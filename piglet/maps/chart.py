@@ -65,15 +65,12 @@ class Chart:
     def doors(self) -> list[Door]:
         return [door for scene in self.scenes for door in scene.doors]
 
-    def flag(self, moment: int, label: str, name: str) -> int | None:
-        """Points out where she was at one of the `spots`, and gives the number of that scene."""
-        if moment not in self.spots:
-            return None
-        number, place = self.spots[moment]
-        self.scene(number).flags[label] = place
-        if name not in self.flag_names.values():
-            self.flag_names[label] = name
-        return number
+    def flag(self, moment: int, label: str, name: str) -> None:
+        """Points out where she was at a moment, if that is among the `spots`."""
+        if spot := self.spots.get(moment):
+            self.scene(spot.scene).flags[label] = spot.place
+            if spot.place and name not in self.flag_names.values():
+                self.flag_names[label] = name
 
     def scene(self, number: int) -> Scene:
         return self.scenes[number - 1]

@@ -104,7 +104,7 @@ def _link(number: int, noun: str = "Scene") -> Element:
 def _stalls(stalls: Sequence[Screen]) -> Iterator[Element]:
     if stalls:
         yield tag(
-            "p", "She tried these places again and again, and found no way on.", class_="faint"
+            "p", "These are the places that she has tried hardest to get past.", class_="faint"
         )
         yield tag("div", *map(_screen, stalls), class_="gallery")
 
@@ -124,7 +124,7 @@ def _scenes(chart: Chart) -> Iterator[Element]:
     if not any(scene.path or scene.trails for scene in chart.scenes):
         notes.append("She did not find where this game keeps the player, so no path is drawn.")
     if chart.is_cut_short:
-        notes.append("Her best run is too long to replay here, so only its first part is drawn.")
+        notes.append("Her best run is very long, so the page shows only its first part.")
     yield tag("p", " ".join(notes), class_="faint")
     switches = (
         tag(

@@ -14,12 +14,15 @@ from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.bess import encode_bess
 from piglet.gameboy.state import split_footer
 from piglet.hub.shelf import billing
+from piglet.milestones import Chronicle, Story
 from piglet.milestones.highlights import with_coda
 from piglet.milestones.sheet import story_sheet
 from piglet.pictures.captions import title_card
 from piglet.pictures.lettering import clock
 from piglet.pictures.sheet import Screen, contact_sheet, spaced
-from piglet.session.achievements import chronicled
+from piglet.session.account import page_of
+from piglet.session.achievements import chronicled, quick_frames
+from piglet.session.charting import map_picture
 from piglet.session.film import CARD_SECONDS, Film, Shot, shots
 from piglet.session.inputs import format_inputs
 from piglet.session.movie import encode_movie
@@ -61,6 +64,7 @@ def export(
     as_played: bool = False,
     highlights: bool = False,
     captions: bool = False,
+    map: bool = False,
     run: int | None = None,
     rom: str | Path | None = None,
     facts: str | Path | None = None,
@@ -71,6 +75,7 @@ def export(
 
     Either may be a time such as "1:25", and `start` may be "play", to skip the game's opening.
     `run` chooses an earlier best run, by its number in `piglet info`.
+    With `map`, a .png is the map of all that she saw.
     """
     if run is not None and as_played:
         raise PigletError("--run cannot go with --as-played")
@@ -78,6 +83,11 @@ def export(
     if out.suffix.lower() not in _FORMATS:
         raise PigletError(f"cannot export to {out}: the name must end in {', '.join(_FORMATS)}")
     kind, writer = _FORMATS[out.suffix.lower()]
+    if map and writer is not _sheet:
+        raise PigletError("--map is for a .png; a .html page always has the map")
+    writer = _map if map else writer
+    if writer in (_map, _page) and (start or end is not None or as_played or speed != 1):
+        raise PigletError("a map is of the whole play: no --start, --end, --as-played or --speed")
     if not SLOWEST <= speed <= FASTEST:
         raise PigletError(f"the speed must be from {SLOWEST} to {FASTEST}, not {speed}")
     if (highlights or captions) and kind is not kinds.VIDEO:
@@ -90,7 +100,7 @@ def export(
     last = length if end is None else min(_frame(end), length)
     first = _start_of_play(session, rom, length) if start == "play" else _frame(start)
     frames = range(first, last)
-    if first < 0 or not (frames or (writer is _inputs and first == length == 0)):
+    if first < 0 or not (frames or (writer in (_inputs, _map, _page) and first == length == 0)):
         whole = "session" if as_played else "best run"
         raise PigletError(
             f"there are no frames in that range: the {whole} has {length:,} "
@@ -207,7 +217,11 @@ def _film(job: _Job, progress: Progress) -> Film:
         story = chronicle.story()
         if not job.highlights:
             return Film([job.frames], job.speed, story.milestones)
-        backdrop = chronicle.picture(story.milestones[0].frame if story.play else story.frames)
+        return _highlights(job, chronicle, story)
+
+
+def _highlights(job: _Job, chronicle: Chronicle, story: Story) -> Film:
+    backdrop = chronicle.picture(story.milestones[0].frame if story.play else story.frames)
     card = title_card(backdrop, *billing(job.session.find_rom(job.rom)), story.headline)
     budget = int((_HIGHLIGHTS_SECONDS - CARD_SECONDS) * FRAME_RATE * job.speed)
     return Film(with_coda(story, budget), job.speed, story.milestones, card)
@@ -215,12 +229,8 @@ def _film(job: _Job, progress: Progress) -> Film:
 
 def _shots(job: _Job, playback: Playback, rate: float, with_sound: bool) -> Iterator[Shot]:
     """Reading the milestones counts as the first half of the work."""
-    film = _film(job, lambda done, total: job.progress(done, 2 * total))
-
-    def second_half(done: int, total: int) -> None:
-        job.progress(total + done, 2 * total)
-
-    progress = job.progress if film.milestones is None else second_half
+    film = _film(job, _part(job, 0, 2))
+    progress = job.progress if film.milestones is None else _part(job, 1, 2)
     return shots(playback, film, rate, with_sound, progress)
 
 
@@ -238,7 +248,32 @@ def _gif(job: _Job, path: Path) -> None:
         video.write_gif(path, _shots(job, playback, video.GIF_RATE, False))
 
 
+def _map(job: _Job, path: Path) -> None:
+    with chronicled(job.session, job.rom, quick_frames(), _part(job, 0, 2)) as chronicle:
+        map_picture(job.session, chronicle, _part(job, 1, 2)).save(path, "PNG")
+
+
+def _page(job: _Job, path: Path) -> None:
+    from piglet.session import video
+
+    with chronicled(job.session, job.rom, quick_frames(), _part(job, 0, 3)) as chronicle:
+        story, highlights = chronicle.story(), None
+        if story.play:
+            film, small = _highlights(job, chronicle, story), video.SMALL
+            with job.open() as playback:
+                filmed = shots(playback, film, float(small.rate), True, _part(job, 1, 3))
+                video.write_mp4(path, filmed, small)
+            highlights = path.read_bytes()
+        path.write_bytes(page_of(job.session, chronicle, story, highlights, _part(job, 2, 3)))
+
+
+def _part(job: _Job, number: int, count: int) -> Progress:
+    """Reports the progress of one of so many equal parts of the job."""
+    return lambda done, total: job.progress(number * total + done, count * total)
+
+
 _FORMATS: dict[str, tuple[kinds.Kind, Callable[[_Job, Path], None]]] = {
+    ".html": (kinds.PAGE, _page),
     ".mp4": (kinds.VIDEO, _mp4),
     ".gif": (kinds.VIDEO, _gif),
     ".png": (kinds.PICTURE, _sheet),

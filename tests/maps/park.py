@@ -29,8 +29,8 @@ THROUGH_THE_CELLAR = TO_THE_CELLAR + hold(RIGHT, 80) + bytes(120) + hold(LEFT, 2
 INTO_THE_POND = TO_THE_MIDDLE + hold(DOWN, 60) + bytes(200)
 
 
-def rom():
-    return built(Path(__file__).with_name("park.c"), b"PARK", table=WORDS.encode() + b"\0")
+def rom(title=b"PARK"):
+    return built(Path(__file__).with_name("park.c"), title, table=WORDS.encode() + b"\0")
 
 
 def facts(source="user"):
