@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from piglet.session.playback import Divergence, verify
     from piglet.session.reader import Session, open_session
     from piglet.settings import Settings
+    from piglet.shortening import shorten
 
 __all__ = [
     "Backtracker",
@@ -42,6 +43,7 @@ __all__ = [
     "open_session",
     "play",
     "resume",
+    "shorten",
     "verify",
 ]
 
@@ -58,6 +60,7 @@ _HOMES = {
     "session.playback": ("Divergence", "verify"),
     "session.reader": ("Session", "open_session"),
     "settings": ("Settings",),
+    "shortening": ("shorten",),
 }
 
 if not TYPE_CHECKING:  # Or a type checker would accept any name.

@@ -26,6 +26,7 @@ APP = typer.main.get_command(build_app())
 # Added to each example. The last of a repeated option wins.
 SMALL = {
     "play": "--frames 200",
+    "shorten": "--frames 200 --workers 1 --overwrite",
     "stream": "--time 0.3 --port 0",
     "check": "--frames 200 --workers 1",
     "bench": "--frames 200 --workers 1 --seeds 0",

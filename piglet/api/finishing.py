@@ -60,6 +60,7 @@ def end_with(recording: Recording, route: bytes) -> None:
     """Makes this run to the ending the best, unless it runs into a frame that is to be avoided."""
     play = recording.play
     play.ending = recording.follow(route + bytes(LINGER_FRAMES)) or play.ending
+    recording.run(0)  # The file learns which run is the best only as a run ends.
 
 
 def shorten_ending(
@@ -89,6 +90,7 @@ def shorten_ending(
         seconds=seconds,
         workers=workers,
         seed=settings.seed + play.frames,  # So that a resumed play tries something else.
+        is_finished=True,
         is_stopping=lambda: play.is_stopping,
         progress=report,
     )

@@ -15,6 +15,7 @@ COMMANDS = (
     "inspect",
     "replay",
     "export",
+    "shorten",
     "info",
     "stream",
     "bench",

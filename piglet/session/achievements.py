@@ -31,7 +31,7 @@ def chronicled(
     """Reads the best run, or its first `limit` frames."""
     inputs = session.timeline.inputs(session.best)[:limit]
     game = session.find_rom(rom)
-    with Chronicle(game, session.start, _facts(session, game, inputs)) as chronicle:
+    with Chronicle(game, session.start, facts_of(session, game, inputs)) as chronicle:
         if (judged := session.present_judgement) and judged.verdict == "finished":
             chronicle.ending = session.timeline.depth(judged.moment)
         while not chronicle.read(inputs, _FRAMES_A_REPORT):
@@ -40,7 +40,7 @@ def chronicled(
         yield chronicle
 
 
-def _facts(session: Session, rom: Rom, run: bytes) -> Facts:
+def facts_of(session: Session, rom: Rom, run: bytes) -> Facts:
     """A session from before there was a model has none, so they are found now."""
     given = facts_for(rom, session.facts_file)
     if session.facts is not None:

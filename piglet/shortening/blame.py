@@ -13,10 +13,10 @@ def culprits(suspects: Sequence[int], mends: Callable[[Sequence[int]], bool]) ->
     is apt to break the game in some other way.
     """
     count = 1
-    while not mends(suspects[:count]):
+    while suspects and not mends(suspects[:count]):
         if count >= len(suspects):
             return []
-        count *= 2
+        count *= 4
     found: list[int] = []
     count = min(count, len(suspects))
     while count and len(found) < _MOST_CULPRITS:

@@ -24,7 +24,7 @@ class Bridge(NamedTuple):
 class Builder:
     """Chooses among the kinds of bridge by what each has lately gained for its frames."""
 
-    def __init__(self, route: Route, rng: Random) -> None:
+    def __init__(self, route: Route, rng: Random, *, may_wait: bool = False) -> None:
         self._route, self._rng = route, rng
         self._kinds: list[Callable[[int, int], Bridge | None]] = [
             self._walk,
@@ -33,6 +33,7 @@ class Builder:
             self._tap,
             self._merge,
             self._omit,
+            *[self._wait] * (2 * may_wait),
         ]
         self._gains, self._frames = [0.0] * len(self._kinds), [0.0] * len(self._kinds)
         self._chosen = 0
@@ -126,6 +127,11 @@ class Builder:
         """Leaves some frames out, and more of them where the player stands still."""
         longest = max(self._route.stay_at(cursor).last - cursor, 16)
         return Bridge(b"", min(cursor + self._between(2, longest), self._route.end))
+
+    def _wait(self, cursor: int, held: int) -> Bridge | None:
+        """Lets an enemy pass, or the game draw another random number."""
+        buttons = self._rng.choice((NONE, NONE, held))
+        return Bridge(hold(buttons, self._between(1, 160)), cursor)
 
     def _aim(self, cursor: int) -> Place:
         """A place that the route comes to later in the same scene."""

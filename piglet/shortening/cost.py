@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # One change of the pad is as bad as this many frames.
-CHANGE_FRAMES = 12
+CHANGE_FRAMES = 16
 
 
 def running_cost(inputs: bytes | bytearray, held: int = 0) -> NDArray[np.int64]:

@@ -1,23 +1,23 @@
 """What it means to get as far as a given run."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
-from piglet.game import SAMPLE_FRAMES, Reading, frame_of, studio
-from piglet.game.scenery import features, is_cut
+import numpy as np
+
+from piglet.game import SAMPLE_FRAMES, Reading, frame_of
+from piglet.game.scenery import details, features, is_cut
 from piglet.game.screen import View, read_view
-from piglet.gameboy import Machine
+from piglet.gameboy import Crash, Machine
+from piglet.gameboy.buttons import NONE
 from piglet.milestones.telling import furthest_sample
-from piglet.shortening.ledger import History
-from piglet.shortening.places import Gauges, Place
+from piglet.shortening.places import FAR, Gauges, Place
 from piglet.shortening.route import Route
 
-_NEAR = 12  # Pixels.
+_NEAR, _SAMPLE_PIXELS = 4, 96  # The second is more than any player moves between two samples.
 _SAME_SCREEN = 0.7  # The share of the last screen that must be the same.
-_MOST_CHANGES = 32  # A byte that changes more often is a timer or a scratch value.
-_LARGEST_RISE = 8  # Of a count. A decimal digit's carry looks like a rise of 7.
-_FEWEST_TICKS, _TICK_JITTER = 3, 0.1  # A clock changes at gaps that differ by this share at most.
+_SAME_WORDS = 0.9  # Likewise for the dialogue of an ending.
+_FADED_IN = 0.8  # The least share of an ending's contrast that must be shown.
 
 
 class Record(NamedTuple):
@@ -35,19 +35,25 @@ class Destination:
 
     view: View
     place: Place
-    is_ending: bool  # Then the last screen is all that matters.
     score: int
-    gains: dict[int, int]  # The bytes that look like progress, by address.
-    record: Record | None
+    gains: dict[int, range]  # The values that will do for the bytes that hold progress.
+    record: Record | None = None
+    is_ending: bool = False  # Then the player's position does not matter, but the picture does.
+    contrast: int = 0
 
     @classmethod
-    def of(cls, route: Route, machine: Machine, reading: Reading) -> "Destination":
+    def of(
+        cls, route: Route, machine: Machine, reading: Reading, gains: dict[int, range]
+    ) -> "Destination":
         """The machine stands at the route's end."""
-        view, place = read_view(machine), route.places[-1]
-        if ending_frame(reading) is not None:
-            return cls(view, place, True, 0, {}, None)
-        gains = _gains(route, machine, frame_of(reading.play[0]) if reading.visits else 0)
-        return cls(view, place, False, route.scores[-1], gains, _record(route, reading))
+        record = _record(route, reading)
+        return cls(read_view(machine), route.places[-1], route.scores[-1], gains, record)
+
+    @classmethod
+    def of_ending(cls, route: Route, machine: Machine) -> "Destination":
+        """The machine stands at the route's end."""
+        view, place, score = read_view(machine), route.places[-1], route.scores[-1]
+        return cls(view, place, score, {}, is_ending=True, contrast=_contrast(machine))
 
     def is_as_far(self, place: Place) -> bool:
         """Whether a place in the newest area equals the record there, if there is one."""
@@ -55,13 +61,18 @@ class Destination:
         return not record or place.x * record.across + place.y * record.down >= record.pixels
 
     def is_reached(self, machine: Machine, gauges: Gauges) -> bool:
-        place, memory = gauges.place(machine), machine.view()
-        if self.is_ending:
-            is_there = place.scene == self.place.scene or not gauges.knows_scenes
+        place, memory, view = gauges.place(machine), machine.view(), read_view(machine)
+        if not self.is_ending:
+            is_there = place.distance(self.place) <= _NEAR
+        elif gauges.knows_scenes:  # Only its words may tell an ending from the play before it.
+            is_there = place.gap(self.place) < FAR and _has_same_words(self.view, view)
         else:
-            is_there = place.distance(self.place) <= _NEAR and gauges.score(machine) >= self.score
-        has_gains = all(memory[address] == value for address, value in self.gains.items())
-        return is_there and has_gains and _is_alike(self.view, read_view(machine))
+            is_there = True
+        has_gains = all(memory[address] in values for address, values in self.gains.items())
+        has_gains &= gauges.score(machine) >= self.score
+        if not (is_there and has_gains and _is_alike(self.view, view)):
+            return False
+        return not self.is_ending or _contrast(machine) >= _FADED_IN * self.contrast
 
 
 def ending_frame(reading: Reading) -> int | None:
@@ -87,10 +98,33 @@ def _record(route: Route, reading: Reading) -> Record | None:
     down = (1 if below > 0 else -1) * (not across)
     # The reading has only samples, so the very furthest frame is sought beside this one.
     near = range(max(frame - SAMPLE_FRAMES, 1), min(frame + SAMPLE_FRAMES, route.end) + 1)
-    places = {at: route.places[at] for at in near if there.distance(route.places[at]) < 8 * _NEAR}
+    places = {
+        at: route.places[at] for at in near if there.distance(route.places[at]) < _SAMPLE_PIXELS
+    }
     reached = {at: place.x * across + place.y * down for at, place in places.items()}
     frame = max(reached, key=reached.__getitem__)
     return Record(frame, across, down, reached[frame])
+
+
+def _contrast(machine: Machine) -> int:
+    """That of the next frame's picture, since tiles do not show a fade."""
+    snapshot = machine.snapshot()
+    try:
+        machine.tick(NONE, render=True)
+        return int(np.ptp(machine.picture()[..., 1]))
+    except Crash:
+        return 0
+    finally:
+        machine.restore(snapshot)
+
+
+def _has_same_words(one: View, other: View) -> bool:
+    """Whether what the window lays over the first view is in the second too."""
+    is_covered = one.shown != one.background
+    if not is_covered.any():
+        return True
+    old, new = (details(view.shown * is_covered) for view in (one, other))
+    return old.share_in(new) >= _SAME_WORDS * old.share_in(old)
 
 
 def _is_alike(one: View, other: View) -> bool:
@@ -99,32 +133,3 @@ def _is_alike(one: View, other: View) -> bool:
     # A dialogue or a menu lies over the scenery, and can be compared only if that has not moved.
     share = features(one.shown).share_in(features(other.shown))
     return one.scroll != other.scroll or share >= _SAME_SCREEN
-
-
-def _gains(route: Route, machine: Machine, began: int) -> dict[int, int]:
-    """GB Studio's variables that were set in play, and else all bytes that end on a new high."""
-    variables = studio.find_variables(machine.rom.data)
-    found = {}
-    for address, history in route.histories.items():
-        if history.frames[-1] > began and not _is_clock(history):
-            if variables:
-                is_set = history.values[-1] != history.value(began)
-                is_gain = address in variables.script and is_set
-            else:
-                is_gain = _ends_highest(history)
-            if is_gain and len(history.frames) <= _MOST_CHANGES:
-                found[address] = history.values[-1]
-    return found
-
-
-def _ends_highest(history: History) -> bool:
-    """Whether it ends higher than it ever was, by counting up or by setting a flag."""
-    *earlier, last = history.values
-    is_step = last - earlier[-1] <= _LARGEST_RISE or (last ^ earlier[-1]).bit_count() == 1
-    return last > max(earlier) and is_step
-
-
-def _is_clock(history: History) -> bool:
-    gaps = [later - earlier for earlier, later in pairwise(history.frames[-_FEWEST_TICKS:])]
-    has_ticked = len(history.frames) > _FEWEST_TICKS
-    return has_ticked and max(gaps) - min(gaps) <= _TICK_JITTER * max(gaps)

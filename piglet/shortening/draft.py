@@ -1,6 +1,7 @@
 """The new run, as far as it has been written, and trials of other ways to go on from it."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from piglet.game.lab import Lab
 from piglet.gameboy import Machine
@@ -8,6 +9,13 @@ from piglet.gameboy.snapshots import SnapshotCache
 
 STEP_FRAMES = 4  # A trial is looked at this often.
 _SNAPSHOT_FRAMES = 4 * STEP_FRAMES
+
+
+class Sighting(NamedTuple):
+    """When a trial was last seen to move along the route."""
+
+    cursor: int
+    frames: int  # That it had played by then.
 
 
 class Trial:
@@ -19,6 +27,7 @@ class Trial:
         self.inputs = bytearray()
         self.cursors: list[int] = []  # The cursor after each frame.
         self.snapshots: dict[int, bytes] = {}  # By the frame of the draft.
+        self.seen = Sighting(cursor, 0)
         self._lab = lab
 
     @property
@@ -40,11 +49,15 @@ class Trial:
             self.snapshots[frame] = self._lab.machine.snapshot()
         return True
 
-    def go_back(self, frames: int, snapshot: bytes) -> None:
-        """Keeps only so many frames, after which the machine was as in the snapshot."""
+    def correct(self, cursor: int) -> None:
+        """Says that the last frame came to another frame of the route than was thought."""
+        self.cursor = self.cursors[-1] = cursor
+
+    def truncate(self, frames: int) -> None:
+        """Keeps only so many frames. It leaves the machine where it is."""
         del self.inputs[frames:], self.cursors[frames:]
         self.snapshots = {at: s for at, s in self.snapshots.items() if at <= self.start + frames}
-        self._lab.machine.restore(snapshot)
+        self.cursor = self.cursors[-1]
 
 
 class Draft:

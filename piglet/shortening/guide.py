@@ -1,15 +1,16 @@
 """Steers a trial onto the route, and along it."""
 
 from piglet.gameboy import Machine
+from piglet.shortening.bridges import Bridge
 from piglet.shortening.destination import Destination
-from piglet.shortening.draft import Trial
+from piglet.shortening.draft import Sighting, Trial
 from piglet.shortening.places import Gauges
 from piglet.shortening.route import Route
 
 _ON_ROUTE = 7  # Pixels. It is less than a tile, since many games move by tiles.
 _MOST_STEPS_LOST = 8  # Only steps in which the route moves are counted.
 _BEHIND_FRAMES, _AHEAD_FRAMES = 24, 120  # How far from its cursor a trial may find itself.
-_MOST_FRAMES_REPEATED = 64
+_LATE_FRAMES, _MOST_FRAMES_REPEATED = 16, 96
 _FAR_FRAMES = 120  # A join further on than this may be a like place in another scene.
 
 
@@ -20,11 +21,29 @@ class Guide:
         self._machine, self._gauges = machine, gauges
         self._route, self._destination = route, destination
 
-    def cross(self, trial: Trial, bridge: bytes) -> bool:
-        """Plays buttons of our own, and keeps them up to where they best met the route.
+    def cross(self, trial: Trial, bridge: Bridge) -> bool:
+        """Plays a bridge, and sets the cursor to where it joins the route. False if it does not."""
+        if bridge.join is None:
+            return self._meet(trial, bridge.inputs)
+        while step := bridge.inputs[len(trial.inputs) :][: trial.next_step]:
+            if not trial.play(step, is_following=False):
+                return False
+        return self._join(trial, bridge.join)
 
-        False if they never did.
-        """
+    def enter(self, trial: Trial, inputs: bytes, entrance: int) -> bool:
+        """Plays these inputs up to the very frame that brings it to an entrance of the route."""
+        wanted = self._route.places[entrance]
+        was_there = self._gauges.place(self._machine) == wanted
+        for buttons in inputs:
+            trial.play(bytes([buttons]), is_following=False)
+            is_there = self._gauges.place(self._machine) == wanted
+            if is_there and not was_there:
+                return self._join(trial, entrance)
+            was_there = is_there
+        return False
+
+    def _meet(self, trial: Trial, bridge: bytes) -> bool:
+        """Keeps the bridge up to where it best met the route."""
         machine, gauges, route = self._machine, self._gauges, self._route
         place, lives = gauges.place(machine), gauges.lives(machine)
         best: tuple[int, int, int, bytes] | None = None
@@ -44,17 +63,12 @@ class Guide:
                         best = worth, join[1], len(trial.inputs), machine.snapshot()
         if best is None:
             return False
-        trial.go_back(*best[2:])
-        return self.join(trial, best[1])
+        _, frame, frames_played, snapshot = best
+        trial.truncate(frames_played)
+        machine.restore(snapshot)
+        return self._join(trial, frame)
 
-    def skip(self, trial: Trial, bridge: bytes, frame: int) -> bool:
-        """Plays buttons of our own, and then takes the trial to be at a frame of the route."""
-        while step := bridge[len(trial.inputs) :][: trial.next_step]:
-            if not trial.play(step, is_following=False):
-                return False
-        return self.join(trial, frame)
-
-    def join(self, trial: Trial, frame: int) -> bool:
+    def _join(self, trial: Trial, frame: int) -> bool:
         is_far = frame > trial.cursor + _FAR_FRAMES
         if trial.cursor < self._route.gate <= frame:
             return False
@@ -72,24 +86,41 @@ class Guide:
             had, lives = lives, gauges.lives(machine)
             if lives < had and not route.dies_near(stop):
                 return False
-            if stop == route.gate and not self._is_at_gate():
-                return False
+            if stop in (route.gate, route.end) and not self._has_arrived(stop):
+                # The trial may only be a little late, so it plays the last frames again.
+                if (repeated := repeated + _LATE_FRAMES) > _MOST_FRAMES_REPEATED:
+                    return False
+                trial.correct(max(stop - _LATE_FRAMES, 0))
+                continue
             if stop == route.end:
-                break
+                return True
             found = self._locate(stop, may_repeat=repeated < _MOST_FRAMES_REPEATED)
+            has_moved = route.places[stop] != route.places[before]
             if found is None:
-                lost += route.places[stop] != route.places[before]
+                lost += has_moved
                 if lost > _MOST_STEPS_LOST:
                     return False
                 continue
-            trial.cursor, lost, repeated = found, 0, repeated + max(stop - found, 0)
+            trial.correct(found)
+            if has_moved and found < route.end:
+                trial.seen = Sighting(found, len(trial.inputs))
+            lost, repeated = 0, repeated + max(stop - found, 0)
             if target <= found < route.end:
                 return True
-        return self._destination.is_reached(machine, gauges)
+        return self._has_arrived(route.end)
 
-    def _is_at_gate(self) -> bool:
-        is_as_far = self._destination.is_as_far(self._gauges.place(self._machine))
-        return is_as_far and self._route.looks_like(self._machine, self._route.gate)
+    def _has_arrived(self, frame: int) -> bool:
+        """Whether the machine is at the gate or the destination, whichever this frame is."""
+        machine, route, destination = self._machine, self._route, self._destination
+        if frame == route.gate and not (
+            destination.is_as_far(self._gauges.place(machine)) and route.looks_like(machine, frame)
+        ):
+            return False
+        if frame < route.end:
+            return True
+        return route.reach(machine, frame) == frame and destination.is_reached(
+            machine, self._gauges
+        )
 
     def _locate(self, cursor: int, may_repeat: bool) -> int | None:
         """The frame of the route that the machine is at, which is near the cursor if any is."""

@@ -18,11 +18,15 @@ class Place(NamedTuple):
     x: int
     y: int
 
-    def distance(self, other: "Place") -> int:
+    def gap(self, other: "Place") -> int:
         """In pixels, along the axis on which they are further apart."""
-        if self.scene != other.scene or self.is_locked != other.is_locked:
+        if self.scene != other.scene:
             return FAR
         return max(abs(self.x - other.x), abs(self.y - other.y))
+
+    def distance(self, other: "Place") -> int:
+        """As `gap`, but a place in a cutscene is far from every place in play."""
+        return self.gap(other) if self.is_locked == other.is_locked else FAR
 
 
 class Gauges:

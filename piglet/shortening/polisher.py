@@ -6,7 +6,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from piglet.errors import PigletError
-from piglet.game import Facts, Reader, Reading, frame_of
+from piglet.game import Fact, Facts, Reader, Reading, frame_of
 from piglet.game.lab import Lab
 from piglet.gameboy import Machine
 from piglet.milestones.chronicle import CODA_FRAMES
@@ -14,14 +14,25 @@ from piglet.shortening.budget import Budget
 from piglet.shortening.cost import cost
 from piglet.shortening.destination import Destination, ending_frame, newest_scene_frame
 from piglet.shortening.draft import Draft
+from piglet.shortening.gains import find_gains
 from piglet.shortening.guide import Guide
 from piglet.shortening.places import Gauges
-from piglet.shortening.route import Route, Run
+from piglet.shortening.route import Need, Route, Run
 from piglet.shortening.sweep import Sweep
 from piglet.shortening.tidying import tidy
+from piglet.verdicts.judging import LINGER_FRAMES
 
-_LINGER_FRAMES = 120  # For which an ending stays on the screen, at least.
 _READ_FRAMES = 2000  # Between two looks at the budget.
+
+
+class Aim(NamedTuple):
+    """What the caller knows of a run's purpose."""
+
+    goal: str | None  # It must end no lower than it did, in place of the score.
+    is_finished: bool | None  # Whether the run ends on the ending's screen, if that is known.
+
+    def in_facts(self, facts: Facts) -> Facts:
+        return replace(facts, score=Fact(self.goal)) if self.goal else facts
 
 
 class Task(NamedTuple):
@@ -29,6 +40,7 @@ class Task(NamedTuple):
 
     facts: Facts
     destination: Destination
+    longest: int  # No run may have more frames, however few its changes of button.
 
 
 class Round(NamedTuple):
@@ -36,10 +48,6 @@ class Round(NamedTuple):
     run: Run
     effort: float  # The frames of trials for each frame of the new run.
     seed: str
-
-
-def is_better(inputs: bytes, than: bytes) -> bool:
-    return len(inputs) <= len(than) and cost(inputs) < cost(than)
 
 
 class Polisher:
@@ -50,42 +58,56 @@ class Polisher:
         self._power_on = machine.snapshot()
         self._surveyed: tuple[Run, Route] | None = None
 
-    def study(self, facts: Facts, inputs: bytes, budget: Budget) -> tuple[Task, Run]:
+    def study(self, facts: Facts, aim: Aim, inputs: bytes, budget: Budget) -> tuple[Task, Run]:
         """Works out how far these inputs get."""
+        if aim.is_finished:
+            return self._study_ending(facts, aim, Run(inputs, len(inputs)), budget)
         reading = self._read(facts, inputs, budget)
-        if (ending := ending_frame(reading)) is None:
-            run = Run(inputs, min(newest_scene_frame(reading), len(inputs)))
-        else:  # Points do not matter in a game that is won, and nor does a new game after it.
-            facts = replace(facts, score=None)
+        if aim.is_finished is None and (ending := ending_frame(reading)) is not None:
+            # A new game after the ending is left out.
             again = next((at for at in map(frame_of, reading.play) if at > ending), len(inputs))
-            run = Run(inputs[:again].ljust(ending + _LINGER_FRAMES, b"\0"), ending)
-        self.lab.machine.restore(self._power_on)
-        route = Route(self.lab, Gauges(facts), run, [], budget)
-        destination = Destination.of(route, self.lab.machine, reading)
-        route.keep(destination.gains)
+            run = Run(inputs[:again].ljust(ending + LINGER_FRAMES, b"\0"), ending)
+            return self._study_ending(facts, aim, run, budget)
+        facts, machine = aim.in_facts(facts), self.lab.machine
+        gate = min(newest_scene_frame(reading), len(inputs))
+        route = self._survey(facts, Run(inputs, gate), {}, budget)
+        began = frame_of(reading.play[0]) if reading.visits else 0
+        gains = find_gains(route.histories, machine.rom, began)
+        destination = Destination.of(route, machine, reading, gains.sure)
+        route.keep(gains.sure)
+        for address in gains.flags:
+            route.learn(Need(address, route.end))
         if destination.record:
             route.gate = destination.record.frame
-        run = run._replace(gate=route.gate)
+        run = Run(inputs, route.gate, tuple(route.learned))
         self._surveyed = run, route
-        return Task(facts, destination), run
+        return Task(facts, destination, route.end), run
+
+    def _study_ending(self, facts: Facts, aim: Aim, run: Run, budget: Budget) -> tuple[Task, Run]:
+        facts = aim.in_facts(replace(facts, score=None))  # Points do not matter once it is won.
+        route = self._survey(facts, run, {}, budget)
+        return Task(facts, Destination.of_ending(route, self.lab.machine), route.end), run
+
+    def _survey(self, facts: Facts, run: Run, gains: dict[int, range], budget: Budget) -> Route:
+        if self._surveyed is None or self._surveyed[0] != run:
+            self.lab.machine.restore(self._power_on)
+            self._surveyed = run, Route(self.lab, Gauges(facts), run, gains, budget)
+        return self._surveyed[1]
 
     def improve(self, round_: Round, budget: Budget) -> Run:
         """A better run that has been proved by a replay, or else the same one."""
         task, run, effort, seed = round_
         lab, gauges = self.lab, Gauges(task.facts)
-        if self._surveyed is None or self._surveyed[0] != run:
-            lab.machine.restore(self._power_on)
-            self._surveyed = run, Route(lab, gauges, run, list(task.destination.gains), budget)
-        route = self._surveyed[1]
+        route = self._survey(task.facts, run, task.destination.gains, budget)
         guide = Guide(lab.machine, gauges, route, task.destination)
         sweep = Sweep(lab, Draft(lab, self._power_on), route, guide, budget, Random(seed))
         swept = sweep.run(effort)
-        if len(swept.inputs) > len(run.inputs):
+        if len(swept.inputs) > task.longest:
             swept = run
         lab.machine.restore(self._power_on)
         tidied = swept._replace(inputs=tidy(lab, swept.inputs, budget))
         for found in tidied, swept:
-            if is_better(found.inputs, run.inputs) and self._arrives(task, found):
+            if cost(found.inputs) < cost(run.inputs) and self._arrives(task, found):
                 return found
         return run
 

@@ -1,7 +1,8 @@
 """A run that is known to get there, surveyed so that another can follow it and join it."""
 
 from bisect import bisect_left, bisect_right, insort
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
+from operator import attrgetter
 from typing import NamedTuple
 
 from piglet.game.lab import Lab
@@ -33,7 +34,7 @@ class Run(NamedTuple):
 
     inputs: bytes
     gate: int  # The frame of its furthest point, which no short cut may skip.
-    needs: tuple[Need, ...] = ()  # Those that were learned by failing without them.
+    needs: tuple[Need, ...] = ()  # Those that were guessed, or learned by failing without them.
 
 
 class Stay(NamedTuple):
@@ -46,17 +47,17 @@ class Stay(NamedTuple):
 class _Condition(NamedTuple):
     start: int
     need: Need
-    value: int
+    values: range
+    is_sure: bool  # The destination asks for it. The others are guesses, and may be dropped.
 
 
 class Route:
     """A frame of the route is the moment after that many of its inputs."""
 
-    def __init__(self, lab: Lab, gauges: Gauges, run: Run, kept: list[int], budget: Budget) -> None:
-        """Replays the run from where the machine stands, and leaves the machine at its end.
-
-        The bytes at the `kept` addresses are needed at the end.
-        """
+    def __init__(
+        self, lab: Lab, gauges: Gauges, run: Run, gains: Mapping[int, range], budget: Budget
+    ) -> None:
+        """Replays the run from where the machine stands, and leaves the machine at its end."""
         self.inputs, self.gate, self.end = run.inputs, run.gate, len(run.inputs)
         self.costs: list[int] = running_cost(run.inputs).tolist()
         self.places: list[Place] = []
@@ -64,45 +65,57 @@ class Route:
         self._gauges = gauges
         self._views: list[View] = []
         self._deaths: list[int] = []
+        self._entrances: list[int] = []
         self._stays: list[Stay] = []
         self._cells: dict[tuple[int, ...], list[Stay]] = {}
-        ledger = Ledger(lab.machine, self.end, [*kept, *(need.address for need in run.needs)])
+        ledger = Ledger(lab.machine, self.end, [*gains, *(need.address for need in run.needs)])
         self._survey(lab, ledger, budget)
         self.histories = ledger.histories()
-        self.learned: list[Need] = []
         self._conditions: list[_Condition] = []
-        self.keep(kept)
+        self.keep(gains)
         for need in run.needs:
             self.learn(need)
 
-    def keep(self, addresses: Iterable[int]) -> None:
-        """Makes these bytes needed at the end."""
-        for address in addresses:
-            self._require(Need(address, self.end))
+    def keep(self, gains: Mapping[int, range]) -> None:
+        """Makes these bytes needed at the end, each with any of its values."""
+        for address, values in gains.items():
+            self._require(Need(address, self.end), values, is_sure=True)
 
     def learn(self, need: Need) -> None:
-        self.learned.append(need)
-        self._require(need)
+        value = self.histories[need.address].value(need.frame)
+        self._require(need, range(value, value + 1), is_sure=False)
 
-    def forget(self, frames: range) -> list[Need]:
-        """Drops the learned needs that are first met in these frames, and gives them."""
-        met = [each for each in self._conditions if each.start in frames]
-        dropped = [each for each in met if each.need in self.learned]
-        for condition in dropped:
-            self._conditions.remove(condition)
-            self.learned.remove(condition.need)
-        return [each.need for each in dropped]
+    @property
+    def learned(self) -> list[Need]:
+        return [each.need for each in self._conditions if not each.is_sure]
+
+    def forget(self, machine: Machine, frames: range) -> list[Need]:
+        """Drops and gives the learned needs of these frames that the machine does not meet."""
+        memory = machine.view()
+        unmet = [
+            each
+            for each in self._conditions
+            if not each.is_sure and each.start < frames.stop and each.need.frame >= frames.start
+            if memory[each.need.address] not in each.values
+        ]
+        self._conditions = [each for each in self._conditions if each not in unmet]
+        return [each.need for each in unmet]
 
     def reach(self, machine: Machine, frame: int) -> int:
         """The last frame of the route that a machine which has come to this one is fit for."""
         memory = machine.view()
         limit = self.gate - 1 if frame < self.gate else self.end
-        for start, (address, until), value in self._conditions:
+        for start, (address, until), values, _ in self._conditions:
             if start > limit:
                 break
-            if until >= frame and memory[address] != value:
+            if until >= frame and memory[address] not in values:
                 return start - 1
         return limit
+
+    def entrances(self, after: int, last: int) -> list[int]:
+        """The frames between these two on which the player was put in another place or scene."""
+        frames = self._entrances
+        return frames[bisect_right(frames, after) : bisect_right(frames, last)]
 
     def stay_at(self, frame: int) -> Stay:
         return self._stays[bisect_left(self._stays, (frame,))]
@@ -112,9 +125,7 @@ class Route:
         here = self.places[frame]
         for at in range(bisect_left(self._stays, (frame + _AHEAD_FRAMES,)), len(self._stays)):
             there = self.places[(stay := self._stays[at]).last]
-            if not there.is_locked and here.distance(there._replace(is_locked=here.is_locked)) >= (
-                _AHEAD_PIXELS
-            ):
+            if not there.is_locked and here.gap(there) >= _AHEAD_PIXELS:
                 return max(stay.first, frame + _AHEAD_FRAMES)
         return self.end
 
@@ -153,10 +164,9 @@ class Route:
         first = bisect_left(self._deaths, frame - _DEATH_FRAMES)
         return first < bisect_right(self._deaths, frame + _DEATH_FRAMES)
 
-    def _require(self, need: Need) -> None:
-        history = self.histories[need.address]
-        condition = _Condition(history.since(need.frame), need, history.value(need.frame))
-        insort(self._conditions, condition)
+    def _require(self, need: Need, values: range, is_sure: bool) -> None:
+        start = self.histories[need.address].since(need.frame)
+        insort(self._conditions, _Condition(start, need, values, is_sure), key=attrgetter("start"))
 
     def _stays_near(self, place: Place, frames: range) -> Iterator[Stay]:
         """Those in the same square that overlap these frames, latest first."""
@@ -178,6 +188,8 @@ class Route:
             if places and place != places[-1]:
                 self._add_stay(Stay(frame - 1, first))
                 first = frame
+                if place.gap(places[-1]) >= _AHEAD_PIXELS:
+                    self._entrances.append(frame)
             places.append(places[first] if first < frame else place)
             self.scores.append(gauges.score(machine))
             if lives < before:

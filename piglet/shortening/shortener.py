@@ -12,7 +12,7 @@ from piglet.processes import pool_size
 from piglet.shortening.budget import Budget, Limits, SpentError
 from piglet.shortening.cost import cost
 from piglet.shortening.crew import Crew
-from piglet.shortening.polisher import Polisher, Round, is_better
+from piglet.shortening.polisher import Aim, Polisher, Round
 from piglet.shortening.route import Run
 
 _FIRST_EFFORT, _MOST_EFFORT = 2, 128
@@ -33,8 +33,10 @@ def shorten_run(
     *,
     frames: int | None = None,
     seconds: float | None = None,
-    workers: int = 1,
+    workers: int | None = 1,
     seed: int = 0,
+    goal: str | None = None,
+    is_finished: bool | None = None,
     is_stopping: Callable[[], bool] = lambda: False,
     progress: Callable[[Shortened], None] = lambda best: None,
 ) -> Shortened:
@@ -42,7 +44,9 @@ def shorten_run(
 
     It works until either limit, until `is_stopping`, or until much effort gains nothing. With a
     limit of `frames` alone, the same arguments give the same result. `progress` is given the best
-    so far, many times a second.
+    so far, many times a second. A `goal` must end no lower than it did, in place of the score.
+    `is_finished` says whether the inputs end on the ending's screen, and if so the new ones do too.
+    Where that is not known, the model of the game looks for an ending.
     """
     limits = Limits(*(math.inf if limit is None else limit for limit in (frames, seconds)))
     with ExitStack() as held:
@@ -51,7 +55,7 @@ def shorten_run(
         crew = held.enter_context(Crew(rom, start, others)) if others else None
         shortener = _Shortener(polisher, crew, inputs, limits, is_stopping, progress)
         with suppress(SpentError):
-            shortener.run(facts, seed)
+            shortener.run(facts, Aim(goal, is_finished), seed)
         return shortener.result
 
 
@@ -73,15 +77,17 @@ class _Shortener:
     def result(self) -> Shortened:
         return Shortened(self._best, self._budget.spent)
 
-    def run(self, facts: Facts, seed: int) -> None:
-        task, run = self._polisher.study(facts, self._best, self._budget)
+    def run(self, facts: Facts, aim: Aim, seed: int) -> None:
+        given = self._best
+        task, run = self._polisher.study(facts, aim, given, self._budget)
         fruitless = 0
         for number in count():
             effort = min(_FIRST_EFFORT << number, _MOST_EFFORT)
             found = self._play(Round(task, run, effort, f"{seed} {number}"))
             fruitless = (fruitless + (effort == _MOST_EFFORT)) * (found == run)
             run = found
-            if is_better(run.inputs, self._best):
+            # A run that stopped short of its ending's screen has been made longer, to show that.
+            if len(run.inputs) <= len(given) and cost(run.inputs) < cost(self._best):
                 self._best = run.inputs
             if self._report() or self._budget.left < len(run.inputs) or fruitless == _PATIENCE:
                 return

@@ -5,7 +5,7 @@ from pathlib import Path
 from piglet.game import Fact, Facts
 from piglet.game.lab import hold
 from piglet.gameboy import load_rom, power_on
-from piglet.gameboy.buttons import START
+from piglet.gameboy.buttons import START, UP
 from piglet.session.inputs import parse_inputs
 
 STATE, LEVEL, LIVES, SCORE, PLAYER_X = 0xC0A7, 0xC0A8, 0xC0A9, 0xC0AB, 0xC0AD
@@ -19,6 +19,8 @@ FACTS = Facts(
 _PATH = Path(__file__).parents[1] / "data" / "truffle-trot-walkthrough.txt"
 WALKTHROUGH = parse_inputs(_PATH.read_bytes(), _PATH)
 PAUSE = hold(START, 4) + bytes(300) + hold(START, 4)
+FIDGETING = (hold(UP, 10) + bytes(10)) * 10
+PAUSED = WALKTHROUGH[:150] + FIDGETING + PAUSE + WALKTHROUGH[150:600]
 
 
 def standing(inputs):
