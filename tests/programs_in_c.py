@@ -26,11 +26,11 @@ def _compiled(source):
 
 
 def built(source, title, *, rules=(), table=b""):
-    """A game of three rooms. It reads its `rules` from the ROM, but never its `table`."""
+    """A game of up to 16 rooms. It reads its `rules` from the ROM, but never its `table`."""
     data = bytearray(cartridge(title=title))
     data[_CODE:_RULES] = _compiled(source)
     data[_RULES : _RULES + len(rules)] = rules
-    data[_ROOM_RECORDS : _ROOM_RECORDS + 6] = (20, 18) * 3
+    data[_ROOM_RECORDS : _ROOM_RECORDS + 32] = (20, 18) * 16
     data[_TABLE : _TABLE + len(table)] = table
     return as_rom(bytes(data))
 

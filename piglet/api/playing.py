@@ -176,8 +176,9 @@ def _require_avoid_to_have_counted(recording: Recording) -> None:
     game, avoid = recording.play, recording.play.agent.avoid
     if avoid is None or game.avoid_has_counted:
         return
-    for run in recording.best_runs:  # Another worker or an earlier play may have got further.
-        game.history.visit(run.moment)
+    # Another worker or an earlier play may have got further.
+    for moment in filter(None, (game.best, *(run.moment for run in recording.best_runs))):
+        game.history.visit(moment)
         if not avoid(game.machine):
             return
     raise never_counted(avoid.text, f"play on with --resume {recording.path}")

@@ -81,8 +81,6 @@ class Recorder(Log):
         self._end_rewriting(play)
         self._write_knowledge(play)
         self._end_rewriting(play)
-        if play.best and play.best not in play.kept_moments:
-            self.best_runs.append(payloads.BestRun(play.best, len(play.timeline)))
 
     def _write_best_runs(self, play: Play) -> None:
         """Lists the best runs of earlier plays, before this one can replace or drop them."""

@@ -120,7 +120,7 @@ class Recording:
 
     @property
     def best_runs(self) -> list[payloads.BestRun]:
-        """The run that was the best at the end of each play."""
+        """The run that was the best at the end of each earlier play."""
         return self._recorder.best_runs
 
     @property

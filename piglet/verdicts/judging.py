@@ -26,7 +26,9 @@ def judge_play(play: Play, chronicle: Chronicle, story: Story) -> Judgement:
     has_looked = play.machine.fast_path and not search.feedback.guided
     ending = chronicle.ending or (None if has_looked else _ending(story))
     is_read = story.frames == timeline.depth(play.best)
-    foothold = _foothold(reading, story.frames) if is_read else timeline.depth(play.best)
+    foothold = (
+        _foothold(reading, _last_chance(reading, story)) if is_read else timeline.depth(play.best)
+    )
     moment = timeline.ancestor(play.best, ending or foothold)
     listed = _listed(chronicle, reading)
     entered = outlook.scenes_entered(search, listed or None)
@@ -68,6 +70,12 @@ def _verdict(ending: int | None, is_going: bool) -> Literal["finished", "going",
 
 def _ending(story: Story) -> int | None:
     return next((each.frame for each in story.milestones if each.kind == "ending"), None)
+
+
+def _last_chance(reading: Reading, story: Story) -> int:
+    """The run's end, or a game over after its furthest place. What follows that is a new game."""
+    lost = (event.frame for event in reading.events if event.kind == "game_over")
+    return next((frame for frame in lost if story.furthest < frame < story.frames), story.frames)
 
 
 def _foothold(reading: Reading, last: int) -> int:

@@ -39,6 +39,14 @@ def test_every_moment_knows_its_own_run(script):
         assert not moment or runs[timeline.parent(moment)] == run[:-1]
 
 
+@given(scripts, st.floats(0, 1))
+def test_an_ancestor_is_the_moment_so_many_frames_into_the_run(script, share):
+    timeline, runs = follow(script)
+    for moment, run in enumerate(runs):
+        depth = round(share * len(run))
+        assert runs[timeline.ancestor(moment, depth)] == run[:depth]
+
+
 @settings(max_examples=10)
 @given(scripts)
 def test_a_moment_without_a_snapshot_is_rebuilt_from_inputs(script):

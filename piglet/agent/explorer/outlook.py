@@ -6,7 +6,8 @@ from piglet.agent.explorer.keys import CELLS, REGIONS
 from piglet.agent.explorer.observer import scene_key
 from piglet.agent.explorer.search import Search
 
-_LATELY = 1 / 3  # As a share of the play.
+_LATELY = 1 / 2  # As a share of the play.
+_LEAST_WAIT = 20_000  # Frames. A shorter time with nothing new is usual in any game.
 _LEAST_NEWS = 1.0  # The worth of a new room.
 _FAR = 0.6  # Of the progress that the furthest place needs, what a stall must need.
 _SAME_STALL = 96  # Pixels.
@@ -14,7 +15,7 @@ _SAME_STALL = 96  # Pixels.
 
 def lately(origin: int, played: int) -> float:
     """The moment from which on a play's frames count as recent."""
-    return played - _LATELY * (played - origin)
+    return played - max(_LATELY * (played - origin), _LEAST_WAIT)
 
 
 def is_finding_things(search: Search, origin: int, played: int) -> bool:
