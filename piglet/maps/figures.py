@@ -39,12 +39,12 @@ def definitions(chart: Chart) -> Element:
 
 def scene_figure(scene: Scene) -> Element:
     """A long level is cut into slices, which wrap as words do."""
-    width = scene.picture.width
+    width, tangle = scene.picture.width, " tangle" * legend.is_tangled(scene)
     if scene.is_strip:
         step = ceil(width / (2 * ceil(width / _SLICE / 2)))  # A wide screen shows two in a row.
         slices = (_view(scene, left, step) for left in range(0, width, step))
-        return tag("div", *slices, class_="strip")
-    return tag("div", _view(scene, 0, width), class_="whole", style=f"--width: {width}px")
+        return tag("div", *slices, class_=f"strip{tangle}")
+    return tag("div", _view(scene, 0, width), class_=f"whole{tangle}", style=f"--width: {width}px")
 
 
 def thumbnail(scene: Scene, **attributes: object) -> Element:

@@ -3,13 +3,18 @@
 from collections.abc import Container, Iterator
 from typing import Literal, NamedTuple
 
+import numpy as np
+from PIL import Image, ImageDraw
+
+from piglet.game.screen import TILE
 from piglet.game.senses import Point
 from piglet.maps.chart import Chart, Door, Scene
 
 PATH, TRAIL, DEATH, DOOR, GOAL = "#ff4f9e", "#00b4ff", "#e3170a", "#1d1a24", "#ffc933"
 # Each mark has a casing, so that it shows on scenery of any colour.
 CASING, PATH_CASING = "#ffffff", "#3a0020"
-COLOURS = {
+TRAIL_OPACITY, TANGLE_OPACITY = 0.65, 0.4
+STYLE = {  # The page's style sheet has these as variables.
     "path": PATH,
     "trail": TRAIL,
     "death": DEATH,
@@ -17,12 +22,14 @@ COLOURS = {
     "goal": GOAL,
     "casing": CASING,
     "path-casing": PATH_CASING,
+    "trail-opacity": TRAIL_OPACITY,
+    "tangle-opacity": TANGLE_OPACITY,
 }
-TRAIL_OPACITY = 0.55
 RADIUS = 7  # Of a round mark, in the game's pixels.
 NAMES = {"path": "Best run", "trails": "Other attempts", "deaths": "Deaths", "doors": "Doors"}
 
 _DEATHS_APART_BITS = 2
+_TANGLED = 0.45  # A path is a tangle if it inks this share of the tiles that it crosses.
 
 
 class Badge(NamedTuple):
@@ -42,6 +49,15 @@ def layers(chart: Chart) -> list[str]:
         "doors": any(door.exit for door in chart.doors),
     }
     return [layer for layer in NAMES if drawn[layer]]
+
+
+def is_tangled(scene: Scene) -> bool:
+    """Whether the best run's path must be drawn faintly, because it would hide the scenery."""
+    ink = Image.new("L", scene.picture.size)
+    for line in scene.path:
+        ImageDraw.Draw(ink).line(line, 255)
+    shares = np.asarray(ink.reduce(TILE)) / 255
+    return bool(shares.sum() > _TANGLED * np.count_nonzero(shares))
 
 
 def badges(scene: Scene, adjoining: Container[Door] = ()) -> Iterator[Badge]:

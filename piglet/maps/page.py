@@ -56,15 +56,15 @@ def encode_page(account: Account, chart: Chart) -> bytes:
         "body",
         figures.definitions(chart),
         tag("header", *_header(account)),
-        tag("nav", *links),
+        tag("nav", *(links if len(shown) > 1 else ())),
         *(
             tag("section", tag("h2", head), *parts, id=name)
             for name, (head, parts) in shown.items()
         ),
         tag("footer", account.small_print),
     )
-    colours = "".join(f"--{name}: {colour};" for name, colour in legend.COLOURS.items())
-    style = f":root {{ {colours} --trail-opacity: {legend.TRAIL_OPACITY}; }}\n"
+    variables = "".join(f"--{name}: {value};" for name, value in legend.STYLE.items())
+    style = f":root {{ {variables} }}\n"
     return encode_html(f"Piglet plays {account.title}", style + _STYLE.read_text("utf-8"), body)
 
 
@@ -84,7 +84,7 @@ def _header(account: Account) -> Iterator[Element]:
         source = data_address(account.highlights, ".mp4")
         flags = dict.fromkeys(("controls", "autoplay", "muted", "loop", "playsinline"), "")
         video = tag("video", src=source, **flags)
-        screens.append(tag("figure", video, tag("figcaption", "Highlights of her best run")))
+        screens.append(tag("figure", video, tag("figcaption", "Highlights")))
     yield tag("div", *screens, class_="screens")
 
 
@@ -120,7 +120,9 @@ def _scenes(chart: Chart) -> Iterator[Element]:
     if not chart.scenes:
         yield tag("p", "She never had control of the game, so there is nothing to map.")
         return
-    notes = ["Each is stitched together from the screens that she saw on any attempt."]
+    notes = [
+        "Each scene in which she had control is stitched together from all that she saw of it."
+    ]
     if not any(scene.path or scene.trails for scene in chart.scenes):
         notes.append("She did not find where this game keeps the player, so no path is drawn.")
     if chart.is_cut_short:
@@ -143,11 +145,11 @@ def _card(chart: Chart, scene: Scene) -> Element:
     reached = scene.reached
     facts = ["off her best run" if reached is None else f"reached at {clock(reached / FRAME_RATE)}"]
     if scene.deaths:
-        facts.append(f"{counted(len(scene.deaths), 'death')} seen")
+        facts.append(f"{_counted(len(scene.deaths), 'death')} seen")
     note = tag("small", " · ".join(facts))
     if scene.text:
         note.text = f"{note.text} · "
-        note.append(tag("a", counted(len(scene.text), "line"), href=f"#text-{scene.number}"))
+        note.append(tag("a", _counted(len(scene.text), "line"), href=f"#text-{scene.number}"))
     onward = {door.to_scene for door in scene.doors}
     back = {door.scene for door in chart.doors if door.to_scene == scene.number} - onward
     ways = [
@@ -179,5 +181,5 @@ def _text(chart: Chart) -> Iterator[Element]:
         yield tag("div", *passages, class_="script")
 
 
-def counted(number: int, noun: str) -> str:
+def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -49,12 +49,12 @@ def draw_scene(scene: Scene, scale: int, adjoining: Container[Door] = ()) -> Ima
     """The scene with all its marks, as RGBA."""
     width, height = scene.picture.size
     image = scene.picture.resize((width * scale, height * scale), Image.Resampling.NEAREST)
-    trails = Image.new("RGBA", image.size)
-    tint = *ImageColor.getrgb(legend.TRAIL), round(255 * legend.TRAIL_OPACITY)
-    _stroke(trails, scene.trails, scale, tint, scale)
-    image.alpha_composite(trails)
-    _stroke(image, scene.path, scale, legend.PATH_CASING, 2 * scale + 1)
-    _stroke(image, scene.path, scale, legend.PATH, 2 * scale - 1)
+    _tint(image, scene.trails, scale, legend.TRAIL, legend.TRAIL_OPACITY)
+    if legend.is_tangled(scene):
+        _tint(image, scene.path, scale, legend.PATH, legend.TANGLE_OPACITY)
+    else:
+        _stroke(image, scene.path, scale, legend.PATH_CASING, 2 * scale + 1)
+        _stroke(image, scene.path, scale, legend.PATH, 2 * scale - 1)
     for place, size in legend.crosses(scene):
         _cross(image, place, size, scale)
     for badge in legend.badges(scene, adjoining):
@@ -135,6 +135,15 @@ def _stroke(
         draw.line(
             [(x * scale, y * scale) for x, y in line], colour, width, "curve" if width > 3 else None
         )
+
+
+def _tint(
+    image: Image.Image, lines: Sequence[Line], scale: int, colour: str, opacity: float
+) -> None:
+    """Draws thin lines through which the scenery shows, however many of them cross."""
+    layer = Image.new("RGBA", image.size)
+    _stroke(layer, lines, scale, (*ImageColor.getrgb(colour), round(255 * opacity)), scale)
+    image.alpha_composite(layer)
 
 
 def _cross(image: Image.Image, place: Point, size: int, scale: int) -> None:

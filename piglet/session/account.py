@@ -6,11 +6,11 @@ from piglet.agent.history import History
 from piglet.gameboy import FRAME_RATE, Rom, power_on
 from piglet.hub.shelf import billing
 from piglet.maps import Chart
-from piglet.maps.page import Account, Screen, counted, encode_page
+from piglet.maps.page import Account, Screen, encode_page
 from piglet.milestones import Chronicle, Story
 from piglet.pictures.lettering import clock
 from piglet.session.achievements import quick_frames
-from piglet.session.charting import chart_of, flags_of
+from piglet.session.charting import as_mapped, chart_of, flags_of
 from piglet.session.judging import judgement_from
 from piglet.session.playback import Progress
 from piglet.session.reader import Session
@@ -36,7 +36,8 @@ def page_of(
     """The chronicle must have read the best run and told this story. `highlights` is an MP4."""
     judgement = judgement_from(session, chronicle, story)
     chart = chart_of(session, chronicle, judgement, progress)
-    return encode_page(_account(session, chronicle.rom, judgement, chart, highlights), chart)
+    account = _account(session, chronicle.rom, as_mapped(judgement, chart), chart, highlights)
+    return encode_page(account, chart)
 
 
 def _account(
@@ -46,9 +47,11 @@ def _account(
     screens = dict(_screens(session, rom, judgement, chart))
     outcome, played = screens.get(judgement.moment), len(timeline) - session.origin
     listed = f"of {judgement.scene_count:,} scenes" if judgement.scene_count else None
-    # An engine's scenes include those with no play. Elsewhere the map has looked at more runs.
-    scenes = max(judgement.scenes, 0 if listed else len(chart.scenes))
-    title, credit = billing(rom)
+    scenes, (title, credit) = judgement.scenes, billing(rom)
+    sample = (
+        f" The map was made from {chart.frames:,} of her {len(timeline):,} frames,"
+        " so it shows a sample of her attempts and deaths."
+    )
     return Account(
         title=title,
         credit=credit,
@@ -64,8 +67,7 @@ def _account(
         highlights=highlights,
         stalls=list(screens.values()) if len(screens) > 1 else [],
         small_print=f"Played by Piglet's {settings.get('agent')} agent, with seed "
-        f"{settings.get('seed')}. The map was made from {chart.frames:,} of her "
-        f"{counted(len(timeline), 'frame')}, so it shows a sample of her attempts and deaths.",
+        f"{settings.get('seed')}.{sample if chart.frames < len(timeline) else ''}",
     )
 
 
@@ -78,4 +80,6 @@ def _screens(
             if (frames := session.timeline.depth(moment)) <= _PICTURED_RUNS * quick_frames():
                 caption, spot = f"After {clock(frames / FRAME_RATE)}", chart.spots.get(moment)
                 scene = spot.scene if spot else None
-                yield moment, Screen(screen_at(history, moment), caption, scene, label)
+                # A blank screen, as at power-on, would look like a picture that failed to load.
+                if ((picture := screen_at(history, moment)) != picture[0, 0]).any():
+                    yield moment, Screen(picture, caption, scene, label)

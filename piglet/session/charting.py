@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from string import ascii_uppercase
 
+from msgspec.structs import replace
 from PIL import Image
 
 from piglet.agent import Play
@@ -18,11 +19,9 @@ from piglet.maps.tour import Sights, attempts, sights_in_tree
 from piglet.milestones import Chronicle
 from piglet.session import payloads
 from piglet.session.achievements import quick_frames
-from piglet.session.judging import judgement_from
 from piglet.session.playback import Progress
 from piglet.session.reader import Session
 from piglet.verdicts.judgement import Judgement
-from piglet.verdicts.judging import judge_play
 
 _TREE = "agent.backtracker.feedback.tree"
 # Frames that are replayed besides the best run's. A longer search has found more, up to a point.
@@ -31,28 +30,27 @@ _FRAMES_WITHOUT_ENGINE = 1200
 
 
 def map_picture(
-    played: Session | Play, chronicle: Chronicle, progress: Progress = lambda done, total: None
+    played: Session | Play,
+    chronicle: Chronicle,
+    judgement: Judgement | None = None,
+    progress: Progress = lambda done, total: None,
 ) -> Image.Image:
-    """The whole map, under the game's title and the verdict.
+    """The whole map under the game's title. A judgement adds its verdict and its places.
 
     The chronicle supplies the ROM, the start and the facts. It need not have read anything yet,
-    and it is left on some other run than the best.
+    and it must read a run again before it tells another story.
     """
-    chronicle.read(played.timeline.inputs(played.best)[: quick_frames()])
-    if isinstance(played, Session):
-        judgement = judgement_from(played, chronicle, chronicle.story())
-    else:
-        judgement = judge_play(played, chronicle, chronicle.story())
-    chart = chart_of(played, chronicle, judgement, progress)
-    headline = f"{judgement.headline}: {judgement.details}."
+    chart, headline = chart_of(played, chronicle, judgement, progress), ""
+    if judgement:
+        headline = f"{judgement.headline}: {as_mapped(judgement, chart).details}."
     return draw_poster(chart, billing(chronicle.rom).title, headline)
 
 
 def chart_of(
-    played: Session | Play, chronicle: Chronicle, judgement: Judgement, progress: Progress
+    played: Session | Play, chronicle: Chronicle, judgement: Judgement | None, progress: Progress
 ) -> Chart:
     """The chart, with the judgement's places flagged."""
-    flags = flags_of(judgement)
+    flags = flags_of(judgement) if judgement else {}
     frames = min(_FEWEST_FRAMES + len(played.timeline) // _FRAMES_PLAYED_FOR_EACH, _MOST_FRAMES)
     chart = make_map(
         chronicle.reader,
@@ -67,6 +65,14 @@ def chart_of(
     for moment, flag in flags.items():
         chart.flag(moment, *flag)
     return chart
+
+
+def as_mapped(judgement: Judgement, chart: Chart) -> Judgement:
+    """Counts at least the scenes and the deaths that the map shows, since it read more runs."""
+    deaths = sum(death.is_best for scene in chart.scenes for death in scene.deaths)
+    # Where an engine lists the game's scenes, its count is exact.
+    scenes = max(judgement.scenes, 0 if judgement.scene_count else len(chart.scenes))
+    return replace(judgement, scenes=scenes, deaths=max(judgement.deaths, deaths))
 
 
 def flags_of(judgement: Judgement) -> dict[int, tuple[str, str]]:

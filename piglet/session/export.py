@@ -25,6 +25,7 @@ from piglet.session.achievements import chronicled, quick_frames
 from piglet.session.charting import map_picture
 from piglet.session.film import CARD_SECONDS, Film, Shot, shots
 from piglet.session.inputs import format_inputs
+from piglet.session.judging import judgement_from
 from piglet.session.movie import encode_movie
 from piglet.session.playback import Playback, Progress
 from piglet.session.reader import Session
@@ -250,7 +251,8 @@ def _gif(job: _Job, path: Path) -> None:
 
 def _map(job: _Job, path: Path) -> None:
     with chronicled(job.session, job.rom, quick_frames(), _part(job, 0, 2)) as chronicle:
-        map_picture(job.session, chronicle, _part(job, 1, 2)).save(path, "PNG")
+        judgement = judgement_from(job.session, chronicle, chronicle.story())
+        map_picture(job.session, chronicle, judgement, _part(job, 1, 2)).save(path, "PNG")
 
 
 def _page(job: _Job, path: Path) -> None:

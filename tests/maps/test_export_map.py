@@ -12,11 +12,16 @@ from playwright.sync_api import expect, sync_playwright
 from screens import need
 
 import piglet
+from piglet.agent import Agent, Play
+from piglet.gameboy import power_on
 from piglet.maps import legend
-from piglet.maps.chart import Chart, Door, Scene
+from piglet.maps.chart import Chart, Death, Door, Scene
 from piglet.maps.layout import grid
 from piglet.maps.page import Account, encode_page
-from piglet.maps.poster import draw_poster
+from piglet.maps.poster import draw_poster, draw_scene
+from piglet.milestones import Chronicle
+from piglet.session.charting import as_mapped, map_picture
+from piglet.verdicts.judgement import Judgement
 
 DATA = Path(__file__).parents[1] / "data"
 PHONE = {"width": 390, "height": 720}
@@ -37,11 +42,15 @@ def folder(tmp_path_factory):
 def browser():
     need("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield browser
+        browser.close()
 
 
 def opened(browser, path):
     """On a phone. It also gives every request and complaint."""
+    for earlier in browser.contexts:  # Its video would go on playing.
+        earlier.close()
     page, noted = browser.new_page(viewport=PHONE), []
     page.on("request", lambda request: noted.append(request.url))
     page.on("console", lambda message: noted.append(message.text))
@@ -130,6 +139,35 @@ def test_the_picture_has_every_scene_whole_even_a_level_that_is_cut_into_rows():
         assert 0 < 4 * width * height - counts[ImageColor.getrgb(colour)] < 1000  # Its number.
 
 
+def test_the_scenery_shows_through_a_path_that_covers_everything():
+    scene = Scene(1, Image.new("RGBA", (160, 144), "#000000"))
+    scene.picture.paste("#ffffff", (80, 0, 160, 144))
+    scene.path = [[(0, y), (159, y)] for y in range(144)]
+    tangled = draw_scene(scene, 2)
+    dark, light = (tangled.getpixel((x, 200)) for x in (100, 200))
+    assert dark[0] > dark[1] and light[1] > dark[1] + 100
+    scene.path = scene.path[::8]
+    assert has_colour(draw_scene(scene, 2), legend.PATH)
+
+
+def test_the_figures_count_no_fewer_scenes_and_deaths_than_the_map_shows():
+    chart = corridor(3)
+    chart.scene(2).deaths = [Death((5, 5), is_best=True), Death((9, 9), is_best=False)]
+    judgement = Judgement(verdict="stuck", best=1, played=1, moment=1, scenes=2)
+    assert as_mapped(judgement, chart).details == "3 scenes reached, and 1 death seen on the run"
+
+
+def test_a_browser_goes_from_an_obstacle_to_its_letter_on_the_map(browser, folder):
+    page, _ = opened(browser, folder / "run.html")
+    judgement = piglet.open_session(folder / "run.piglet").judgement
+    expect(page.locator(".verdict")).to_have_text(judgement.verdict)
+    expect(page.locator("#stalls img")).to_have_count(len(set(judgement.stalls)))
+    obstacle = page.locator("#stalls figure").last
+    letter = obstacle.locator(".flag").inner_text()
+    obstacle.get_by_role("link").click()
+    expect(page.locator("article:target .flag", has_text=letter).first).to_be_visible()
+
+
 def test_map_gives_the_picture_alone(folder, piglet_command):
     assert piglet_command("export", folder / "run.piglet", "map.png", "--map")[0] == 0
     assert has_colour(Image.open("map.png"), legend.PATH)
@@ -141,6 +179,14 @@ def test_other_agents_sessions_have_maps(agent):
     piglet.play(written(park.rom().data), settings, frames=4000, out="run.piglet")
     piglet.export(piglet.open_session("run.piglet"), "map.png", map=True)
     assert has_colour(Image.open("map.png"), "#999999")
+
+
+def test_a_play_in_memory_has_a_map_without_a_session():
+    with power_on(park.rom()) as machine, Chronicle(park.rom(), facts=park.facts()) as chronicle:
+        play = Play(machine, Agent(piglet.Settings(seed=1)))
+        play.run(3000)
+        picture = map_picture(play, chronicle)
+    assert has_colour(picture, legend.PATH) and not has_colour(picture, legend.GOAL)
 
 
 @pytest.mark.parametrize("name", ["version-1.piglet", "released/from-state.piglet"])
