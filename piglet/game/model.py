@@ -49,6 +49,11 @@ def has_known_engine(rom: Rom) -> bool:
     return any(each.find_variables(rom.data) for each in (studio, studio_early))
 
 
+def unchecked_scene(rom: Rom) -> Fact | None:
+    """The scene as a known engine keeps it, for use until a study has checked it."""
+    return studio.scene_fact(rom.data) or studio_early.scene_fact(rom.data)
+
+
 class _Survey(NamedTuple):
     """A plain replay of a run."""
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from piglet.game.engine_checks import MOSTLY, checked_player, exact
-from piglet.game.facts import Facts
+from piglet.game.facts import Fact, Facts
 from piglet.game.lab import Lab
 from piglet.game.numbers import Binary
 from piglet.game.trials import Trial
@@ -85,6 +85,12 @@ def listed_scenes(data: bytes) -> set[int]:
     return {scene for scene in scenes if is_scene(data, scene)}
 
 
+def scene_fact(data: bytes) -> Fact | None:
+    """It has not been checked against the running game. None if it is another engine."""
+    variables = find_variables(data)
+    return exact(f"word(${variables.scene:04X}, 3)") if variables else None
+
+
 def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:
     """Those of the engine's facts that hold in the trials. None if it is another engine."""
     data = lab.machine.rom.data
@@ -102,7 +108,7 @@ def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:
     pointers = (bytes(trial.ends[NONE].ram[scene : scene + _SCENE_SIZE]) for trial in trials)
     scenes = [int.from_bytes(pointer, "little") for pointer in pointers]
     if trials and sum(is_scene(data, each) for each in scenes) >= MOSTLY * len(trials):
-        facts = replace(facts, scene=exact(f"word(${variables.scene:04X}, 3)"))
+        facts = replace(facts, scene=scene_fact(data))
     return replace(facts, engine="GB Studio 3 or 4")
 
 

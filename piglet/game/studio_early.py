@@ -13,7 +13,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from piglet.game.engine_checks import checked_player, exact
-from piglet.game.facts import Facts
+from piglet.game.facts import Fact, Facts
 from piglet.game.figures import Evidence
 from piglet.game.lab import Lab
 from piglet.game.numbers import Binary
@@ -78,15 +78,22 @@ def find_variables(data: bytes) -> Variables | None:
     return None
 
 
+def scene_fact(data: bytes) -> Fact | None:
+    """It has not been checked against the running game. None if it is another engine."""
+    if (variables := find_variables(data)) is None:
+        return None
+    # During a fade, version 1 puts the index of an unrelated scene in `scene`.
+    address = variables.next_scene if variables.version == 1 else variables.scene
+    return exact(f"word(${address:04X})")
+
+
 def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:
     """Those of the engine's facts that hold in the trials. None if it is another engine."""
     if (variables := find_variables(lab.machine.rom.data)) is None:
         return None
     facts = _read_player(lab, trials, variables)
     if trials and _scene_holds(lab, trials, variables):
-        # During a fade, version 1 puts the index of an unrelated scene in `scene`.
-        address = variables.next_scene if variables.version == 1 else variables.scene
-        facts = replace(facts, scene=exact(f"word(${address:04X})"))
+        facts = replace(facts, scene=scene_fact(lab.machine.rom.data))
     return replace(facts, engine="GB Studio 1 or 2")
 
 

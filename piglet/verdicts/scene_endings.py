@@ -9,6 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
+from piglet.agent.explorer.endings import MOSTLY_SEEN
 from piglet.agent.explorer.observer import scene_key
 from piglet.agent.explorer.scenes import SceneGraph
 from piglet.agent.explorer.search import Search
@@ -21,11 +22,10 @@ from piglet.game.text import FAREWELL, LOST, WON, script_of
 from piglet.game.tracker import Tracker
 
 # The scenes on the way to an ending: the fewest, and the least as a share of the most on any way.
-_LEAST_DEPTH, _LATE = 4, 0.6
-_LONG_WAY = 6  # Scenes. A game over is hardly ever so far in, with no scene left to see.
+_LEAST_DEPTH, _LATE = 5, 0.6
+_LONG_WAY = 8  # Scenes. A game over is hardly ever so far in, with no scene left to see.
 _MOST_SOURCES = 8
-# The share of the listed scenes that must have been reached, with and without words that say so.
-_SEEN_WITH_WORDS, _SEEN = 0.4, 0.6
+_SEEN_WITH_WORDS = 0.4  # The share of the scenes that is enough, if the text says farewell.
 _OPENING_FRAMES, _OPENING_SCENES = 3000, 3  # The most, if play does not begin.
 _PLAY_SAMPLES = 3
 _WORDS_RUN_UP, _WORDS_SAMPLES = 8, 4  # Steps before words were read, and samples for them to print.
@@ -45,7 +45,8 @@ class SceneEndings:
 
     def find(self, settled: int) -> bytes | None:
         """The inputs up to the ending's screen. A scene must have been found by `settled`."""
-        graph = SceneGraph(self._search.feedback)
+        opening = self._find_opening()
+        graph = SceneGraph(self._search.feedback, opening)
         deepest = max(graph.depths.values(), default=0)
         late = max(_LEAST_DEPTH, _LATE * deepest)
         seen = (
@@ -53,14 +54,13 @@ class SceneEndings:
         )
         if deepest < late or (seen is not None and seen < _SEEN_WITH_WORDS):
             return None
-        opening = self._find_opening()
         for scene in sorted(graph.entries, key=graph.depths.__getitem__, reverse=True):
             depth, is_settled = graph.depths[scene], 0 < graph.found_at(scene) <= settled
-            if depth < late or not is_settled or scene in opening or graph.leads_on(scene, opening):
+            if depth < late or not is_settled or scene in opening or graph.leads_on(scene):
                 continue
             is_last = depth == deepest >= _LONG_WAY
             is_rare = graph.sources(scene) <= _MOST_SOURCES or (is_last and seen == 1)
-            is_likely = is_rare and (is_last if seen is None else seen >= _SEEN)
+            is_likely = is_rare and (is_last if seen is None else seen >= MOSTLY_SEEN)
             if route := self._examine(scene, graph.entries[scene], is_likely):
                 return route
         for words, node in self._farewells_read():

@@ -18,7 +18,7 @@
 
 enum { RIGHT = 1, LEFT = 2, UP = 4, DOWN = 8, A = 16, START = 128 };
 enum { TITLE, FIRST_ROOM, PIT_ROOM, GATE_ROOM, ENDING = 7, GAME_OVER };
-enum { PIXEL = 16, NEAR = 8 * PIXEL, FAR = 120 * PIXEL };
+enum { PIXEL = 16, NEAR = 8 * PIXEL, PIT = 48 * PIXEL, FAR = 120 * PIXEL };
 
 __at(0xC001) uint8_t wRoom;
 __at(0xC040) uint8_t wHeld;
@@ -51,13 +51,13 @@ static void next_frame(void) {
 }
 
 static void enter(uint8_t room) {
-    uint16_t cell;
+    uint16_t cell, data = PICTURES + 1024 * room + 512 * room;
     wLock = 1, wRoom = room, wSceneBank = 1, wSceneRecord = ROOM_RECORDS + 2 * room;
     wX = wY = NEAR;
     next_frame();
     BYTE(0xFF40) = 0;
-    for (cell = 0; cell < 18 * 32; cell++)
-        MAP[cell] = 2 + 4 * room + (cell + BYTE(PICTURES + 1024 * room + cell) & 3);
+    for (cell = 0; cell < 16 * 32; cell++, data += 3)
+        MAP[cell] = 2 + 4 * room + (cell + BYTE(data) & 3);
     BYTE(0xFF40) = 0x93;
     for (cell = 0; cell < 30; cell++) next_frame();
 }
@@ -76,7 +76,7 @@ static uint8_t walk(void) {
         if (wHeld & UP && wY > NEAR) wY -= PIXEL;
         if (wHeld & RIGHT && wX < FAR) wX += PIXEL;
         if (wHeld & DOWN && wY < FAR) wY += PIXEL;
-        if (wRoom == PIT_ROOM && wY == FAR) return GAME_OVER;
+        if (wRoom == PIT_ROOM && wY == PIT) return GAME_OVER;
         if (wX == FAR && (wRoom != GATE_ROOM || wIsOpen)) return wRoom + 1;
     }
 }

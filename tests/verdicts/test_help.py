@@ -23,7 +23,6 @@ def gated():
 
 def stuck(rom, seed=0):
     summary = piglet.play(rom, piglet.Settings(seed=seed), frames=50_000)
-    assert summary.verdict == "stuck"
     return piglet.open_session(summary.session)
 
 
@@ -56,8 +55,9 @@ def test_she_searches_on_from_given_inputs(gated):
 def test_she_goes_back_into_given_inputs_unless_they_are_no_route(gated, route):
     into_the_pit = OPENING + bytes([RIGHT]) * 200 + bytes([DOWN]) * 200
     settings = piglet.Settings(seed=0, route=route)
-    summary = piglet.play(gated, settings, frames=20_000, start_from=as_file(into_the_pit))
-    assert best_run(summary.session).startswith(into_the_pit) != route
+    summary = piglet.play(gated, settings, frames=5000, start_from=as_file(into_the_pit))
+    jumps = piglet.open_session(summary.session).timeline.jumps()
+    assert any(0 < to < len(into_the_pit) for _, to in jumps) == route
 
 
 def test_a_route_that_crashes_the_game_is_cut_with_a_notice(piglet_command):

@@ -8,6 +8,8 @@ from piglet.agent.explorer.keys import CELLS
 from piglet.agent.explorer.table import Flags, Floats
 from piglet.agent.explorer.tree import ROOT
 
+MOSTLY_SEEN = 0.6  # The share of a game's scenes that she has usually seen by its ending.
+
 _OPENING_STEPS = 120  # A scene that can be reached in fewer is a logo, a title or a menu.
 _LEAST_WORTH = 0.5  # A game over is worth less, since it is reached from all over.
 _SCENE_FACTOR = 2  # The merit of a run to a last scene counts so many times.
@@ -17,12 +19,12 @@ _LEAST_SCREEN = 0.6  # The worth, when it was new, of what a last screen loads.
 _LINGER_STEPS, _LINGER_WORTH = 12, 0.002  # A screen is loaded some steps before it can be seen.
 
 
-def likeliest_ending(feedback: Feedback) -> int:
-    """Its node, if that outweighs the leader. Otherwise `ROOT`."""
+def likeliest_ending(feedback: Feedback, listed: int) -> int:
+    """Its node, if that outweighs the leader, or `ROOT`. `listed` counts the scenes, if known."""
     tree = feedback.tree
     merit = tree.merit(np.arange(tree.count))
     if tree.shown[: tree.count].any():
-        bonus = (_SCENE_FACTOR - 1) * merit * _is_in_last_scene(feedback)
+        bonus = (_SCENE_FACTOR - 1) * merit * _is_in_last_scene(feedback, listed)
     else:
         worth = _last_screen_worth(feedback, _LATE * merit.max())
         bonus = ((_SCREEN_FACTOR - 1) * merit + worth) * (worth >= _LEAST_SCREEN)
@@ -30,7 +32,7 @@ def likeliest_ending(feedback: Feedback) -> int:
     return best if bonus[best] > 0 else ROOT
 
 
-def _is_in_last_scene(feedback: Feedback) -> Flags:
+def _is_in_last_scene(feedback: Feedback, listed: int) -> Flags:
     """Flags the nodes of each rare scene that no run has left, except for the opening."""
     tree, archive = feedback.tree, feedback.archive
     shown = tree.shown[: tree.count]
@@ -42,6 +44,8 @@ def _is_in_last_scene(feedback: Feedback) -> Flags:
     is_rare = feedback.landmarks.worth[archive.landmark[rows] - 1] >= _LEAST_WORTH
     left = before[entries[np.isin(shown[entries], scenes[is_late])]]
     last = np.setdiff1d(scenes[is_late & is_rare], left)
+    if len(scenes) < MOSTLY_SEEN * listed:  # Then one that she cannot walk in is a game over.
+        last = np.intersect1d(last, tree.scene[: tree.count])
     is_in: Flags = np.isin(shown, last) & (shown == before)
     return is_in
 

@@ -14,7 +14,9 @@ _WALKED_CELLS = 6  # A scene with fewer is a picture, a menu or a cutscene.
 class SceneGraph:
     """Scenes go by their features' keys."""
 
-    def __init__(self, feedback: Feedback) -> None:
+    def __init__(self, feedback: Feedback, opening: set[int]) -> None:
+        """`opening` has the logos, the title and the intro."""
+        self._opening = opening
         self._feedback, tree, archive = feedback, feedback.tree, feedback.archive
         shown = tree.shown[: tree.count]
         before = shown[tree.parent[: tree.count]]
@@ -26,7 +28,7 @@ class SceneGraph:
                 self.entries.setdefault(scene, node)
                 self._exits[before.item(node)].add(scene)
         # For each node, the latest one on its run that came into a scene.
-        self._arrivals = np.where(shown != before, np.arange(tree.count), tree.parent[: tree.count])
+        self._arrivals = np.where(shown != before, np.arange(tree.count), tree.basis[: tree.count])
         while (self._arrivals != (further := self._arrivals[self._arrivals])).any():
             self._arrivals = further
         keys = archive.key[: archive.count]
@@ -36,12 +38,14 @@ class SceneGraph:
         self.depths = {scene: self.depth_of(node) for scene, node in self.entries.items()}
 
     def passed(self, node: int) -> Iterator[int]:
-        """The scenes on the run to a node, with the last first."""
-        tree = self._feedback.tree
+        """The scenes on the run to a node since the game last began, with the last first."""
+        tree, later = self._feedback.tree, 0
         while node := self._arrivals.item(node):
             if scene := tree.shown.item(node):
-                yield scene
-            node = tree.parent.item(node)
+                if later in self._opening and not (scene in self._opening or self.is_walked(scene)):
+                    return  # It is a game over or an ending.
+                yield (later := scene)
+            node = tree.basis.item(node)
 
     def depth_of(self, node: int) -> int:
         return len(set(self.passed(node)))
@@ -49,9 +53,9 @@ class SceneGraph:
     def is_walked(self, scene: int) -> bool:
         return self._cells[scene] >= _WALKED_CELLS
 
-    def leads_on(self, scene: int, opening: set[int]) -> bool:
+    def leads_on(self, scene: int) -> bool:
         """Whether a run has left it for more of the game. Credits that the title offers are not."""
-        exits = self._exits[scene] - opening
+        exits = self._exits[scene] - self._opening
         return any(self.is_walked(to) or self.depths[to] >= self.depths[scene] for to in exits)
 
     def sources(self, scene: int) -> int:

@@ -37,8 +37,9 @@ from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT
 from piglet.agent.explorer.variables import COMPARED_STEPS
 from piglet.agent.history import History
-from piglet.game import Facts
-from piglet.game.studio import script_variables
+from piglet.game import Fact, Facts
+from piglet.game.model import unchecked_scene
+from piglet.game.studio import listed_scenes, script_variables
 from piglet.gameboy import Machine
 from piglet.goals import parse
 from piglet.learner import Knowledge, stored
@@ -102,6 +103,8 @@ class Search(Backtracker):
         self._relearned = ROOT  # The end of the run that `relearn` has just watched.
         self._inherited = ROOT  # The end of a best run that an earlier agent chose.
         self._machine: Machine | None = None
+        self._unchecked_scene: Fact | None = None
+        self._listed_scenes = 0  # How many the game has, if its engine tells.
         self.prunes_itself = True  # Workers must agree on what to drop.
 
     def attach(self, machine: Machine) -> None:
@@ -112,6 +115,10 @@ class Search(Backtracker):
             self.feedback.watch_ram(len(self._observer.ram))
             self._observer.restless = np.zeros_like(self._observer.ram)
         self._attach_observer(machine)
+        if self.settings.engine_readers and self.settings.lessons:
+            self._unchecked_scene = unchecked_scene(machine.rom)
+            self._listed_scenes = len(listed_scenes(machine.rom.data))
+            self.use(self.lessons.known)
 
     def _attach_observer(self, machine: Machine) -> None:
         variables = script_variables(machine) if self.settings.engine_readers else None
@@ -138,6 +145,8 @@ class Search(Backtracker):
         self.lessons.known, facts = known, known.facts
         # A variable that experiments took for the scene knows no more than the tiles do.
         scene = facts.scene if facts.scene and facts.scene.source != "experiment" else None
+        if not facts.engine:  # The opening's scenes come before her first lesson.
+            scene = scene or self._unchecked_scene
         used = facts.player_x, facts.player_y, scene, facts.locked, facts.lives, facts.score
         self._observer.use([fact and parse(fact.expression) for fact in used], known.title_data)
         if facts.score:
@@ -293,7 +302,7 @@ class Search(Backtracker):
         if self._machine and self.shares.steps >= _UPDATE_STEPS // 2:
             self._sees_player = bool(feedback.tree.has_player[: feedback.tree.count].any())
             self._choose_features()
-        self.ending = likeliest_ending(feedback)
+        self.ending = likeliest_ending(feedback, self._listed_scenes)
 
     @property
     def is_overgrown(self) -> bool:
