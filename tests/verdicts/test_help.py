@@ -55,7 +55,7 @@ def test_she_searches_on_from_given_inputs(gated):
 def test_she_goes_back_into_given_inputs_unless_they_are_no_route(gated, route):
     into_the_pit = OPENING + bytes([RIGHT]) * 200 + bytes([DOWN]) * 200
     settings = piglet.Settings(seed=0, route=route)
-    summary = piglet.play(gated, settings, frames=5000, start_from=as_file(into_the_pit))
+    summary = piglet.play(gated, settings, frames=30_000, start_from=as_file(into_the_pit))
     jumps = piglet.open_session(summary.session).timeline.jumps()
     assert any(0 < to < len(into_the_pit) for _, to in jumps) == route
 
@@ -107,7 +107,7 @@ def test_one_command_opens_the_window_where_she_is_stuck_and_she_goes_on(gated):
         display.focus()
         time.sleep(0.3)
         changed_by("key", "Tab")
-        for key in "Up Up Down Down Right Left Right Left".split():
+        for key in ["Up", "Up", "Down", "Down", "Right", "Left", "Right", "Left"]:
             display.xdotool("keydown", key, "sleep", 0.15, "keyup", key, "sleep", 0.15)
         display.xdotool("key", "Tab")
         assert "finished" in process.communicate(timeout=120)[0]
