@@ -30,6 +30,7 @@ def play_steps(
     machine, history, pad, stepper = play.machine, play.history, play.pad, search.stepper
     run, record, score = play.run_frames, play.timeline.kept.extend, play.agent.interest.score
     choose, every, played = play.agent.brain.choose, play.agent.scoring_frames, len(play.timeline)
+    is_dead_end = play.is_dead_end
     while played < last and not (play.is_stopping or history.wants_picture):
         if time.perf_counter() >= deadline:
             play.stop()
@@ -60,7 +61,10 @@ def play_steps(
         played += frames
         for watch in watchers:
             watch(play, frames, interest)
-        verdict = search.review_frames(history, frames, interest)
+        if is_dead_end is not None and is_dead_end(machine):
+            verdict = search.escape(history)
+        else:
+            verdict = search.review_frames(history, frames, interest)
         if verdict is not None:
             play.obey(verdict)
 

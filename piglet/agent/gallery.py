@@ -3,11 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.listener import Listener
+from piglet.agent.listener import StepListener
 from piglet.agent.loop import Play
 from piglet.gameboy.machine import BOOT_FRAMES, HEIGHT, WIDTH, Bytes
 
-_LONGEST_WAIT = 1000  # Frames. A glance costs as much as 30 unseen ones, so glances are rare.
 _BLOCK = 8
 
 
@@ -19,23 +18,27 @@ def thumbnail(picture: Bytes) -> NDArray[np.int32]:
     return tiles
 
 
-class Gallery(Listener):
-    def __init__(self, size: int = 24) -> None:
+class Gallery(StepListener):
+    def __init__(self, size: int = 24, longest_wait: int = 1000) -> None:
+        """It waits up to so many frames between glances, since one costs as much as 30 frames."""
         self.screens: list[tuple[int, Bytes]] = []  # With their frame numbers, in order.
-        self._size = size
+        self._size, self._longest_wait = size, longest_wait
         self._thumbnails: list[NDArray[np.int32]] = []
         self._distances = np.zeros((0, 0))
         self._wait = BOOT_FRAMES  # The boot screen is PyBoy's, not the game's.
         self._watched = 0
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
-        self._wait -= 1
+        self.on_frames(play, 1, interest)
+
+    def on_frames(self, play: Play, frames: int, interest: float) -> None:
+        self._wait -= frames
         if self._wait > 0:
             return
         if not play.rendered:
             play.request_picture()
             return
-        self._wait = min(10 + self._watched // 12, _LONGEST_WAIT)
+        self._wait = min(10 + self._watched // 12, self._longest_wait)
         self._watched += self._wait
         self._consider(len(play.timeline), play.machine.picture())
 

@@ -64,5 +64,5 @@ class Pilot(Listener):
         return None
 
     def rejects(self, play: "Play") -> bool:
-        """Called after `on_frame`. True backs away from the frame, as `--avoid` does."""
+        """Called after `on_frame` or `on_frames`. True backs away, as `--avoid` does."""
         return False

@@ -81,6 +81,7 @@ class Play(Learner):
         self._sound_next = self._stopping = self._begun = False
         self.pad = Pad()
         self.run_frames: Callable[[bytes], None] = machine.run  # For steps. It may take samples.
+        self.is_dead_end: Callable[[Machine], object] | None = None  # It is asked after each step.
         self._trial = self._before_trial = 0
         self._inherited = 0  # The end of a best run that the backtracker did not choose.
         self._steered = False  # Whether a pilot has the controls.
@@ -174,7 +175,8 @@ class Play(Learner):
 
     @property
     def is_piloted(self) -> bool:
-        return any(isinstance(listener, Pilot) for listener in self.listeners)
+        """Whether someone else may take the controls."""
+        return bool(self._overriding(Pilot, "take_controls"))
 
     def drop_script(self) -> None:
         """Gives the buttons back to the brain, if a verdict's inputs are being played."""
@@ -228,7 +230,7 @@ class Play(Learner):
         """False if it was stopped, or `time.perf_counter` reached the deadline."""
         last = math.inf if frames is None else len(self.timeline) + frames
         play = self._play_steps if self._may_skip_frames() else self._play
-        if self._overriding(Pilot, "take_controls"):
+        if self.is_piloted:
             play = self._play_steered
         if isinstance(search := self.agent.backtracker, Search):
             # A lesson takes a second or two, for which a window must not freeze.
@@ -275,6 +277,7 @@ class Play(Learner):
 
     def _play_steps(self, frames: int, deadline: float) -> None:
         last, watchers = len(self.timeline) + frames, self._overriding(StepListener, "on_frames")
+        self.is_dead_end = self._test_for_dead_ends()
         while len(self.timeline) < last and not self._stopping:
             if self.history.wants_picture:
                 self._play(1, deadline)

@@ -21,7 +21,7 @@ from piglet.processes import pool_size
 
 _ROM_NAME = re.compile(r"(?is)[^.].*\.((gb|gbc|cgb|sgb|dmg)(\.gz)?|zip)")
 
-SHORTEST_SEARCH = 50_000  # Frames. Many shorter ones would only repeat a game's beginning.
+SHORTEST_SEARCH = 200_000  # Frames. Many shorter ones would only repeat a game's beginning.
 _POLL_SECONDS = 0.2
 
 _Submit = Callable[[Task, Progress], Future[Any]]

@@ -1,6 +1,7 @@
 """Plays given buttons under the rules, for probing and replaying."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from piglet.check.faults import Fault
@@ -32,15 +33,61 @@ class Driver:
         self._rules = Rules(machine, {} if never is None else never)
 
     def step(self, buttons: int, render: bool = False) -> Fault | None:
-        self.frame += 1
         self.spent += 1
         try:
             self.machine.tick(buttons, render)
         except Crash as crash:
-            fault = self._rules.after_crash(crash)
+            fault = self.explain(crash)
             self.spent += cost_in_frames(fault)
             return fault
+        return self.judge(buttons)
+
+    def run(self, inputs: bytes) -> Fault | None:
+        """A quicker `step`, for a few frames. It gives the last fault, and misses the user's."""
+        before = self.machine.snapshot()
+        with suppress(Crash):
+            self.machine.run(inputs)
+            if self.passes(inputs):
+                self.spent += len(inputs)
+                return None
+        self.machine.restore(before)
+        return self.replay(inputs)
+
+    def judge(self, buttons: int) -> Fault | None:
+        """Call it after a frame that the machine has run."""
+        self.frame += 1
         return self._rules.after_frame(buttons) if self.booted else None
+
+    def explain(self, crash: Crash) -> Fault:
+        """Call it in place of `judge`, if that frame crashed."""
+        self.frame += 1
+        return self._rules.after_crash(crash)
+
+    def passes(self, inputs: bytes | bytearray) -> bool:
+        """As `judge` for a few frames. If they do not pass, put the machine back and `replay`."""
+        is_booting = self.frame + len(inputs) <= self._rules.boot_frames
+        if not (is_booting or (self.booted and self._rules.are_calm_after(inputs))):
+            return False
+        self.frame += len(inputs)
+        return True
+
+    def replay(self, inputs: bytes | bytearray) -> Fault | None:
+        """Plays frames that did not pass one at a time, up to any fatal fault."""
+        self._rules.rewound()
+        fault = None
+        for buttons in inputs:
+            if (fault := self.step(buttons) or fault) and fault.fatal:
+                break
+        return fault
+
+    def resume(self, frame: int, stack_top: int) -> None:
+        """Call it when someone else has restored the machine."""
+        self.frame = frame
+        self._rules.restored((stack_top, 0, 0, 0))
+
+    @property
+    def stack_top(self) -> int:
+        return self._rules.stack.top
 
     @property
     def booted(self) -> bool:

@@ -36,7 +36,6 @@ class Findings:
         self.sightings: list[Sighting] = []
         self.reached: dict[str, bytes] = {}
         self.overflowing: set[str] = set()  # Kinds of which some faults were left out.
-        self.earlier_frames = 0  # Played by the hunts before this one.
 
     def note(self, fault: Fault, route: Route, frames_played: int) -> bool:
         """Whether the fault is new, and there was room for it."""
@@ -56,7 +55,7 @@ class Findings:
             return False
         self._known.append(fault)
         if not ignored:
-            self.sightings.append(Sighting(fault, route(), self.earlier_frames + frames_played))
+            self.sightings.append(Sighting(fault, route(), frames_played))
         return True
 
     def knows(self, kind: str, mark: Hashable) -> bool:

@@ -16,7 +16,6 @@ _MOST_ROUNDS = 8  # Of them. Frames end all over a loop that counts a byte, so i
 _CONDITIONAL = frozenset(
     base + 8 * condition for base in (0x20, 0xC0, 0xC2) for condition in range(4)
 )  # jr, ret and jp.
-_READS_OF_JOYPAD = bytes.fromhex("F0 00"), bytes.fromhex("FA 00 FF")
 _SCREEN_CONTROL, _SCREEN_ON = 0xFF40, 0x80
 _INTERRUPT_ENABLE, _SERIAL = 0xFFFF, 0x08
 _RAM = slice(addresses.WORK_RAM.start, addresses.SIZE)
@@ -31,7 +30,6 @@ class _Loop:
         taken = {run.source for run in runs}
         passed: set[Location] = set()
         other_ways = []
-        self.reads_joypad = False
         for start, source, _, depth in runs:
             length = max(source.address - start.address, 0)
             for offset, bytes_ in instructions(code_at(machine, start, length + 3)):
@@ -39,7 +37,6 @@ class _Loop:
                     break
                 here = Location(start.bank, start.address + offset)
                 self.code[here] = bytes_[0]
-                self.reads_joypad |= bytes_ in _READS_OF_JOYPAD
                 if bytes_[0] in _CONDITIONAL and offset < length:
                     passed.add(here)
                 if bytes_[0] in _CONDITIONAL and depth == outermost:
@@ -89,9 +86,9 @@ def as_hang(machine: Machine, trace: Trace, lock: Fault, pressed: bool, rounds: 
     runs, (polls_after, drew) = traps.loop(), traps.polls()
     if runs is None or polls_after != polls:
         return lock
-    loop, memory = _Loop(machine, runs), machine.memory
-    if loop.reads_joypad:  # Hardware shows a press at once, and PyBoy only after a write.
+    if traps.loop_reads_joypad():  # Hardware shows a press at once, and PyBoy only after a write.
         return lock
+    loop, memory = _Loop(machine, runs), machine.memory
     shown = drew and bool(memory[_SCREEN_CONTROL] & _SCREEN_ON)  # As an ending or a demo would.
     if not runs:
         what = "is halted until an interrupt that never comes"

@@ -1,193 +1,135 @@
-"""Lets the agent play under the rules, with probes between stretches of its play."""
+"""One search of a game under the rules, with probes between stretches of its play."""
 
+import math
 import time
-from array import array
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from piglet.agent import Agent, Listener, Pilot, Play
+from piglet.agent import Agent, Play
+from piglet.agent.explorer.search import Search
 from piglet.agent.gallery import Gallery
+from piglet.agent.guide import Guide
 from piglet.agent.interests import Novelty
-from piglet.check.driver import Bookmark, Driver, cost_in_frames
-from piglet.check.faults import Fault
+from piglet.agent.listener import StepListener
+from piglet.check.driver import Driver
 from piglet.check.findings import Findings
+from piglet.check.lasting import Lasting
 from piglet.check.monitor import Monitor
 from piglet.check.plan import Plan
-from piglet.check.probes import PROBED_KINDS, is_blank, probe, whereabouts
-from piglet.check.rules import Rules
+from piglet.check.prober import Prober
+from piglet.check.referee import Referee, StepReferee
 from piglet.check.steering import Steering
-from piglet.check.suspects import Spot, Suspects
-from piglet.check.taps import TapBrain
-from piglet.gameboy import Crash, Machine
+from piglet.check.taps import Tapping
+from piglet.game.model import has_known_engine
+from piglet.gameboy import Machine
 
-_SCREENS = 12
+_SCREENS, _GLANCE_FRAMES = 12, 4000
 _STRETCH_FRAMES = 1024
-_HEAD_START = 16_000  # Frames, as if played, so that a short check has some probes too.
-_LOOK_FRAMES = (8, 64)  # The fewest before a jump, and the most, between suspects.
-_CRASHES_ALLOWED = (40_000, 1)  # Their cost: so many frames, and so many for each frame played.
+_IDLE_FRAMES, _IDLE_SHARE = 3600, 1 / 16  # At most, with no button pressed.
+# In a shorter search, the model's experiments on an unknown engine would take a fifth of the time.
+_LESSONS_PAY = 500_000
+_LASTING_SHARE = 0.2
 
 
-class Hunt(Pilot):
-    """One search. Each fault is kept, and is a dead end to the search."""
+class Hunt(StepListener):
+    """`play` holds the search, which may be read, or led along a route, between calls of `run`."""
 
     def __init__(
         self,
         machine: Machine,
-        prober: Driver,
+        spare: Driver,
         plan: Plan,
         findings: Findings,
         monitor: Monitor,
         lead_in: bytes = b"",
     ) -> None:
-        """The machine must stand at power-on. The prober's is another, which nobody watches."""
+        """The machine must stand at power-on. The spare's is another, for trials and probes."""
         self.discoveries: list[tuple[int, float]] = [(0, 0.0)]
-        self.gallery = Gallery(_SCREENS)
-        self._plan, self._findings, self._machine = plan, findings, machine
-        self._monitor, settings = monitor, plan.settings
-        self._rules = Rules(machine, findings.unbroken)
-        listeners: list[Listener] = [self]
-        # A fault may hang on a value that no code shows, and the lead-in says where to look.
-        settings = replace(settings, values=True, route=False)
+        self.gallery = Gallery(_SCREENS, _GLANCE_FRAMES)
+        self._plan, self._route, self._given_frames = plan, b"", 0
+        self._interest = self._latest_interest = 0.0
+        # The lead-in says where to look, so the search does not go back into it.
+        settings = replace(plan.settings, route=False)
+        if (plan.frames or math.inf) < _LESSONS_PAY and not has_known_engine(machine.rom):
+            settings = replace(settings, lessons=False)
         self._novelty: Novelty | None = None  # Unless that is the agent's own interest.
         if (findings.unreached or monitor.functions) and not settings.goal:
             steering = Steering(settings, machine, findings, monitor)
             agent = Agent(replace(settings, goal=" and ".join(plan.reach)), plan.brain, Novelty)
             agent.interest, self._novelty = steering, Novelty(settings)
-            listeners.append(steering)
+            self.play = Play(machine, agent, [self, steering])
         else:
-            agent = Agent(settings, plan.brain)
-        agent.brain = TapBrain(agent.brain, plan.tap_share, self._on_taps)
-        self._play = Play(machine, agent, listeners)
-        self._prober = prober
-        self._play.keeps_dead_ends = True  # A fault may be traced back from any moment.
-        self._play.lead_in(lead_in)
-        self._rules.restored(self._rules.stack.state)
-        findings.rebase(machine)
-        # Those that show a symptom have their own frames, so that the rest cannot use them up.
-        self._suspects, self._symptomatic = Suspects(machine), Suspects(machine)
-        self._polls = -1  # Of the joypad, at the last look in this rollout.
-        self._stack_tops = array("H", [0] * (1 + len(lead_in)))  # By moment.
-        self._depth = len(lead_in)
-        self._crashed = False
-        self._since_look = self._news = self._cost_of_crashes = 0
-        self._interest = 0.0
+            self.play = Play(machine, Agent(settings, plan.brain), [self])
+        play, has_rules = self.play, bool(findings.unbroken or findings.unreached)
+        self._referee = referee = (Referee if has_rules else StepReferee)(
+            machine, findings, monitor, lambda: self.frames, self._watch
+        )
+        self._prober = Prober(play, referee, spare, findings, monitor)
+        play.listeners += [referee, self._prober]
+        play.keeps_dead_ends = True  # A fault may be traced back from any moment.
+        self._tapping: Tapping | None = None
+        if isinstance(search := play.agent.backtracker, Search):
+            deaf = partial(self._prober.note_symptom, "no tap matters")
+            self._tapping = Tapping(search, plan.tap_share, spare, referee.bookmark, deaf)
+            idle = int(min(_IDLE_FRAMES, (plan.frames or math.inf) * _IDLE_SHARE))
+            search.add_stages(self._tapping, Lasting(search, _LASTING_SHARE, idle))
+        play.lead_in(lead_in)
+        referee.begin(play)
 
     @property
     def frames(self) -> int:
-        return self._play.frames
+        """Those that it chose the buttons for, the trials of taps included."""
+        return self.play.frames - self._given_frames + self._trial_frames
 
     @property
-    def best_run(self) -> bytes:
-        return self._play.timeline.inputs(self._play.best)
+    def runs(self) -> list[bytes]:
+        """The best run, and the last route that it followed unless the best begins with that."""
+        best = self.play.timeline.inputs(self.play.best)
+        return [best] if best.startswith(self._route) else [self._route, best]
 
     @property
     def crashes_too_often(self) -> bool:
-        allowed, for_each_frame = _CRASHES_ALLOWED
-        return self._cost_of_crashes > allowed + for_each_frame * self.frames
+        return self._referee.crashes_too_often
+
+    def follow(self, route: bytes) -> None:
+        """Plays a run from power-on, from whose end the search then goes on."""
+        play, before = self.play, self.play.frames
+        if self._tapping and route.startswith(play.timeline.inputs(play.origin)):
+            play.listeners.append(guide := Guide(route))
+            play.run()
+            play.listeners.remove(guide)
+            self._given_frames += play.frames - before
+            self._route = self._route if guide.last is None else route
 
     def run(self, frames: float, seconds: float, progress: Callable[[float], None]) -> None:
         started = time.perf_counter()
-        while self.frames < frames and not self.crashes_too_often:
+        while (left := frames - self.frames) > 0 and not self.crashes_too_often:
             spent = time.perf_counter() - started
             if spent >= seconds:
                 break
             progress(max(self.frames / frames, spent / seconds))
-            self._play.run(int(min(_STRETCH_FRAMES, frames - self.frames)), seconds - spent)
-            self._probe()
+            stretch = math.ceil(min(_STRETCH_FRAMES, left / 2))
+            if self._tapping:
+                self._tapping.most_frames = self._trial_frames + left - stretch
+            self.play.run(stretch, seconds - spent)
+            self._prober.probe(self._plan.probe_share, self.frames)
             self.discoveries.append((self.frames, self._interest))
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
-        self._depth += 1
-        booted = self._depth > self._rules.boot_frames
-        fault = self._rules.after_frame(buttons) if booted else None
-        self._stack_tops.append(self._rules.stack.top)
-        if not booted:
-            return
-        self._judge(fault)
-        if self._crashed:
-            return
-        self.gallery.on_frame(play, buttons, interest)  # Here, to leave out PyBoy's boot logo.
-        if self._novelty:
-            interest = self._novelty.score(self._machine)
-        if interest > 0:
-            self._interest += interest
-            self._news = len(play.timeline)
-        if play.rendered and is_blank(self._machine.picture()):
-            self._note_symptom("blank")
-        self._since_look += 1
-        if self._since_look >= _LOOK_FRAMES[1]:
-            self._look()
-            before, self._polls = self._polls, self._monitor.polls()
-            if before == self._polls > 0:
-                self._note_symptom("no poll")
+        self.on_frames(play, 1, self._novelty.score(play.machine) if self._novelty else interest)
 
-    def rejects(self, play: Play) -> bool:
-        """A crashed game scribbles over its RAM, which would fascinate the explorer."""
-        return self._crashed
+    def on_frames(self, play: Play, frames: int, interest: float) -> None:
+        self._latest_interest = interest
 
-    def on_crash(self, play: Play, crash: Crash) -> None:
-        self._stack_tops.append(0)
-        self._judge(self._rules.after_crash(crash))
+    @property
+    def _trial_frames(self) -> int:
+        return self._tapping.frames if self._tapping else 0
 
-    def on_jump(self, play: Play, moment: int) -> None:
-        if not self._crashed and self._since_look >= _LOOK_FRAMES[0]:
-            self._look()
-
-    def on_landing(self, play: Play) -> None:
-        moment = play.timeline.now
-        self._crashed = False
-        self._depth = play.timeline.depth(moment)
-        self._since_look = self._news = 0
-        self._polls = -1
-        self._rules.restored((self._stack_tops[moment], 0, 0, 0))
-        self._findings.rebase(self._machine)
-        self._suspects.rebase()
-
-    def _on_taps(self, mattered: bool) -> None:
-        self._play.request_picture()  # To see whether it is blank.
-        if not mattered:
-            self._note_symptom("no tap matters")
-
-    def _note_symptom(self, symptom: str) -> None:
-        self._symptomatic.add(self._here, (symptom, whereabouts(self._machine)))
-
-    def _judge(self, fault: Fault | None) -> None:
-        self._monitor.witness(fault, self._route_here, self.frames)
-        if fault and fault.fatal:
-            self._crashed = True
-            self._cost_of_crashes += cost_in_frames(fault)
-            if self.crashes_too_often:
-                self._play.stop()
-
-    def _route_here(self) -> bytes:
-        return self._route(len(self._play.timeline), 0)
-
-    def _route(self, moment: int, wait: int) -> bytes:
-        return self._play.timeline.inputs(moment) + bytes(wait)
-
-    def _look(self) -> None:
-        self._since_look = 0
-        self._suspects.consider(self._here, self._news)
-
-    def _here(self) -> Spot:
-        bookmark = Bookmark(self._machine.snapshot(), self._depth, self._rules.stack.state)
-        return Spot(len(self._play.timeline), bookmark)
-
-    def _probe(self) -> None:
-        allowed = self._plan.probe_share * (_HEAD_START + self.frames)
-        for suspects in (self._symptomatic, self._suspects):
-            while suspects.spent < allowed and (spot := suspects.take()):
-                suspects.spent += sum(self._test(spot, kind) for kind in PROBED_KINDS)
-
-    def _test(self, spot: Spot, kind: str) -> int:
-        """Gives the frames that it wasted."""
-        self._prober.go_to(spot.bookmark)
-        if self._findings.knows(kind, whereabouts(self._prober.machine)):
-            return 0
-        before = self._prober.spent
-        if seen := probe(self._prober, kind):
-            route = partial(self._route, spot.moment, seen.wait)
-            if self._findings.note(seen.fault, route, self.frames):
-                return 0
-        return self._prober.spent - before
+    def _watch(self, play: Play, frames: int) -> None:
+        """It is not called for the boot logo, nor for a game that has crashed."""
+        if self._latest_interest > 0:
+            self._interest += self._latest_interest
+            self._prober.news = len(play.timeline)
+        self.gallery.on_frames(play, frames, 0.0)
+        self._prober.watch(play, frames)

@@ -80,7 +80,6 @@ class Monitor:
             return
         self._marks += len(marks)
         self._violations += len(violations)
-        frames += self._findings.earlier_frames
         blocks = [self.trace.block(mark) for mark in marks if mark < len(self._rom)]
         self.blocks.update((block.start, frames) for block in blocks)
         for name, offset in list(self.functions.items()):

@@ -14,7 +14,7 @@ from piglet.files.schema import check_fields
 from piglet.gameboy import Model
 from piglet.settings import Settings, unknown
 
-DEFAULT_FRAMES = 100_000
+DEFAULT_FRAMES = 200_000
 
 _Share = Annotated[float, Meta(ge=0, le=1)]
 

@@ -19,6 +19,7 @@ _ROUNDS = ((0, 6), (120, 6), (300, 6), (600, 6), (800, 30), (900, 6))
 _QUICK_ROUNDS = 2
 _BLANK_FRAMES = 600
 _GLANCE_FRAMES = 10
+_STRIDE_FRAMES = 8
 _LOOP_BYTES = 32  # A frame may end anywhere in a loop.
 _STACK_LITTER = 64  # Bytes under the stack pointer, which hold what the joypad code left there.
 
@@ -119,10 +120,16 @@ def _blank_screen(driver: Driver, quick: bool) -> Seen | None:
 
 def _hold(driver: Driver, buttons: int, frames: int, render: bool = False) -> None:
     """Only the last frame is rendered."""
-    for left in reversed(range(frames)):
-        fault = driver.step(buttons, render and not left)
-        if fault and fault.fatal:
-            raise _DiedError
+    unseen = frames - render
+    for first in range(0, unseen, _STRIDE_FRAMES):
+        _survive(driver.run(bytes([buttons]) * min(_STRIDE_FRAMES, unseen - first)))
+    if render:
+        _survive(driver.step(buttons, render))
+
+
+def _survive(fault: Fault | None) -> None:
+    if fault and fault.fatal:
+        raise _DiedError
 
 
 _PROBES: dict[str, Callable[[Driver, bool], Seen | None]] = {

@@ -16,7 +16,7 @@ from piglet.check.faults import (
     broken_detail,
     fault_at,
 )
-from piglet.check.stack import StackState, StackWatch
+from piglet.check.stack import StackState, StackWatch, recursion_behind
 from piglet.check.traps import FF_LOOP_DETAIL, TrapWatch, shows_gbdk_panic
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.machine import BOOT_FRAMES
@@ -40,7 +40,7 @@ class Rules:
         self._never.rebase(machine)
         self.stack = StackWatch(machine)
         self._machine = machine
-        trace = machine.trace(calls=True, branches=True)
+        self._trace = trace = machine.trace(calls=True, branches=True)
         self._traps = trace and TrapWatch(machine, trace)
 
     def restored(self, stack: StackState) -> None:
@@ -49,6 +49,27 @@ class Rules:
         if self._traps:
             self._traps.forget()
 
+    def rewound(self) -> None:
+        """The machine is back before frames that were not calm, and no rule has seen those."""
+        if self._traps:
+            self._traps.rewound()
+
+    def are_calm_after(self, inputs: bytes | bytearray) -> bool:
+        """True if no rule but the user's can have been broken in these few frames.
+
+        Each fault leaves a trace that outlasts them: a sprung trap, a processor that stays where
+        it stopped, or a stack pointer that is not usual.
+        """
+        counter, pointer = self._machine.pointers()
+        memory = self._machine.view()
+        is_stopped = memory[counter] == HALT and not memory[_INTERRUPT_ENABLE] & _INTERRUPTS
+        if is_stopped or counter == _RST_38_TARGET or not self.stack.is_usual(pointer):
+            return False
+        if self._traps and not self._traps.are_calm_after(inputs):
+            return False
+        self.stack.after_frames(pointer)
+        return True
+
     def after_frame(self, buttons: int) -> Fault | None:
         trapped = self._traps.after_frame(buttons) if self._traps else None
         if trapped and trapped.fatal:
@@ -56,7 +77,11 @@ class Rules:
         return self._state_after_frame() or trapped
 
     def _explained(self, fault: Fault) -> Fault:
-        return fault if fault.kind == STACK_OVERFLOW else self.stack.behind(fault)
+        """The overflow that caused a crash, or else the crash."""
+        if fault.kind == STACK_OVERFLOW:
+            return fault
+        calls = self._trace.call_stack() if self._trace and not fault.trap else []
+        return recursion_behind(self._machine, fault, calls) or self.stack.behind(fault)
 
     def _state_after_frame(self) -> Fault | None:
         machine = self._machine
@@ -64,13 +89,13 @@ class Rules:
         memory = machine.memory
         opcode = memory.item(counter)
         if opcode == RST_38 and counter == _RST_38_TARGET:
-            return self.stack.behind(self._ff_loop())
+            return self._explained(self._ff_loop())
         if not self._traps and shows_gbdk_panic(machine, pointer):
             detail = "it went into its crash handler, and never came back"
             return fault_at(machine, _RST_38_TARGET, CRASH_HANDLER, detail)
         if opcode == HALT and not memory.item(_INTERRUPT_ENABLE) & _INTERRUPTS:
             detail = "the processor halted with every interrupt disabled, so nothing can wake it"
-            return self.stack.behind(fault_at(machine, counter, DEADLOCK, detail))
+            return self._explained(fault_at(machine, counter, DEADLOCK, detail))
         if fault := self.stack.after_frame(pointer):
             return fault
         if rule := next(self._never.newly_met(machine), None):
@@ -86,7 +111,7 @@ class Rules:
                 self._machine, crash.address, DEADLOCK, detail, certain=False, marks=[0]
             )
         detail = f"the processor ran the illegal opcode {crash.opcode:02X}, which locks it up"
-        return self.stack.behind(fault_at(self._machine, crash.address, ILLEGAL_OPCODE, detail))
+        return self._explained(fault_at(self._machine, crash.address, ILLEGAL_OPCODE, detail))
 
     def _ff_loop(self) -> Fault:
         """With no trace, its beginning is read from the stack."""

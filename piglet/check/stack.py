@@ -4,15 +4,20 @@ Games move the stack, keep several, and borrow the pointer for fast copies, so d
 nothing. Recursion leaves proof: the same return address, again and again.
 """
 
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 
-from piglet.check.code import CALLS
+from piglet.check.code import CALLS, VECTORS_END
 from piglet.check.faults import STACK_OVERFLOW, Fault, fault_at
 from piglet.gameboy import Machine, addresses
+from piglet.gameboy.trace import Branch
 
 _DEEP = 1024  # Bytes: 512 calls.
 _REPEATS = 8  # Of one return address,
 _SAMPLE = 512  # within so many bytes.
+_RECURSION = 64  # Calls on the stack that are among those repeats.
 _BRINK = 16  # Bytes.
 _LASTING_FRAMES = 10
 _RUNAWAY_FRAMES = 8
@@ -32,11 +37,27 @@ def call_before(memory: memoryview, word: int) -> int | None:
     return call if word in _CODE and memory[call] in CALLS else None
 
 
+def recursion_behind(machine: Machine, crash: Fault, calls: Sequence[Branch]) -> Fault | None:
+    """The overflow that caused a crash, if the trace's call stack shows a deep recursion.
+
+    A stack that has run into variables crashes the game in many places and ways. All of those
+    have the calls of the recursion in common, however long its cycle is.
+    """
+    counts = Counter(call.source for call in calls if call.source.address >= VECTORS_END)
+    cycle = {call: count for call, count in counts.items() if count >= _REPEATS}
+    if sum(cycle.values()) < _RECURSION:
+        return None
+    detail = f"the stack overflowed, and then {crash.detail}"
+    marks = [call.address for call in cycle]
+    return fault_at(machine, max(cycle, key=cycle.__getitem__), STACK_OVERFLOW, detail, marks=marks)
+
+
 class StackWatch:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self.top = 0  # Where the stack in use begins.
         self._last = self._troubled_frames = self._leaps = 0
+        self._harmless: set[int] = set()
 
     @property
     def state(self) -> StackState:
@@ -50,8 +71,19 @@ class StackWatch:
     def _floor(self) -> int:
         return next((floor for floor in _FLOORS if self.top > floor), 0)
 
+    def is_usual(self, pointer: int) -> bool:
+        """Whether some frame has ended with the pointer there, and nothing was wrong."""
+        return pointer in self._harmless and not self._troubled_frames and self._leaps <= 1
+
+    def after_frames(self, pointer: int) -> None:
+        """In place of `after_frame`, for frames at whose end the pointer `is_usual`."""
+        self._last, self._leaps = pointer, 0
+        if not 0 <= self.top - pointer < _DEEP:
+            self.top = pointer
+
     def after_frame(self, pointer: int) -> Fault | None:
         if pointer == self._last and not self._troubled_frames and not self._leaps:
+            self._harmless.add(pointer)
             return None
         self._leaps = self._leaps + 1 if (self._last - pointer) & 0xFFFF in _RUNAWAY_STEPS else 0
         self._last = pointer
@@ -60,6 +92,8 @@ class StackWatch:
             self.top, deep = pointer, False
         outside = pointer < self._floor or pointer in _HARDWARE
         self._troubled_frames = self._troubled_frames + 1 if deep or outside else 0
+        if not self._troubled_frames and self._leaps <= 1:  # One leap is a change of stacks.
+            self._harmless.add(pointer)
         lasting = self._troubled_frames >= _LASTING_FRAMES
         if self._leaps >= _RUNAWAY_FRAMES or (outside and (deep or lasting)):
             return self._fault(f"the stack has left its RAM, and stands at {pointer:04X}", True)

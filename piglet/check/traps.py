@@ -1,10 +1,11 @@
 """Faults that begin with one branch: into a crash handler, into no code, or to the entry point."""
 
-from collections import Counter
+import re
 from dataclasses import replace
 
 from piglet.check.code import RST_38, VECTORS_END, code_at, is_computed, is_loop, without_interrupts
-from piglet.check.faults import CRASH_HANDLER, FF_LOOP, RESET, STACK_OVERFLOW, Fault, fault_at
+from piglet.check.faults import CRASH_HANDLER, FF_LOOP, RESET, Fault, fault_at
+from piglet.check.stack import recursion_behind
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import SELECT, START, A, B
 from piglet.gameboy.trace import Branch, Trace, Trap, Traps
@@ -15,10 +16,10 @@ _VECTOR = 0x38
 _DI_JP = b"\xf3\xc3"
 _RESTARTS = (b"\xc3\x00\x01", b"\xc3\x00\x00", b"\xc7")
 _CHORD = A | B | SELECT | START
+_HOLDS_CHORD = re.compile(b"[%b]" % re.escape(bytes(b for b in range(256) if b & _CHORD == _CHORD)))
 _CHORD_FRAMES = 120  # A game may fade out, or wait for the release, before it restarts.
 _EACH_BUTTON = b"".join(bytes([1 << bit] * 4 + [0] * 4) for bit in range(8))
 _PATIENCE = _EACH_BUTTON * 4  # For a call of 0038 to return.
-_RECURSION = 64  # Repeats of one call.
 _REGIONS = (
     (addresses.VIDEO_RAM, "video RAM"),
     (addresses.ECHO_RAM, "echo RAM"),
@@ -53,6 +54,16 @@ class TrapWatch:
         """After a restore."""
         self._traps.clear()
         self._excused = 0
+
+    def rewound(self) -> None:
+        self._traps.clear()
+
+    def are_calm_after(self, inputs: bytes | bytearray) -> bool:
+        """In place of `after_frame` for a few frames. If it is false, nothing has changed."""
+        if self._traps.sprung() or _HOLDS_CHORD.search(inputs):
+            return False
+        self._excused -= len(inputs)
+        return True
 
     def after_frame(self, buttons: int) -> Fault | None:
         self._excused = _CHORD_FRAMES if buttons & _CHORD == _CHORD else self._excused - 1
@@ -138,14 +149,9 @@ class TrapWatch:
         return branches[first:]
 
     def _fault(self, trap: Trap, kind: str, detail: str) -> Fault:
-        calls = Counter(call.source for call in trap.calls if call.source.address >= VECTORS_END)
-        if max(calls.values(), default=0) >= _RECURSION:
-            ((call, _),) = calls.most_common(1)
-            detail = f"the stack overflowed, and then {detail}"
-            fault = fault_at(self._machine, call, STACK_OVERFLOW, detail, marks=[call.address])
-        else:
-            first = self._path(trap)[0]
-            # An interrupt strikes anywhere, and what is wrong is its vector.
-            place = first.target if first.kind == "interrupt" else first.source
-            fault = fault_at(self._machine, place, kind, detail)
+        first = self._path(trap)[0]
+        # An interrupt strikes anywhere, and what is wrong is its vector.
+        place = first.target if first.kind == "interrupt" else first.source
+        fault = fault_at(self._machine, place, kind, detail)
+        fault = recursion_behind(self._machine, fault, trap.calls) or fault
         return replace(fault, trap=trap)

@@ -191,6 +191,10 @@ class Traps:
             return None
         return [Run(_location(a), _location(b), _location(c), depth) for a, b, c, depth in runs]
 
+    def loop_reads_joypad(self) -> bool:
+        """Whether any instruction of `loop` has read the joypad's register."""
+        return self._tracer.loop_reads_joypad()
+
     def polls(self) -> tuple[int, bool]:
         """How often the main program has polled the joypad, and whether it has drawn since."""
         polls, drew = self._tracer.polls()

@@ -74,6 +74,19 @@ def test_the_stack_that_an_ff_loop_fills_is_no_recursion():
     assert (finding.kind, finding.symbol) == ("ff-loop", "Fault")
 
 
+def test_a_long_cycle_of_calls_that_crashes_in_many_ways_is_one_overflow():
+    # Each press of A goes round once more, with 100 bytes of locals. When the stack has come down
+    # to the variables, what goes wrong depends on the other buttons.
+    source = on_a(
+        """CD @Menu
+        Menu: E8 9C CD @Deeper
+        Deeper: F8 00 7C FE D0 38 ~Ruin CD @Frame
+        Ruin: CB 40 20 ~One CB 48 20 ~Two CB 50 20 ~Three C3 00 80 One: FC Two: FD Three: FF"""
+    )
+    findings = quickly(source, frames=6000, shrink_frames=1).findings
+    assert [(finding.kind, finding.certain) for finding in findings] == [("stack-overflow", True)]
+
+
 def test_gbdks_handler_is_known_with_no_compiler(monkeypatch):
     monkeypatch.setenv("PIGLET_PORTABLE", "1")
     result = checked(patched(f"FF {PANIC}", at_38="F3 C3 @"), frames=70, shrink_frames=1)
@@ -146,7 +159,7 @@ def test_an_ending_or_a_demo_that_spins_is_no_hang(source):
     assert kinds(checked(source, frames=300, shrink_frames=1)) == [("soft-lock", False)]
 
 
-@pytest.mark.parametrize("read", ["F0 00", "FA 00 FF"])
+@pytest.mark.parametrize("read", ["F0 00", "FA 00 FF", "0E 00 F2", "21 00 FF 7E"])
 def test_a_wait_for_a_button_that_only_hardware_would_show_is_no_hang(read):
     source = on_a(f"3E 10 E0 00 Loop: {read} CB 5F 20 ~Loop {BACK_TO_THE_GAME}")
     assert kinds(checked(source, frames=300, shrink_frames=1)) == [("soft-lock", False)]

@@ -82,7 +82,6 @@ def test_a_suspicion_fails_the_run_only_when_asked(piglet_command):
 def test_a_time_alone_ends_the_play(piglet_command):
     rom = write(Path("game.gb"), behind_short_code(BACK_TO_THE_GAME))
     status, output, _ = piglet_command("check", rom, "--time", "0.01s", "--workers", 1, "--json")
-    # The first minute is played with no buttons whatever the time, and the default is 100,000.
     assert status == 0 and json.loads(output)["roms"][0]["frames"] < 20_000
 
 

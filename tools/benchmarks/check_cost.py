@@ -1,6 +1,6 @@
 """Measures the speed of checking in processor time, beside bare PyBoy's.
 
-    python tools/benchmarks/check_cost.py CLONE [--frames 100000]
+    python tools/benchmarks/check_cost.py CLONE [--frames N]
 
 The games are those of `piglet bench`. Shrinking is left out, since only a finding causes it.
 """
@@ -15,6 +15,7 @@ from corpus import random_buttons
 from piglet.bench.games import read_games
 from piglet.check import Plan
 from piglet.check.campaign import search
+from piglet.check.plan import DEFAULT_FRAMES
 from piglet.check.target import Target
 from piglet.check.workers import ignore
 from piglet.gameboy import Rom, Start
@@ -43,7 +44,7 @@ def checking(rom: Rom, frames: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure the cost of checking.")
     parser.add_argument("clone", type=Path, help="of gbdev/database")
-    parser.add_argument("--frames", type=int, default=100_000)
+    parser.add_argument("--frames", type=int, default=DEFAULT_FRAMES)
     options = parser.parse_args()
     rows = []
     print("Frames a second: checking, bare PyBoy")

@@ -130,6 +130,12 @@ class Search(Backtracker):
     def _choose_features(self) -> None:
         self._observer.step.takes_values = self._takes_values or not self._sees_player
 
+    def add_stages(self, *stages: Stage) -> None:
+        """Call it before the search begins. A session stores nothing that these stages learn."""
+        self._parts += stages
+        self._stages += stages
+        self.shares = Shares(self._stages)
+
     def become_partner(self) -> None:
         """Call it on a copy of a search. The original then studies, and uses the queued starts."""
         self.lessons.is_taught = True

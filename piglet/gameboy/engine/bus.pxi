@@ -18,6 +18,7 @@ cdef inline unsigned read_bus(Board b, const Access *access) noexcept nogil:
     cdef int64_t cycle = access.began + access.delay + access.look_ahead
     # Games poll these, and PyBoy need not be asked until they may have changed.
     if address == JOYPAD:
+        trace_read(&b.native, access.pc, address)
         return b.native.joypad[0]
     if address == LY and cycle < steady_until(b, LY):
         value = b.lcd.LY
@@ -71,7 +72,8 @@ cdef inline void prepare(Board b, const Access *access, bint writing) noexcept n
     cdef int64_t cycle = access.began + access.delay
     cdef bint video = VIDEO_RAM <= address < CARTRIDGE_RAM or OAM <= address < UNUSABLE
     if b.native.watching:
-        catch_up_screen(b, access.began, access.began)
+        if video or address == LCDC:  # No other violation depends on where the screen is.
+            catch_up_screen(b, access.began, access.began)
         b.cpu.cycles = access.began
         watch_access(b, access.pc, address, writing, access.value)
     if address < VIDEO_RAM:

@@ -8,9 +8,11 @@
 
 #if defined(_MSC_VER)
 #define INLINE static __forceinline
+#define NEVER_INLINE static __declspec(noinline)
 #define RARELY(condition) (condition)
 #else
 #define INLINE static inline __attribute__((always_inline))
+#define NEVER_INLINE static __attribute__((noinline))
 #define RARELY(condition) __builtin_expect(!!(condition), 0)
 #endif
 

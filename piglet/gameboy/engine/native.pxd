@@ -65,7 +65,7 @@ cdef extern from "trace.h" nogil:
         uint32_t start, source, target, depth
 
     ctypedef struct Sentry:
-        uint32_t handler, trap, watched, looping, run_count, run_start, logged
+        uint32_t handler, trap, watched, looping, run_count, run_start, reads_joypad, logged
         uint64_t loop_base
         CallStack trap_stack, write_stack
         Branches trap_branches

@@ -7,8 +7,10 @@
 enum {
     JP_HL = 0xE9,
     RST_38_TARGET = 0x38,
+    JOYPAD = 0xFF00,
     ENTRY = 0x100,
     ENTRY_BYTES = 4,
+    HEADER_END = 0x150,
     EMPTY_BYTES = 16,   /* So many zeros in RAM are no code. */
     ARGUMENT_BYTES = 16 /* That a routine may take off the stack as it leaves. */
 };
@@ -32,18 +34,17 @@ static unsigned slot_of(const Cpu *cpu, unsigned address)
     return ram_slot(cpu->banks[address >> PAGE_BITS], address);
 }
 
-static int is_written(const Trace *trace, unsigned slot)
-{
-    return trace->written[slot / 8] >> slot % 8 & 1;
-}
-
 void watch_read(Cpu *cpu, unsigned pc, unsigned address)
 {
     const Trace *trace = cpu->trace;
     int random_at_power_on = (address >= 0xC000 && address < 0xFE00) ||
                              address - HIGH_RAM < HIGH_RAM_BYTES;
-    if (!random_at_power_on)
+    if (!random_at_power_on) {
+        Sentry *sentry = trace->sentry;
+        if (address == JOYPAD && sentry && !is_interrupted(trace->stack, sentry->loop_base))
+            sentry->reads_joypad = 1;
         return;
+    }
     unsigned slot = slot_of(cpu, address);
     const uint8_t *byte = trace->writers && trace->sentry ? readable_byte(cpu, address) : NULL;
     if (byte) {
@@ -61,7 +62,7 @@ static void watch_devices(Trace *trace, unsigned address)
     int shows = address == 0xFF40 || address == 0xFF47 || address == 0xFF55 || address == 0xFF69;
     if (address < 0xA000) {
         trace->branches->drew = 1;
-    } else if ((shows || address == 0xFF00) && !is_interrupted(trace->stack, 0)) {
+    } else if ((shows || address == JOYPAD) && !is_interrupted(trace->stack, 0)) {
         trace->branches->polls += !shows;
         trace->branches->drew = shows;
     }
@@ -175,39 +176,59 @@ static void watch_loop(Sentry *sentry, const CallStack *stack, const Branch *bra
     sentry->run_count++;
 }
 
+/* A loop is listed once, or it would push out all that led to it. */
+INLINE void list_branch(Branches *branches, Branch branch)
+{
+    const Branch *last = &branches->ring[(branches->count - 1) % LAST_BRANCHES];
+    if (!branches->count || last->source != branch.source || last->target != branch.target)
+        branches->ring[branches->count++ % LAST_BRANCHES] = branch;
+}
+
+INLINE void follow_calls(CallStack *stack, Branch branch)
+{
+    /* Games drop return addresses, so a call is over once the stack has shrunk past it. */
+    unsigned lowest = branch.kind == RETURN ? branch.sp : branch.sp + 2;
+    while (stack->depth && stack->calls[stack->depth - 1].sp < lowest)
+        stack->depth--;
+    if (branch.kind != RETURN && stack->depth < CALL_DEPTH)
+        stack->calls[stack->depth++] = branch;
+}
+
+INLINE void add_to_history(Trace *trace, Branch branch)
+{
+    if (trace->branches)
+        list_branch(trace->branches, branch);
+    if (trace->stack && branch.kind != JUMP)
+        follow_calls(trace->stack, branch);
+}
+
+/* It is a function of its own so that the common case saves no registers for it. */
+NEVER_INLINE void guard_branch(Cpu *cpu, Branch branch)
+{
+    Trace *trace = cpu->trace;
+    Sentry *sentry = trace->sentry;
+    if (sentry->looping)
+        watch_loop(sentry, trace->stack, &branch);
+    if (sentry->trap == RST_38 && leaves_rst_38(cpu, &branch))
+        sentry->trap = 0;
+    uint32_t trap = sentry->trap ? 0 : trap_at(cpu, &branch);
+    add_to_history(trace, branch);
+    if (trap) {
+        sentry->trap = trap;
+        copy_stack(&sentry->trap_stack, trace->stack);
+        sentry->trap_branches = *trace->branches;
+        sentry->trap_reads = sentry->reads;
+    }
+}
+
 void watch_branch(Cpu *cpu, BranchKind kind, unsigned source, unsigned target, unsigned sp)
 {
     Branch branch = {locate(cpu, source), locate(cpu, target), kind, sp};
-    Branches *branches = cpu->trace->branches;
-    CallStack *stack = cpu->trace->stack;
-    Sentry *sentry = cpu->trace->sentry;
-    uint32_t trap = 0;
-
-    if (sentry) {
-        if (sentry->looping)
-            watch_loop(sentry, stack, &branch);
-        if (sentry->trap == RST_38 && leaves_rst_38(cpu, &branch))
-            sentry->trap = 0;
-        trap = sentry->trap ? 0 : trap_at(cpu, &branch);
-    }
-    if (branches) {
-        /* A loop is listed once, or it would push out all that led to it. */
-        const Branch *last = &branches->ring[(branches->count - 1) % LAST_BRANCHES];
-        if (!branches->count || last->source != branch.source || last->target != branch.target)
-            branches->ring[branches->count++ % LAST_BRANCHES] = branch;
-    }
-    if (stack && kind != JUMP) {
-        /* Games drop return addresses, so a call is over once the stack has shrunk past it. */
-        unsigned lowest = kind == RETURN ? sp : sp + 2;
-        while (stack->depth && stack->calls[stack->depth - 1].sp < lowest)
-            stack->depth--;
-        if (kind != RETURN && stack->depth < CALL_DEPTH)
-            stack->calls[stack->depth++] = branch;
-    }
-    if (trap) {
-        sentry->trap = trap;
-        copy_stack(&sentry->trap_stack, stack);
-        sentry->trap_branches = *branches;
-        sentry->trap_reads = sentry->reads;
-    }
+    const Sentry *sentry = cpu->trace->sentry;
+    /* No trap can spring on a branch from the program's own code to a place among it. */
+    int is_plain = source >= HEADER_END && target - HEADER_END < 0x8000 - HEADER_END;
+    if (sentry && (!is_plain || target == sentry->handler || sentry->trap || sentry->looping))
+        guard_branch(cpu, branch);
+    else
+        add_to_history(cpu->trace, branch);
 }

@@ -92,6 +92,7 @@ typedef struct {
     uint64_t loop_base;          /* Interrupts at lesser depths count as the main program. */
     Location run_start;
     Run runs[LOOP_RUNS];
+    uint32_t reads_joypad; /* Whether those runs did. */
 
     uint32_t logged;
     LoggedViolation log[LOGGED_VIOLATIONS];
@@ -159,10 +160,22 @@ void watch_read(Cpu *cpu, unsigned pc, unsigned address);
 void watch_write(Cpu *cpu, unsigned pc, unsigned address);
 void watch_branch(Cpu *cpu, BranchKind kind, unsigned source, unsigned target, unsigned sp);
 
+INLINE int is_written(const Trace *trace, unsigned slot)
+{
+    return trace->written[slot / 8] >> slot % 8 & 1;
+}
+
+/* Most accesses are of work RAM that has been written before. Only the writers record those. */
+INLINE int is_routine(const Cpu *cpu, unsigned address)
+{
+    return address - 0xC000 < 0x2000 && cpu->banks[address >> PAGE_BITS] <= 1 &&
+           !cpu->trace->writers && is_written(cpu->trace, address - 0x8000);
+}
+
 INLINE void trace_read(Cpu *cpu, unsigned pc, unsigned address)
 {
     if (address >= 0x8000) {
-        if (RARELY(cpu->watching))
+        if (RARELY(cpu->watching) && !is_routine(cpu, address))
             watch_read(cpu, pc, address);
     } else if (cpu->marked) {
         uint32_t offset = cpu->rom_offsets[address >> 14] + address;
@@ -172,7 +185,7 @@ INLINE void trace_read(Cpu *cpu, unsigned pc, unsigned address)
 
 INLINE void trace_write(Cpu *cpu, unsigned pc, unsigned address)
 {
-    if (RARELY(cpu->watching))
+    if (RARELY(cpu->watching) && !is_routine(cpu, address))
         watch_write(cpu, pc, address);
 }
 

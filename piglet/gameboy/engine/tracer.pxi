@@ -133,6 +133,7 @@ cdef class Tracer:
         return list_reads(&self.posted().reads)
 
     def watch_writes(self, uint16_t address):
+        self.start(False, False, False, True, False)  # Without the writers, most writes go unseen.
         self.posted().watched = address
         self.sentry.write_stack.depth = 0
 
@@ -144,6 +145,10 @@ cdef class Tracer:
         if not sentry.looping:
             sentry.loop_base = self.board.trace.stack.depth
         sentry.looping, sentry.run_count, sentry.run_start = True, 0, 0
+        sentry.reads_joypad = False
+
+    def loop_reads_joypad(self):
+        return bool(self.posted().reads_joypad)
 
     def loop(self):
         cdef Sentry *sentry = self.posted()

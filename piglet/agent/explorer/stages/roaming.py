@@ -31,6 +31,9 @@ class Roaming(Stage):
     def plan(self) -> Plan:
         if self.last == ROOT or self.rng.random() < _RESTART:
             self.last = self.feedback.leader
+        return self.go_on()
+
+    def go_on(self) -> Plan:
         presses = (bytes([random_buttons(self.rng)]) * STEP for _ in range(_ROLLOUT_STEPS))
         return Plan(Rollout(self.last, _ROLLOUT_STEPS, _ROLLOUT_STEPS), b"".join(presses))
 
