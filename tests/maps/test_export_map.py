@@ -13,6 +13,8 @@ from screens import need
 
 import piglet
 from piglet.agent import Agent, Play
+from piglet.agent.history import History
+from piglet.agent.timeline import Timeline
 from piglet.gameboy import power_on
 from piglet.maps import legend
 from piglet.maps.chart import Chart, Death, Door, Scene
@@ -22,6 +24,7 @@ from piglet.maps.poster import draw_poster, draw_scene
 from piglet.milestones import Chronicle
 from piglet.session.charting import as_mapped, map_picture
 from piglet.verdicts.judgement import Judgement
+from piglet.verdicts.picture import screen_at
 
 DATA = Path(__file__).parents[1] / "data"
 PHONE = {"width": 390, "height": 720}
@@ -166,6 +169,20 @@ def test_a_browser_goes_from_an_obstacle_to_its_letter_on_the_map(browser, folde
     letter = obstacle.locator(".flag").inner_text()
     obstacle.get_by_role("link").click()
     expect(page.locator("article:target .flag", has_text=letter).first).to_be_visible()
+
+
+def test_a_place_is_pictured_as_it_was_unless_it_was_still_fading_in():
+    timeline, pictures = Timeline(), {}
+    timeline.extend(park.TO_THE_HOUSE, [])
+    with power_on(park.rom()) as machine:
+        history = History(machine, timeline, 0)
+        for moment, buttons in enumerate(park.TO_THE_HOUSE, 1):
+            machine.tick(buttons, render=True)
+            pictures[moment] = machine.picture()
+        # The scenery is white until the fade is over.
+        fading = max(moment for moment, each in pictures.items() if each.mean() > 240)
+        assert screen_at(history, fading).mean() < 220
+        assert np.array_equal(screen_at(history, 400), pictures[400])
 
 
 def test_map_gives_the_picture_alone(folder, piglet_command):
