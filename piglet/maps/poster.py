@@ -29,6 +29,8 @@ def draw_poster(chart: Chart, title: str, headline: str) -> Image.Image:
             area += width * height
     if left_out := len(sizes) - sum(map(len, groups)):
         headline += f" ({left_out} scenes did not fit)"
+    if chart.is_cut_short:
+        headline += " (only the first part of her long best run is drawn)"
     scale = 2 if area <= _DOUBLED_AREA else 1
     # Only a lone strip can be cut into rows, so any other region must fit.
     whole = [extent(region, sizes)[0] for region in groups if not _is_strip(chart, region)]
