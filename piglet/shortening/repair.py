@@ -64,7 +64,16 @@ class Mechanic:
                 or self._goes_on(draft.branch(frame), target)
             ):
                 return
+            if frame == later == 0:  # Even the guide's corrections may lead it astray.
+                self._copy_route(target)
+                return
             later = frame
+
+    def _copy_route(self, target: int) -> None:
+        trial = self._draft.branch(0)
+        while step := self._route.inputs[trial.cursor : target][: trial.next_step]:
+            trial.play(step, is_following=True)
+        self._draft.adopt(trial)
 
     def _drop_needs(self, target: int) -> bool:
         """Gives up the guessed needs that the draft fails to meet. True if there were any."""

@@ -194,7 +194,7 @@ class Route:
             self.scores.append(gauges.score(machine))
             if lives < before:
                 self._deaths.append(frame)
-            if frame % _VIEW_FRAMES == 0:
+            if frame % _VIEW_FRAMES == 0 or frame == self.end:
                 budget.check()
                 if not gauges.knows_scenes:
                     self._add_view(read_view(machine))
