@@ -34,6 +34,9 @@ def command(
     captions: Annotated[
         bool, Option("--captions", help="For video: show the milestones and the held buttons.")
     ] = False,
+    no_holds: Annotated[
+        bool, Option("--no-holds", help="For video: do not wait for dialogue to be read.")
+    ] = False,
     as_map: Annotated[
         bool, Option("--map", help="For a .png: the map of all that she saw, with her path.")
     ] = False,
@@ -55,7 +58,7 @@ def command(
     """
     if is_policy(path):
         if speed != 1 or any(
-            (start, end, as_played, rom, highlights, captions, as_map, run, facts)
+            (start, end, as_played, rom, highlights, captions, no_holds, as_map, run, facts)
         ):
             raise PigletError("a policy is only drawn, so it takes none of a session's options")
         _draw_policy(path, out, overwrite)
@@ -71,6 +74,7 @@ def command(
                 as_played=as_played,
                 highlights=highlights,
                 captions=captions,
+                holds=not no_holds,
                 map=as_map,
                 run=run,
                 rom=rom,

@@ -10,12 +10,14 @@ from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
 from piglet.files.schema import checked
-from piglet.gameboy import FRAME_RATE
+from piglet.gameboy import FRAME_RATE, power_on
 from piglet.gameboy.bess import encode_bess
 from piglet.gameboy.state import split_footer
 from piglet.hub.shelf import billing
 from piglet.milestones import Chronicle, Story
-from piglet.milestones.highlights import with_coda
+from piglet.milestones.dialogue import Page, find_pages
+from piglet.milestones.finale import finale
+from piglet.milestones.highlights import reel
 from piglet.milestones.sheet import story_sheet
 from piglet.pictures.captions import title_card
 from piglet.pictures.lettering import clock
@@ -31,7 +33,7 @@ from piglet.session.playback import Playback, Progress
 from piglet.session.reader import Session
 
 SLOWEST, FASTEST = 0.05, 1000
-_HIGHLIGHTS_SECONDS = 59.9
+_HIGHLIGHTS_SECONDS, _FINALE_SECONDS = 59.9, 2
 _LOOK_AHEAD_FRAMES = 3600  # Past a clip's end, since later frames confirm a milestone.
 _FIRST_LOOK_FRAMES = 12_000  # For where play begins. It is doubled until there is some.
 
@@ -46,6 +48,7 @@ class _Job:
     progress: Progress
     captions: bool
     highlights: bool
+    holds: bool
 
     def open(self) -> Playback:
         return Playback(self.session, self.rom, as_played=self.as_played)
@@ -65,6 +68,7 @@ def export(
     as_played: bool = False,
     highlights: bool = False,
     captions: bool = False,
+    holds: bool = True,
     map: bool = False,
     run: int | None = None,
     rom: str | Path | None = None,
@@ -76,6 +80,7 @@ def export(
 
     Either may be a time such as "1:25", and `start` may be "play", to skip the game's opening.
     `run` chooses an earlier best run, by its number in `piglet info`.
+    A video `holds` dialogue on the screen until it can have been read.
     With `map`, a .png is the map of all that she saw.
     """
     if run is not None and as_played:
@@ -108,7 +113,7 @@ def export(
             f"({clock(length / FRAME_RATE)})"
         )
     progress = progress or (lambda done, total: None)
-    job = _Job(session, rom, as_played, frames, speed, progress, captions, highlights)
+    job = _Job(session, rom, as_played, frames, speed, progress, captions, highlights, holds)
     with (
         Output(out, kind, overwrite=overwrite, inputs=[session.path]) as output,
         output.replacing() as scratch,
@@ -211,21 +216,41 @@ def _sheet(job: _Job, path: Path) -> None:
 
 def _film(job: _Job, progress: Progress) -> Film:
     if not (job.captions or job.highlights):
-        return Film([job.frames], job.speed)
+        return _whole(job)
     with chronicled(
         job.session, job.rom, job.frames.stop + _LOOK_AHEAD_FRAMES, progress
     ) as chronicle:
         story = chronicle.story()
         if not job.highlights:
-            return Film([job.frames], job.speed, story.milestones)
+            return _whole(job)._replace(milestones=story.milestones)
         return _highlights(job, chronicle, story)
+
+
+def _pages(job: _Job, frames: range) -> list[Page]:
+    """There are none for a video that is meant to hurry, or that keeps jumping back."""
+    if not job.holds or job.as_played or job.speed > 1:
+        return []
+    session = job.session
+    inputs = session.timeline.inputs(session.best)[: frames.stop]
+    with power_on(session.find_rom(job.rom), session.start) as machine:
+        return find_pages(machine, inputs, frames.start)
+
+
+def _whole(job: _Job) -> Film:
+    holds = {page.complete: page.hold for page in _pages(job, job.frames) if not page.is_repeat}
+    return Film([job.frames], job.speed, holds=holds)
 
 
 def _highlights(job: _Job, chronicle: Chronicle, story: Story) -> Film:
     backdrop = chronicle.picture(story.milestones[0].frame if story.play else story.frames)
     card = title_card(backdrop, *billing(job.session.find_rom(job.rom)), story.headline)
-    budget = int((_HIGHLIGHTS_SECONDS - CARD_SECONDS) * FRAME_RATE * job.speed)
-    return Film(with_coda(story, budget), job.speed, story.milestones, card)
+    judged, pages = job.session.present_judgement, _pages(job, range(story.frames))
+    end = finale(chronicle, story, pages, judged is None or judged.verdict == "finished")
+    second = FRAME_RATE * job.speed
+    budget = int((_HIGHLIGHTS_SECONDS - CARD_SECONDS) * second)
+    last_hold = int(_FINALE_SECONDS * second)
+    clips, holds = reel(story, chronicle.reading(), pages, budget, end, last_hold)
+    return Film(clips, job.speed, story.milestones, card, holds)
 
 
 def _shots(job: _Job, playback: Playback, rate: float, with_sound: bool) -> Iterator[Shot]:

@@ -1,13 +1,13 @@
 """Turns parts of a playback into the shots of a video."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from piglet.gameboy import FRAME_RATE, Crash
+from piglet.gameboy import FRAME_RATE, Crash, Machine
 from piglet.gameboy.buttons import NONE
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 from piglet.milestones import Milestone
@@ -33,6 +33,7 @@ class Film(NamedTuple):
     speed: float
     milestones: Sequence[Milestone] | None = None  # With these, it has captions.
     card: Image.Image | None = None
+    holds: Mapping[int, int] = {}  # The extra frames for which some frames stay on the screen.
 
 
 def shots(
@@ -46,28 +47,40 @@ def shots(
     soundtrack = Soundtrack(film.speed)
     shots_a_frame, last = rate / FRAME_RATE / film.speed, film.clips[-1].stop
     picture, heard, played, shown = np.zeros((HEIGHT, WIDTH, 3), np.uint8), [], 0, 0
+    machine, coda = playback.machine, len(playback)
     for clip in film.clips:
-        playback.advance(clip.start, lambda done, _: progress(done, last))
+        playback.advance(min(clip.start, len(playback)), lambda done, _: progress(done, last))
+        for _ in range(coda, clip.start):
+            _idle(machine, False, False)
+        coda = max(coda, clip.stop)
         for frame in clip:
-            played += 1
-            due = max(round(played * shots_a_frame), 1) - shown
-            whole = _step(playback, due > 0, audible)
-            buttons = playback.buttons if frame < len(playback) else NONE
-            heard.append(soundtrack.frame(playback.machine.sound() if whole and audible else None))
-            if whole and due:
-                picture = playback.machine.picture()
-            for _ in range(due):
-                yield Shot(picture, np.concatenate(heard), _caption(film, frame + 1, buttons))
-                heard = [heard[0][:0]]
-            shown += due
+            hold, snapshot, buttons = film.holds.get(frame, 0), None, NONE
+            for held in range(hold + 1):
+                played += 1
+                due = max(round(played * shots_a_frame), 1) - shown
+                render = not held and bool(due or hold)
+                if held == 1:  # The game plays on unseen, so that its music does not stop.
+                    snapshot, buttons = machine.snapshot(), NONE
+                if held or frame >= len(playback):
+                    whole = _idle(machine, render, audible)
+                else:
+                    whole, buttons = playback.step(render, audible), playback.buttons
+                heard.append(soundtrack.frame(machine.sound() if whole and audible else None))
+                if whole and render:
+                    picture = machine.picture()
+                for _ in range(due):
+                    yield Shot(picture, np.concatenate(heard), _caption(film, frame + 1, buttons))
+                    heard = [heard[0][:0]]
+                shown += due
+            if snapshot:
+                machine.restore(snapshot)
             progress(frame + 1, last)
 
 
-def _step(playback: Playback, render: bool, sound: bool) -> bool:
-    if playback.position < len(playback):
-        return playback.step(render, sound)
+def _idle(machine: Machine, render: bool, sound: bool) -> bool:
+    """Plays a frame with no button held. False if the game crashed."""
     try:
-        playback.machine.tick(NONE, render, sound)
+        machine.tick(NONE, render, sound)
     except Crash:
         return False
     return True
