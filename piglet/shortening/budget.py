@@ -17,6 +17,7 @@ class SpentError(Exception):
 class Limits(NamedTuple):
     frames: float = math.inf
     seconds: float = math.inf
+    clock: Callable[[], float] = time.monotonic
 
 
 class Budget:
@@ -25,7 +26,7 @@ class Budget:
     def __init__(self, lab: Lab, limits: Limits, is_stopping: Callable[[], bool]) -> None:
         self._lab, self._limits, self._is_stopping = lab, limits, is_stopping
         self._first = self._checked = lab.frames
-        self._began = time.monotonic()
+        self._began = limits.clock()
 
     @property
     def spent(self) -> int:
@@ -33,14 +34,14 @@ class Budget:
 
     @property
     def rest(self) -> Limits:
-        elapsed = time.monotonic() - self._began
-        return Limits(self._limits.frames - self.spent, self._limits.seconds - elapsed)
+        frames, seconds, clock = self._limits
+        return Limits(frames - self.spent, seconds - (clock() - self._began), clock)
 
     @property
     def left(self) -> float:
         """In frames. Time is converted at the speed so far."""
-        speed = max(self.spent, _FRAMES_A_CHECK) / max(time.monotonic() - self._began, 1e-3)
-        frames, seconds = self.rest
+        frames, seconds, clock = self.rest
+        speed = max(self.spent, _FRAMES_A_CHECK) / max(clock() - self._began, 1e-3)
         return min(frames, seconds * speed)
 
     def check(self) -> None:

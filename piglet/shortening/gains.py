@@ -32,13 +32,21 @@ def find_gains(histories: dict[int, History], rom: Rom, began: int) -> Gains:
         last = history.values[-1]
         if variables:
             if address in variables.script and last != history.value(began):
-                gains.sure[address] = range(last, last + 1)
+                if _has_fallen(history, began):  # It may hold a roll of the dice, or a cursor.
+                    gains.flags.append(address)
+                else:
+                    gains.sure[address] = range(last, last + 1)
         elif _ends_highest(history):
             if _is_count(history):
                 gains.sure[address] = range(last, 256)
             else:
                 gains.flags.append(address)
     return gains
+
+
+def _has_fallen(history: History, began: int) -> bool:
+    steps = zip(history.frames[1:], pairwise(history.values), strict=True)
+    return any(frame > began and later < earlier for frame, (earlier, later) in steps)
 
 
 def _is_count(history: History) -> bool:

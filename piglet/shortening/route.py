@@ -142,6 +142,17 @@ class Route:
                     break
         return max(joins, default=None)
 
+    def latest_return(self, frame: int, last: int) -> tuple[int, int] | None:
+        """As `latest_join`, for where the route comes back to its place at this frame."""
+        place, score = self.places[frame], self.scores[frame]
+        join = self.latest_join(place, range(frame + 2, last + 1), score)
+        if join and self._views and (leaving := self.entrances(frame, join[1])):
+            # With no scene's number, the same place in a later level would hide every true loop.
+            here, there = (self._views[at // _VIEW_FRAMES] for at in (frame, join[1]))
+            if is_cut(here, there):
+                return self.latest_join(place, range(frame + 2, leaving[0]), score)
+        return join
+
     def nearest_join(self, place: Place, frames: range, expected: int) -> int | None:
         """The frame at which the route is nearest to a place, and then to the expected frame."""
         joins = (

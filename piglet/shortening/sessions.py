@@ -42,17 +42,14 @@ class Shortening:
     seconds: float
 
 
-class _Given(NamedTuple):
+class Given(NamedTuple):
     rom: Rom
     start: Start
     inputs: bytes
     find_facts: Callable[[], Facts]  # It may take seconds, so the output is checked first.
     goal: str | None = None
     judgement: Judgement | None = None
-
-    @property
-    def is_finished(self) -> bool | None:
-        return self.judgement.verdict == "finished" if self.judgement else None
+    is_finished: bool | None = None  # Whether the inputs end on the ending's screen, if known.
 
 
 @noting_inputs()
@@ -84,7 +81,7 @@ def shorten(
     if isinstance(source, Session):
         if start_from or save or model:
             raise PigletError("a session keeps its own start: no --from, --save or --model")
-        given, read = _from_session(source.with_run(run).with_facts(facts), rom), [source.path]
+        given, read = from_session(source.with_run(run).with_facts(facts), rom), [source.path]
     elif start_from is None:
         raise PigletError("give the inputs or the movie to shorten with --from, or give a session")
     elif rom or run is not None:
@@ -148,19 +145,23 @@ def _judge_again(recording: Recording, facts: Facts, old: Judgement) -> Judgemen
     return replace(new, verdict=old.verdict, moment=moment, stalls=stalls, scenes=old.scenes)
 
 
-def _from_session(session: Session, source: str | Path | None) -> _Given:
+def from_session(session: Session, source: str | Path | None) -> Given:
     rom, inputs = session.find_rom(source), session.timeline.inputs(session.best)
     if not inputs:
         raise PigletError(f"the best run of {session.path} has no frames")
     goal, judged = session.header.settings.get("goal"), session.present_judgement
-    if judged and judged.verdict == "finished":
-        inputs = inputs[: session.timeline.depth(judged.moment)]
-    return _Given(rom, session.start, inputs, lambda: facts_of(session, rom, inputs), goal, judged)
+    given = Given(rom, session.start, inputs, lambda: facts_of(session, rom, inputs), goal)
+    if judged and judged.verdict != "finished":
+        return given._replace(judgement=judged, is_finished=False)
+    if judged is None or judged.moment == judged.best:  # The ending may be yet to be drawn.
+        return given
+    to_ending = inputs[: session.timeline.depth(judged.moment)]
+    return given._replace(inputs=to_ending, judgement=judged, is_finished=True)
 
 
 def _from_inputs(
     rom: Rom, model: Model | None, path: Path, save: Path | None, facts: Path | None
-) -> _Given:
+) -> Given:
     start, inputs = read_beginning(rom, model, path, save)
     if not inputs:
         raise PigletError(f"{path} holds no inputs; give an inputs file or a BizHawk movie")
@@ -172,4 +173,4 @@ def _from_inputs(
             game.study(inputs, allowance(_STUDY_SHARE * len(inputs)))
         return game.facts
 
-    return _Given(rom, start, inputs, find_facts)
+    return Given(rom, start, inputs, find_facts)

@@ -1,6 +1,7 @@
 """Shortens a run in rounds, with more effort in each."""
 
 import math
+import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from itertools import count
@@ -33,6 +34,7 @@ def shorten_run(
     *,
     frames: int | None = None,
     seconds: float | None = None,
+    clock: Callable[[], float] = time.monotonic,
     workers: int | None = 1,
     seed: int = 0,
     goal: str | None = None,
@@ -48,7 +50,8 @@ def shorten_run(
     `is_finished` says whether the inputs end on the ending's screen, and if so the new ones do too.
     Where that is not known, the model of the game looks for an ending.
     """
-    limits = Limits(*(math.inf if limit is None else limit for limit in (frames, seconds)))
+    frames_left, seconds_left = (math.inf if each is None else each for each in (frames, seconds))
+    limits = Limits(frames_left, seconds_left, clock)
     with ExitStack() as held:
         polisher = Polisher(held.enter_context(power_on(rom, start)))
         others = pool_size(workers) - 1
@@ -94,10 +97,10 @@ class _Shortener:
 
     def _play(self, round_: Round) -> Run:
         """Gives the best run that any process finds in the round."""
-        lab, crew, (frames, seconds) = self._polisher.lab, self._crew, self._budget.rest
-        shares = frames / _LEAST_SHARE / (len(round_.run.inputs) + 1)
+        lab, crew, rest = self._polisher.lab, self._crew, self._budget.rest
+        shares = rest.frames / _LEAST_SHARE / (len(round_.run.inputs) + 1)
         others = int(min(crew.size, max(shares - 1, 0))) if crew else 0
-        limits, runs = Limits(frames / (others + 1), seconds), [round_.run]
+        limits, runs = rest._replace(frames=rest.frames / (others + 1)), [round_.run]
         if crew:
             crew.send([round_._replace(seed=f"{round_.seed} {n}") for n in range(others)], limits)
         with suppress(SpentError):

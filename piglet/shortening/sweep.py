@@ -96,10 +96,9 @@ class Sweep:
             cursor = draft.cursors[frame]
             is_on_bridge = draft.cursors[frame + 1] == cursor
             place = route.places[cursor]
-            if not is_on_bridge and (frame == stride.start or place != route.places[cursor - 1]):
-                later = range(cursor + 2, reach + 1)
-                if join := route.latest_join(place, later, route.scores[cursor]):
-                    loops.append((join[0] - route.costs[cursor], frame, join[1]))
+            is_new = frame == stride.start or place != route.places[cursor - 1]
+            if is_new and not is_on_bridge and (join := route.latest_return(cursor, reach)):
+                loops.append((join[0] - route.costs[cursor], frame, join[1]))
         return max((loop for loop in loops if loop[0] > 0), default=None)
 
     def _try(self, frame: int, bridge: Bridge) -> int:

@@ -50,7 +50,7 @@ def room_and_keys(rom, inputs):
 
 def test_a_key_that_was_never_used_is_still_fetched(manor):
     inputs = OPENING + FETCH + walk(RIGHT)
-    found = shorten_run(manor, None, FACTS, inputs, frames=60_000).inputs
+    found = shorten_run(manor, None, FACTS, inputs, frames=40_000).inputs
     assert room_and_keys(manor, found) == room_and_keys(manor, inputs) == (0, 1)
     assert len(found) < FETCH_FRAMES + 300 < len(inputs) - 1000
 

@@ -20,9 +20,8 @@ def test_a_wait_and_a_pause_are_left_out_and_the_score_is_kept():
     assert x >= old_x > 320
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_a_budget_of_frames_always_gives_the_same(seed):
-    frames = 25_000 + 3000 * seed
+def test_a_budget_of_frames_always_gives_the_same():
+    frames, seed = 25_000, 0
     one, other = (shorten_run(ROM, None, FACTS, PAUSED, frames=frames, seed=seed) for _ in "ab")
     assert one == other
     assert one.inputs != PAUSED

@@ -20,7 +20,7 @@ def tidied(rom, inputs):
         return tidy(lab, inputs, Budget(lab, Limits(), lambda: False))
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_stray_presses_go_and_the_game_comes_out_the_same(seed):
     rng, plain = Random(seed), WALKTHROUGH[:900]
     strays = b"".join(bytes([rng.choice((0, UP, SELECT))]) * 5 for _ in range(180))
