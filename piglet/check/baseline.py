@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from piglet.check.faults import KINDS, NEVER, WARNINGS
+from piglet.check.faults import ENDING, KINDS, NEVER, WARNINGS
+from piglet.check.waypoints import Waypoint, read_waypoints
 from piglet.errors import PigletError
 from piglet.files import decode_text, explained
 from piglet.session.inputs import MAX_INPUTS, parse_inputs
@@ -16,19 +18,24 @@ PLACE_COMMENT = "In "
 NEEDS_STATE = "Needs the state that the check began from"
 NEEDS_SAVE = "Needs the battery save that the check began with"
 
-_NAME = re.compile(rf"({'|'.join((*KINDS, RUN))})-(\d+)")
+_NAME = re.compile(rf"({'|'.join((*KINDS, RUN, ENDING))})-(\d+)")
 _LATEST_RUNS = 2
 _DELAYS = (1, -1, 2, -2, 4, 8, -8, 16, 32, 64)
 
 
 class OldRun(NamedTuple):
     name: str  # Such as `ff-loop-1`.
-    kind: str  # Of its finding, or `RUN`.
+    kind: str  # Of its finding, or `RUN` or `ENDING`.
     function: str | None
     inputs: bytes
     broken_rule: str | None  # The words of a `never` finding, without their spaces.
     needs_state: bool
     needs_save: bool
+    waypoints: tuple[Waypoint, ...] = ()  # Of a way to the ending.
+
+    @property
+    def is_finding(self) -> bool:
+        return self.kind in KINDS
 
     def is_of_rule(self, detail: str) -> bool:
         """Whether a finding with these words breaks the rule that this one broke."""
@@ -48,10 +55,12 @@ def read_baseline(baseline: Path, name: str) -> list[OldRun] | None:
     matches = ((_NAME.fullmatch(path.stem), path) for path in folder.glob("*.txt"))
     files = sorted((match[1], int(match[2]), path) for match, path in matches if match)
     # A folder gathers the findings of many builds. Of those that are alike, the latest stays.
-    findings = (_read(path, kind) for kind, _, path in files if kind != RUN)
+    findings = (_read(path, kind) for kind, _, path in files if kind in KINDS)
     distinct = {_identity(finding): finding for finding in findings}
     runs = [path for kind, _, path in files if kind == RUN][-_LATEST_RUNS:]
-    return [*distinct.values(), *(_read(path, RUN) for path in runs)]
+    endings = (_read(path, kind) for kind, _, path in reversed(files) if kind == ENDING)
+    ending = islice((old for old in endings if old.waypoints), 1)
+    return [*distinct.values(), *ending, *(_read(path, RUN) for path in runs)]
 
 
 def _identity(old: OldRun) -> OldRun:
@@ -66,6 +75,7 @@ def _read(path: Path, kind: str) -> OldRun:
     if len(data) > MAX_INPUTS:
         raise PigletError(f"{path} is too large for an inputs file")
     comments = re.findall(r"(?m)^# (.*)$", decode_text(data))
+    inputs = parse_inputs(data, path)
 
     def after(opening: str) -> str | None:
         found = (line.removeprefix(opening) for line in comments if line.startswith(opening))
@@ -75,10 +85,11 @@ def _read(path: Path, kind: str) -> OldRun:
         name=path.stem,
         kind=kind,
         function=after(PLACE_COMMENT),
-        inputs=parse_inputs(data, path),
+        inputs=inputs,
         broken_rule=after(f"{NEVER}: "),
         needs_state=NEEDS_STATE in comments,
         needs_save=NEEDS_SAVE in comments,
+        waypoints=read_waypoints(comments, len(inputs)),
     )
 
 

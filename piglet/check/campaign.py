@@ -1,6 +1,7 @@
 """One worker's play of a game: the given inputs, an earlier check's, and then the hunt."""
 
 import math
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -9,11 +10,14 @@ from random import Random
 
 import numpy as np
 
-from piglet.check.baseline import RUN, OldRun, nearby
+from piglet.agent.explorer.search import Search
+from piglet.check.baseline import OldRun, nearby
 from piglet.check.driver import Driver
+from piglet.check.entering import Visitor
 from piglet.check.evidence import png
 from piglet.check.faults import HANG, NEVER, SOFT_LOCK, WARNINGS, Fault
 from piglet.check.findings import Findings
+from piglet.check.finishing import conclude, without_last_scene
 from piglet.check.hangs import as_hang
 from piglet.check.hunt import Hunt
 from piglet.check.monitor import Monitor
@@ -21,9 +25,14 @@ from piglet.check.naming import function_of
 from piglet.check.outcomes import Outcome
 from piglet.check.probes import PROBED_KINDS, probe
 from piglet.check.rerun import GRACE_FRAMES, follow
+from piglet.check.studio import Studio
 from piglet.check.target import Target
 from piglet.errors import PigletError
+from piglet.game.studio import far_offset
 from piglet.gameboy import Machine, power_on
+from piglet.verdicts.lookout import Lookout
+
+_FEWEST_TO_CONCLUDE = 20_000  # Frames. Fewer say nothing of how far a game can be played.
 
 
 def search(target: Target, number: int, count: int, progress: Callable[[float], None]) -> Outcome:
@@ -43,12 +52,22 @@ class _Campaign:
             seed = Random(f"{plan.settings.seed} {number}").getrandbits(63)
             self._plan = replace(plan, settings=replace(plan.settings, seed=seed))
         self._budget = (plan.frames + number) // count if plan.frames else math.inf
-        retests = [run for run in target.old if run.kind != RUN and not target.lacks(run)]
+        retests = [run for run in target.old if run.is_finding and not target.lacks(run)]
         self._retests = retests[number::count]
         self._findings = Findings(target.never(), target.conditions(), target.hides)
-        self._monitor = Monitor(machine, self._findings, functions, target.start.state is not None)
+        self._number, self._count, studio = number, count, target.studio
+        from_state = target.start.state is not None
+        self._monitor = Monitor(machine, self._findings, functions, from_state, bool(studio))
+        # A state stands in a scene that nobody has been seen to load.
+        self._first_scene = studio.scene_at(machine) if studio and from_state else None
+        for rule, offset in functions.items():
+            if self._first_scene and offset == far_offset(self._first_scene):
+                self._findings.reached[rule] = bytes(1)
+                del self._monitor.functions[rule]
         if functions and not self._monitor.trace:
-            raise PigletError("--reach with a function's name needs the compiled engine")
+            raise PigletError(
+                "--reach with the name of a function or a scene needs the compiled engine"
+            )
         self._driver, self._prober = Driver(machine, self._findings.unbroken), Driver(spare)
         self._power_on = self._driver.bookmark()
 
@@ -58,36 +77,82 @@ class _Campaign:
             tries = islice(nearby(finding.inputs), 1 if finding.kind in WARNINGS else None)
             if any(self._shows(finding, inputs) for inputs in tries):
                 reproduced.add(finding.name)
-        findings, trace = self._findings, self._monitor.trace
-        hunt = self._hunt(progress) if self._survives(self._target.lead_in) else None
-        coverage = None
-        if trace:
-            coverage = np.packbits(np.reshape(trace.coverage(trace.all_marks()), (2, -1)), 1)
-        return Outcome(
-            frames=hunt.frames if hunt else 0,
+        findings, monitor, target = self._findings, self._monitor, self._target
+        outcome = Outcome(
+            frames=0,
             sightings=findings.sightings,
             overflowing=findings.overflowing,
-            diagnostics=self._monitor.diagnostics,
+            diagnostics=monitor.diagnostics,
             reached=findings.reached,
-            always_true=set(findings.always_true),
+            always_true=set(),
             reproduced=reproduced,
-            runs=hunt.runs if hunt else [],
-            ended_early=hunt is None or hunt.crashes_too_often,
-            screens=[(at, png(picture)) for at, picture in hunt.gallery.screens] if hunt else [],
-            discoveries=hunt.discoveries if hunt else [],
-            blocks=self._monitor.blocks,
-            coverage=coverage,
+            runs=[],
+            ended_early=True,
+            screens=[],
+            discoveries=[],
+            blocks=monitor.blocks,
+            coverage=None,
+            first_scene=self._first_scene,
         )
+        if self._survives(target.lead_in):
+            self._driver.go_to(self._power_on)
+            machine = self._driver.machine
+            hunt = Hunt(machine, self._prober, self._plan, findings, monitor, target.lead_in)
+            with Lookout(hunt.play, target.start, always=True) as lookout:
+                self._hunt(hunt, lookout, outcome, progress)
+                # The search is over, and `hunt.play` still holds all that it found.
+                self._conclude(hunt, lookout, outcome)
+        outcome.always_true, outcome.coverage = set(findings.always_true), monitor.coverage()
+        return outcome
 
-    def _hunt(self, progress: Callable[[float], None]) -> Hunt:
-        self._driver.go_to(self._power_on)
-        machine, plan, lead_in = self._driver.machine, self._plan, self._target.lead_in
-        hunt = Hunt(machine, self._prober, plan, self._findings, self._monitor, lead_in)
-        for old in self._target.old:
-            if old.kind == RUN:
-                hunt.follow(old.inputs)
-        hunt.run(self._budget, plan.seconds or math.inf, progress)
-        return hunt
+    def _hunt(
+        self, hunt: Hunt, lookout: Lookout, outcome: Outcome, progress: Callable[[float], None]
+    ) -> None:
+        """Spends the budget, and fills in what came of that."""
+        target, plan, frames = self._target, self._plan, self._budget
+        # The search goes on from the last of these, and nothing follows an ending.
+        runs = [old.inputs for old in target.old if not old.is_finding]
+        for route in filter(None, [target.ending, *runs]):
+            hunt.follow(route)
+        if target.seeks_ending and not target.ending:
+            hunt.play.listeners.append(lookout)
+        started, seconds, visited = time.perf_counter(), plan.seconds or math.inf, 0
+        if target.studio and plan.entry_share and self._monitor.trace:
+            first = 1 - plan.entry_share
+            hunt.run(np.floor(frames * first), seconds * first, lambda part: progress(first * part))
+            visited = self._enter_scenes(hunt, target.studio, outcome)
+        hunt.run(frames - visited, seconds - (time.perf_counter() - started), progress)
+        outcome.frames, outcome.runs = hunt.frames + visited, hunt.runs
+        outcome.ended_early, outcome.discoveries = hunt.crashes_too_often, hunt.discoveries
+        outcome.screens = [(at, png(picture)) for at, picture in hunt.gallery.screens]
+
+    def _enter_scenes(self, hunt: Hunt, studio: Studio, outcome: Outcome) -> int:
+        """Gives the frames that this took."""
+        target, plan = self._target, self._plan
+        if not isinstance(hunt.play.agent.backtracker, Search):
+            return 0
+        reached = studio.loaded(self._monitor.read()) | {self._first_scene or 0}
+        with power_on(target.rom, target.start) as machine:
+            visitor = Visitor(replace(target, plan=plan), studio, hunt.play, machine, self._prober)
+            outcome.visits = visitor.visit_all(
+                reached,
+                lambda number: number % self._count == self._number,
+                self._budget * plan.entry_share,
+                (plan.seconds or math.inf) * plan.entry_share,
+            )
+        return visitor.frames
+
+    def _conclude(self, hunt: Hunt, lookout: Lookout, outcome: Outcome) -> None:
+        target, studio = self._target, self._target.studio
+        if hunt.frames < _FEWEST_TO_CONCLUDE and not (target.seeks_ending or target.ending):
+            return
+        if not target.ending:
+            lookout.look(is_last=True)
+        outcome.ending = ending = target.ending or lookout.route
+        if self._plan.draws_map:
+            outcome.conclusion = conclude(target, hunt, ending)
+        if ending and studio and studio.doors.keys() <= studio.loaded(self._monitor.read()):
+            outcome.sightings = without_last_scene(target, studio, ending, outcome.sightings)
 
     def _follow(self, inputs: bytes) -> list[Fault]:
         """The faults on the way, which go into the findings too."""

@@ -11,6 +11,7 @@ from piglet.check.faults import BLANK_SCREEN, HANG, ILLEGAL_OPCODE, STACK_OVERFL
 from piglet.check.hangs import calls_to_loop
 from piglet.check.naming import Names
 from piglet.check.results import Cause, Place, Step, Writer
+from piglet.check.studio import Studio
 from piglet.check.traps import handler_of
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.bess import encode_bess
@@ -37,14 +38,20 @@ def call_stack(names: Names, here: Location, calls: Sequence[Branch]) -> list[Pl
 
 
 def diagnose(
-    machine: Machine, inputs: bytes, fault: Fault, names: Names, values: Sequence[int] = ()
+    machine: Machine,
+    inputs: bytes,
+    fault: Fault,
+    names: Names,
+    values: Sequence[int] = (),
+    studio: Studio | None = None,
 ) -> Diagnosis:
     """The machine must stand at power-on. `values` are the addresses that a broken rule reads."""
     trace = machine.trace(calls=True, branches=True, writers=True)
     if trace is None:
         machine.run(inputs[:-1])
-        return Diagnosis(Cause(), encode_bess(machine))
-    return _Inquest(machine, trace, inputs, fault, names).run(values)
+        setting = studio.setting(machine) if studio else None
+        return Diagnosis(Cause(setting=setting), encode_bess(machine))
+    return _Inquest(machine, trace, inputs, fault, names).run(values, studio)
 
 
 def _blanking_register(machine: Machine) -> int | None:
@@ -66,7 +73,7 @@ class _Inquest:
         self._traps.watch_rst_38(handler_of(machine.rom.data) if by_rst else None)
         self._power_on = machine.snapshot()
 
-    def run(self, values: Sequence[int]) -> Diagnosis:
+    def run(self, values: Sequence[int], studio: Studio | None) -> Diagnosis:
         machine, trace, fault, names = self._machine, self._trace, self._fault, self._names
         machine.run(self._inputs[:-1])
         self._last_frame, before = machine.snapshot(), machine.memory.copy()
@@ -76,6 +83,9 @@ class _Inquest:
             self._stop_at(bisect_left(range(_LONGEST_FRAME), True, key=self._stop_at) - 1)
         bess, registers = encode_bess(machine), machine.registers()
         written = [(registers.pc, trace.last_writer(registers.pc))] if exact else []
+        if studio and values:
+            self._stop_at_change(values)
+        setting = studio.setting(machine) if studio else None
         self._stop_at(0)
         with suppress(Crash):
             machine.tick(self._inputs[-1])
@@ -101,7 +111,7 @@ class _Inquest:
         made = (index for index, call in enumerate(calls) if call.source == here)
         steps = [Step(kind, names.place(a), names.place(b)) for kind, a, b in branches]
         writer = next((self._writer(at, code) for at, code in written if code), None)
-        cause = Cause(call_stack(names, here, calls[: next(made, None)]), steps, writer)
+        cause = Cause(call_stack(names, here, calls[: next(made, None)]), steps, writer, setting)
         return Diagnosis(cause, bess, registers if exact else None)
 
     def _stop_at(self, cycles: int) -> bool:
@@ -113,6 +123,17 @@ class _Inquest:
         crashed = not self._traps.run_part(self._inputs[-1], cycles)
         trap, wanted = self._traps.sprung(), self._fault.trap
         return crashed or bool(trap and wanted and trap.branches[-1] == wanted.branches[-1])
+
+    def _stop_at_change(self, watched: Sequence[int]) -> None:
+        """Runs the last frame until these bytes are as it leaves them, to see who wrote them."""
+
+        def values_after(cycles: int) -> bytes:
+            self._stop_at(cycles)
+            return self._machine.memory[list(watched)].tobytes()
+
+        last = values_after(_LONGEST_FRAME)
+        cycles = bisect_left(range(_LONGEST_FRAME), True, key=lambda at: values_after(at) == last)
+        self._stop_at(cycles)
 
     def _pointers(
         self, branches: Sequence[Branch], reads: Sequence[Read]

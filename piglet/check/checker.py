@@ -5,21 +5,22 @@ from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from piglet import goals
-from piglet.check.baseline import RUN, OldRun, read_baseline
+from piglet.check.baseline import OldRun, read_baseline
 from piglet.check.campaign import search
 from piglet.check.coverage import measure
 from piglet.check.endings import unless_ending
 from piglet.check.evidence import png
-from piglet.check.faults import BLANK_SCREEN, HANG, KINDS, NEVER, SOFT_LOCK
+from piglet.check.faults import BLANK_SCREEN, ENDING, HANG, KINDS, NEVER, SOFT_LOCK
 from piglet.check.findings import MOST_OF_A_KIND, Sighting
+from piglet.check.mending import chart_ending, mend, retest_of
 from piglet.check.naming import function_of
 from piglet.check.outcomes import Outcome, curve, merge
 from piglet.check.plan import Plan
 from piglet.check.presses import count_presses
-from piglet.check.results import Finding, Result, Retest
+from piglet.check.results import Finding, Finish, Result, Retest
 from piglet.check.target import Target
 from piglet.check.testroms import FIRST_SIGN_FRAMES, run_test
 from piglet.check.triage import Triage, minimise
@@ -68,11 +69,14 @@ def stages(plan: Plan, folder: Path, result: Result, searches: int) -> Stages:
     if test:
         return _take_verdict(result, test)
     target = _read_target(rom, plan, folder, result)
+    target = yield from _follow_old_ending(target, result)
     triage = Triage(target, folder, result)
     outcome = merge((yield [partial(search, target, n, searches) for n in range(searches)]))
     result.frames = outcome.frames
     wanted = outcome.sightings
-    short = yield [partial(minimise, target, s, triage.budget(s, len(wanted))) for s in wanted]
+    short = yield [
+        partial(minimise, target, s, triage.budget(s.fault.certain, len(wanted))) for s in wanted
+    ]
     for seen, replayed in zip(wanted, short, strict=True):
         if seen.fault.certain and not replayed:
             result.notices.append(f"one {seen.fault.kind} was seen, but not in a replay")
@@ -84,13 +88,66 @@ def stages(plan: Plan, folder: Path, result: Result, searches: int) -> Stages:
         ]
         if test:
             return _take_verdict(result, test)
+    last_screens = []
     if locks := [seen for seen in proven if seen.fault.kind == SOFT_LOCK and any(seen.inputs)]:
         judged = yield [partial(unless_ending, target, seen) for seen in locks]
         proven = [seen for seen in proven if seen not in locks] + [*filter(None, judged)]
-        for seen, lock in zip(locks, judged, strict=True):
-            if lock is None:
-                triage.report_ending(seen.inputs)
-    _report(target, outcome, proven, triage, result)
+        last_screens = [seen.inputs for seen, lock in zip(locks, judged, strict=True) if not lock]
+    yield from _report_finish(target, outcome, last_screens, triage, result)
+    for seen in proven:
+        triage.report_fault(seen)
+    yield from _report_entries(target, outcome, triage, folder, result)
+    _report(target, outcome, triage, result)
+
+
+def _follow_old_ending(
+    target: Target, result: Result
+) -> Generator[Sequence[Task], Sequence[Any], Target]:
+    """Gives the target with the baseline's way to the ending as it is in this build."""
+    others = [old for old in target.old if old.kind != ENDING]
+    if (old := next((old for old in target.old if old.kind == ENDING), None)) is None:
+        return target
+    if lacking := target.lacks(old):
+        result.baseline.append(Retest(old.name, ENDING, None, "not tested", f"it needs {lacking}"))
+        return replace(target, old=others)
+    (mended,) = yield [partial(mend, target, old)]
+    result.baseline.append(retest_of(old, mended))
+    if mended.finishes:
+        return replace(target, old=others, ending=mended.inputs)
+    return replace(target, old=[*others, old._replace(inputs=mended.inputs)])
+
+
+def _report_finish(
+    target: Target, outcome: Outcome, last_screens: Sequence[bytes], triage: Triage, result: Result
+) -> Stages:
+    """`last_screens` are the runs to soft locks at which the game says that it has been won."""
+    end = outcome.conclusion
+    if ending := target.ending or next(iter(last_screens), None) or outcome.ending:
+        ((waypoints, scene),) = yield [partial(chart_ending, target, ending)]
+        run = triage.keep_ending(ending, waypoints)
+        result.finish = Finish("finished", len(ending), scene, run, None, end.map if end else None)
+    elif end:
+        verdict: Literal["going", "stuck"] = "going" if end.is_going else "stuck"
+        result.finish = Finish(verdict, end.frame, end.scene, None, end.picture, end.map)
+
+
+def _report_entries(
+    target: Target, outcome: Outcome, triage: Triage, folder: Path, result: Result
+) -> Stages:
+    """Each fault on a changed machine once, unless play has met it too."""
+    known, entries = [seen.fault for seen in outcome.sightings], []
+    for entry in outcome.visits.entries:
+        if not any(map(entry.sighting.fault.same_as, known)):
+            known.append(entry.sighting.fault)
+            entries.append((entry, target.changed_to(entry.state)))
+    short = yield [
+        partial(minimise, changed, entry.sighting, triage.budget(False, len(entries)))
+        for entry, changed in entries
+    ]
+    for (entry, changed), seen in zip(entries, short, strict=True):
+        if seen:
+            seen = seen._replace(found_after=outcome.frames)
+            Triage(changed, folder, result).report_fault(seen, entry.scene)
 
 
 def _as_test(rom: Rom, model: Model | None, patience: int, progress: Progress) -> Result | None:
@@ -141,23 +198,29 @@ def _read_target(rom: Rom, plan: Plan, folder: Path, result: Result) -> Target:
     return Target(rom, plan, start, lead_in, symbols, old or [], names.facts)
 
 
-def _report(
-    target: Target, outcome: Outcome, proven: Sequence[Sighting], triage: Triage, result: Result
-) -> None:
-    if outcome.coverage is not None:
-        labels = target.names().labels(len(target.rom.data))
-        result.coverage = measure(outcome.coverage, target.rom.data, labels, curve(outcome))
+def _report(target: Target, outcome: Outcome, triage: Triage, result: Result) -> None:
+    if (bits := outcome.coverage) is not None:
+        data, entered = target.rom.data, outcome.visits.coverage
+        labels = target.names().labels(len(data))
+        result.coverage = measure(bits, data, labels, curve(outcome), entered)
+        if target.studio:
+            result.content = target.studio.content(bits, entered, outcome.first_scene)
     result.notices += _notices(target, outcome)
     result.screens, result.discoveries = outcome.screens, outcome.discoveries
-    for seen in proven:
-        triage.report_fault(seen)
     for rule in dict.fromkeys(target.plan.reach):
-        if rule not in outcome.always_true:
-            triage.report_goal(rule, outcome.reached.get(rule), rule in target.functions())
+        if rule == ENDING and target.seeks_ending:
+            if result.finish and result.finish.run:
+                result.reached[rule] = result.finish.run
+            else:
+                triage.report_goal("the ending", None, "was never reached")
+        elif rule not in outcome.always_true:
+            never = "was never reached" if target.studio else "never ran"
+            never = never if rule in target.functions() else "never became true"
+            triage.report_goal(rule, outcome.reached.get(rule), never)
     triage.report_warnings(outcome.diagnostics)
     triage.keep_runs(outcome.runs)
-    old = [run for run in target.old if run.kind != RUN]
-    result.baseline = [_retest(target, run, outcome, result) for run in old]
+    old = [run for run in target.old if run.is_finding]
+    result.baseline += [_retest(target, run, outcome, result) for run in old]
     result.findings.sort(key=lambda finding: not finding.certain)
     result.verdict = "faulty" if any(found.certain for found in result.findings) else "clean"
     if untested := sorted(outcome.always_true):

@@ -24,8 +24,12 @@ def measure(
     rom: bytes,
     labels: Sequence[tuple[int, str]],
     curve: list[tuple[int, int]],
+    entered: NDArray[np.uint8] | None = None,
 ) -> Coverage:
-    """`bits` are an outcome's. `labels` are offsets in the ROM with their names, in order."""
+    """`bits` are an outcome's, and `entered` those of its changed machines.
+
+    `labels` are offsets in the ROM with their names, in order.
+    """
     ran, read = np.unpackbits(bits, 1).astype(np.bool_)
     used = np.ones(len(rom), np.bool_)
     for padding in _PADDING.finditer(rom):
@@ -40,7 +44,9 @@ def measure(
     rows = (flags.reshape(-1, BANK) for flags in (used, ran & used, read & used & ~ran))
     banks = [_bank(number, *flags) for number, flags in enumerate(zip(*rows, strict=True))]
     points = [*curve[: -2 : len(curve) // _CURVE_POINTS + 1], *curve[-2:]]
-    return Coverage(reached, unreached, [bank for bank in banks if bank.used], points)
+    more = 0 if entered is None else np.unpackbits(entered, 1).any(axis=0) & used & ~(ran | read)
+    banks = [bank for bank in banks if bank.used]
+    return Coverage(reached, unreached, banks, points, int(np.count_nonzero(more)))
 
 
 def _bank(

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
@@ -33,6 +33,7 @@ _CLIP_FRAMES = 300
 _CLIP_STEP, _CLIP_MILLISECONDS = 3, 50
 _LAST_MILLISECONDS = 1500
 _MOST_STEPS = 200
+_ENTERED = "entered"  # A baseline passes over the files whose names begin so.
 
 
 class Film(NamedTuple):
@@ -119,6 +120,23 @@ class EvidenceFolder:
             if bess:
                 scratch(".bess", kinds.BESS).write_bytes(bess)
         return [claim.path.with_suffix(ending) for ending in endings]
+
+    def keep_without_session(
+        self, kind: str, about: Sequence[str], inputs: bytes, pictures: list[Bytes], bess: bytes
+    ) -> list[Path | None]:
+        """As `keep_files` for a changed machine, through which no session may pass."""
+        text = self.keep_inputs(f"{_ENTERED}-{kind}", about, inputs)
+        files = [text.with_suffix(ending) for ending in (".png", ".gif", ".bess")]
+        writers: tuple[tuple[kinds.Kind, Callable[[Path], object]], ...] = (
+            (kinds.PICTURE, lambda path: path.write_bytes(png(pictures[-1]))),
+            (kinds.VIDEO, lambda path: _write_clip(pictures, path)),
+            (kinds.BESS, lambda path: path.write_bytes(bess)),
+        )
+        for path, (file_kind, write) in zip(files, writers, strict=True):
+            if not path.exists():
+                with Output(path, file_kind) as output, output.replacing() as scratch:
+                    write(scratch)
+        return [None, text, *files]
 
     def _comments(self, about: Sequence[str], inputs: bytes) -> list[str]:
         """The head of an inputs file. Two runs have the same one only if they are the same run."""

@@ -18,6 +18,7 @@ SOFT_LOCK = "soft-lock"
 BLANK_SCREEN = "blank-screen"
 NEVER = "never"
 UNREACHED = "unreached"
+ENDING = "ending"  # No fault, but a goal of `--reach` and the kind of a run that finishes the game.
 
 UNINITIALISED_READ = "uninitialised-read"
 INVALID_READ = "invalid-read"

@@ -13,6 +13,7 @@ from piglet.agent.guide import Guide
 from piglet.agent.interests import Novelty
 from piglet.agent.listener import StepListener
 from piglet.check.driver import Driver
+from piglet.check.faults import ENDING
 from piglet.check.findings import Findings
 from piglet.check.lasting import Lasting
 from piglet.check.monitor import Monitor
@@ -43,18 +44,21 @@ class Hunt(StepListener):
         findings: Findings,
         monitor: Monitor,
         lead_in: bytes = b"",
+        glances: bool = True,
     ) -> None:
         """The machine must stand at power-on. The spare's is another, for trials and probes."""
         self.discoveries: list[tuple[int, float]] = [(0, 0.0)]
-        self.gallery = Gallery(_SCREENS, _GLANCE_FRAMES)
+        self.gallery, self._glances = Gallery(_SCREENS, _GLANCE_FRAMES), glances
         self._plan, self._route, self._given_frames = plan, b"", 0
         self._interest = self._latest_interest = 0.0
         # The lead-in says where to look, so the search does not go back into it.
         settings = replace(plan.settings, route=False)
-        if (plan.frames or math.inf) < _LESSONS_PAY and not has_known_engine(machine.rom):
+        is_short = (plan.frames or math.inf) < _LESSONS_PAY and ENDING not in plan.reach
+        if is_short and not has_known_engine(machine.rom):
             settings = replace(settings, lessons=False)
         self._novelty: Novelty | None = None  # Unless that is the agent's own interest.
-        if (findings.unreached or monitor.functions) and not settings.goal:
+        has_code_to_reach = monitor.functions and not monitor.runs_bytecode
+        if (findings.unreached or has_code_to_reach) and not settings.goal:
             steering = Steering(settings, machine, findings, monitor)
             agent = Agent(replace(settings, goal=" and ".join(plan.reach)), plan.brain, Novelty)
             agent.interest, self._novelty = steering, Novelty(settings)
@@ -92,15 +96,27 @@ class Hunt(StepListener):
     def crashes_too_often(self) -> bool:
         return self._referee.crashes_too_often
 
-    def follow(self, route: bytes) -> None:
-        """Plays a run from power-on, from whose end the search then goes on."""
+    def search_as(self, other: Play) -> None:
+        """Takes over the facts that another play of the game searches by."""
+        ours, theirs = self.play.agent.backtracker, other.agent.backtracker
+        if isinstance(ours, Search) and isinstance(theirs, Search):
+            ours.use(theirs.lessons.known)
+
+    def follow(self, route: bytes) -> int | None:
+        """Plays a run from power-on, from whose end the search then goes on.
+
+        It gives that moment, or None if the run crashes or does not begin with the lead-in.
+        """
         play, before = self.play, self.play.frames
-        if self._tapping and route.startswith(play.timeline.inputs(play.origin)):
-            play.listeners.append(guide := Guide(route))
-            play.run()
-            play.listeners.remove(guide)
-            self._given_frames += play.frames - before
-            self._route = self._route if guide.last is None else route
+        is_explorer = isinstance(play.agent.backtracker, Search)
+        if not (is_explorer and route.startswith(play.timeline.inputs(play.origin))):
+            return None
+        play.listeners.append(guide := Guide(route))
+        play.run()
+        play.listeners.remove(guide)
+        self._given_frames += play.frames - before
+        self._route = self._route if guide.last is None else route
+        return guide.last
 
     def run(self, frames: float, seconds: float, progress: Callable[[float], None]) -> None:
         started = time.perf_counter()
@@ -131,5 +147,6 @@ class Hunt(StepListener):
         if self._latest_interest > 0:
             self._interest += self._latest_interest
             self._prober.news = len(play.timeline)
-        self.gallery.on_frames(play, frames, 0.0)
+        if self._glances:
+            self.gallery.on_frames(play, frames, 0.0)
         self._prober.watch(play, frames)

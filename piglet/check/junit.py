@@ -32,6 +32,8 @@ def _case(result: Result, strict: bool) -> Element:
             for key, fact in finding.facts(shown=from_report).items()
         ]
     lines += map(str, result.baseline)
+    lines += [result.finish.summary] if result.finish else []
+    lines += [f"Scenes: {result.content.summary}"] if result.content else []
     if result.findings or result.verdict == "failed":
         lines.append(CAVEAT)
     story = "\n".join(filter(None, lines))

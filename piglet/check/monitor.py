@@ -3,11 +3,16 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from piglet.check import faults
 from piglet.check.code import rom_location
 from piglet.check.findings import Findings, Route
+from piglet.check.studio import first_own_byte
 from piglet.gameboy import Machine
-from piglet.gameboy.trace import Branch, Location, Traps, instructions
+from piglet.gameboy.machine import Bytes
+from piglet.gameboy.trace import DATA_MARK_BYTES, Branch, Location, Traps, instructions
 
 _LD_B_B = b"\x40"
 # For each kind of violation, its kind of warning and its words.
@@ -43,8 +48,13 @@ class Monitor:
         findings: Findings,
         functions: Mapping[str, int] | None = None,
         from_state: bool = False,
+        runs_bytecode: bool = False,
     ) -> None:
-        """`functions` are goals, with their offsets in the ROM."""
+        """`functions` are goals, with their offsets in the ROM.
+
+        In a game that `runs_bytecode`, they may be scenes and scripts, which are only ever read.
+        """
+        self.runs_bytecode = runs_bytecode
         self.diagnostics: list[Diagnostic] = []
         self.blocks: dict[int, int] = {}  # Of code, each with the frames played before it ran.
         self.functions = dict(functions or {})  # Those that have not run.
@@ -53,7 +63,8 @@ class Monitor:
         self._findings = findings
         self._machine, self._rom = machine, machine.rom.data
         self._from_state = from_state  # Then nobody knows what was written before.
-        self._marks = self._violations = 0
+        self.marks = 0  # The number of places that have been run or read.
+        self._violations = 0
         self._breakpoints: set[int] = set()
 
     def witness(self, fault: faults.Fault | None, route: Route, frames: int) -> None:
@@ -65,6 +76,20 @@ class Monitor:
             self._findings.test_rules(self._machine, route)
         self._read_trace(route, frames, crashed)
 
+    def coverage(self) -> Bytes | None:
+        """A row of bits for the ROM's bytes that ran, and one for those that were read."""
+        if self.trace is None:
+            return None
+        return np.packbits(np.reshape(self.trace.coverage(self.trace.all_marks()), (2, -1)), 1)
+
+    def read(self) -> NDArray[np.bool_]:
+        """A flag for each byte of the ROM. It is far quicker than `coverage`."""
+        blocks = np.zeros(len(self._rom) // DATA_MARK_BYTES, np.bool_)
+        if self.trace:
+            marks = np.array(self.trace.all_marks(), np.int64) - self.trace.first_data_mark
+            blocks[marks[marks >= 0]] = True
+        return blocks.repeat(DATA_MARK_BYTES)
+
     def polls(self) -> int:
         """How often the main program has read the joypad, or 0 with no trace."""
         return self._traps.polls()[0] if self._traps else 0
@@ -73,17 +98,19 @@ class Monitor:
         if not (self.trace and self._traps):
             return
         marks, violations = (
-            self.trace.all_marks(self._marks),
+            self.trace.all_marks(self.marks),
             self._traps.violations(self._violations),
         )
         if not (marks or violations):
             return
-        self._marks += len(marks)
+        self.marks += len(marks)
         self._violations += len(violations)
         blocks = [self.trace.block(mark) for mark in marks if mark < len(self._rom)]
         self.blocks.update((block.start, frames) for block in blocks)
         for name, offset in list(self.functions.items()):
-            if any(offset in block for block in blocks):
+            as_data = self.trace.first_data_mark + first_own_byte(offset) // DATA_MARK_BYTES
+            was_read = self.runs_bytecode and as_data in marks
+            if was_read or any(offset in block for block in blocks):
                 self._findings.reached[name] = route()
                 del self.functions[name]
         if crashed:  # What a crashed game does is no news.

@@ -1,14 +1,40 @@
 """What one search of a game found, and what several found together."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from piglet.check.findings import Findings, Sighting
 from piglet.check.monitor import Diagnostic
 from piglet.gameboy.machine import Bytes
+
+
+class Entry(NamedTuple):
+    """A fault in a scene that was entered on a changed machine."""
+
+    scene: str
+    state: bytes  # Of that machine, as a state file. The sighting's inputs begin there.
+    sighting: Sighting
+
+
+class Visits(NamedTuple):
+    """What was done on changed machines."""
+
+    coverage: Bytes | None
+    entries: list[Entry]
+
+
+class Conclusion(NamedTuple):
+    """How far a search got."""
+
+    is_going: bool  # Whether it was still finding new things.
+    frame: int  # On the best run: the ending, or the place beyond which it did not get.
+    scene: str | None
+    picture: bytes  # Of that frame. It and the map are PNG files.
+    map: bytes | None
 
 
 @dataclass
@@ -28,6 +54,10 @@ class Outcome:
     discoveries: list[tuple[int, float]]
     blocks: dict[int, int]  # Of code, each with the frames played before it ran.
     coverage: Bytes | None  # A row of bits for the ROM's bytes that ran, and one for those read.
+    first_scene: int | None = None  # Of a GB Studio game that starts from a state.
+    visits: Visits = field(default_factory=lambda: Visits(None, []))
+    ending: bytes | None = None  # A run that finishes the game.
+    conclusion: Conclusion | None = None
 
 
 def merge(outcomes: Sequence[Outcome]) -> Outcome:
@@ -56,6 +86,8 @@ def merge(outcomes: Sequence[Outcome]) -> Outcome:
         (block for one in outcomes for block in one.blocks.items()), key=lambda b: -b[1]
     )
     best = max(outcomes, key=lambda outcome: len(outcome.blocks))
+    finished = (one for one in outcomes if one.ending)
+    furthest = min(finished, key=lambda one: len(one.ending or b""), default=best)
     return Outcome(
         frames=frames,
         sightings=findings.sightings,
@@ -69,10 +101,20 @@ def merge(outcomes: Sequence[Outcome]) -> Outcome:
         screens=[(in_all(at), picture) for at, picture in best.screens],
         discoveries=[(in_all(at), interest) for at, interest in best.discoveries],
         blocks={block: in_all(at) for block, at in dict(blocks).items()},
-        coverage=None
-        if best.coverage is None
-        else np.bitwise_or.reduce([one.coverage for one in outcomes if one.coverage is not None]),
+        coverage=_union(one.coverage for one in outcomes),
+        first_scene=best.first_scene,
+        visits=Visits(
+            _union(one.visits.coverage for one in outcomes),
+            [entry for one in outcomes for entry in one.visits.entries],
+        ),
+        ending=furthest.ending,
+        conclusion=furthest.conclusion,
     )
+
+
+def _union(coverages: Iterable[Bytes | None]) -> Bytes | None:
+    known = [bits for bits in coverages if bits is not None]
+    return np.bitwise_or.reduce(known) if known else None
 
 
 def curve(outcome: Outcome) -> list[tuple[int, int]]:

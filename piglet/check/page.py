@@ -6,7 +6,17 @@ from itertools import groupby
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from piglet.check.results import CAVEAT, Coverage, Evidence, Finding, Result
+from piglet.check.results import (
+    CAVEAT,
+    Content,
+    Coverage,
+    Evidence,
+    Finding,
+    Finish,
+    Result,
+    Retest,
+    Scene,
+)
 from piglet.check.sharing import from_report
 from piglet.files import explained
 from piglet.files.markup import data_address, encode_html, tag
@@ -14,6 +24,12 @@ from piglet.files.markup import data_address, encode_html, tag
 _STYLE = Path(__file__).with_name("page.css")
 _CURVE_SIZE = 640, 150
 _CURVE_POINTS = 320
+_SCENE_GROUPS = {
+    "untested": "Never reached, and not tested",
+    "entered": "Never reached, but entered on a changed machine",
+    "orphaned": "Nothing leads to these",
+    "reached": "Reached",
+}
 _CELLS = {"#": "ran", "r": "read", ".": "untouched", " ": "padding"}
 
 
@@ -53,19 +69,29 @@ def _section(result: Result) -> Iterator[Element]:
         yield tag("pre", result.text)
     if result.baseline:
         yield tag("h3", "Since the baseline")
-        yield tag("ul", *(tag("li", str(retest)) for retest in result.baseline))
+        yield tag("ul", *map(_retest, result.baseline))
     for finding in result.findings:
-        yield _card(
+        card = _card(
             tag("h3", *_heading(finding)), finding.facts(shown=from_report), finding.evidence
         )
-    for warning in result.warnings:
-        terms = tag("dl", *_terms(warning.facts(shown=from_report)))
-        yield tag("details", tag("summary", *_heading(warning)), terms)
+        if facts := finding.engine_facts():
+            card.append(_folded("Inside the engine", tag("dl", *_terms(facts))))
+        yield card
+    if not result.content:
+        yield from map(_warning, result.warnings)
     for rule, evidence in result.reached.items():
-        facts = {"When": f"frame {evidence.frame:,} from power-on"}
-        yield _card(tag("h3", _badge("reached"), f" {rule}"), facts, evidence)
-    if result.coverage:
-        yield from _coverage(result, result.coverage)
+        if not (result.finish and evidence is result.finish.run):
+            facts = {"When": f"frame {evidence.frame:,} from power-on"}
+            yield _card(tag("h3", _badge("reached"), f" {rule}"), facts, evidence)
+    if result.finish:
+        yield from _finish(result.finish)
+    coverage = list(_coverage(result, result.coverage)) if result.coverage else []
+    if result.content:
+        yield from _content(result.content)
+        engine = *map(_warning, result.warnings), *coverage
+        yield _folded("The engine's own code: warnings and coverage", *engine)
+    else:
+        yield from coverage
     if result.screens:
         yield tag("h3", "Screens reached")
         figures = (
@@ -78,8 +104,56 @@ def _section(result: Result) -> Iterator[Element]:
 
 
 def _heading(finding: Finding) -> tuple[Element, str]:
-    place = f" at {finding.place}" if finding.place else ""
-    return _badge(finding.standing), f" {finding.kind}{place}"
+    return _badge(finding.standing), f" {finding.title}"
+
+
+def _folded(title: str, *content: Element) -> Element:
+    return tag("details", tag("summary", title), *content)
+
+
+def _warning(warning: Finding) -> Element:
+    terms = tag("dl", *_terms(warning.facts(shown=from_report)))
+    return tag("details", tag("summary", *_heading(warning)), terms)
+
+
+def _retest(retest: Retest) -> Element:
+    if retest.picture is None:
+        return tag("li", str(retest))
+    figure = _figure(data_address(retest.picture, ".png"), "where the old way is lost")
+    return tag("li", str(retest), tag("div", figure, class_="gallery large"))
+
+
+def _finish(finish: Finish) -> Iterator[Element]:
+    heading = tag("h3", finish.summary)
+    if finish.picture:
+        figure = _figure(data_address(finish.picture, ".png"), f"frame {finish.frame:,}")
+        yield tag("article", heading, tag("div", figure, class_="gallery large"))
+    else:
+        yield _card(heading, {}, finish.run)
+    if finish.map:
+        image = tag("img", src=data_address(finish.map, ".png"), alt="The map", class_="poster")
+        yield tag("details", tag("summary", "The map of what she saw"), image, open="")
+
+
+def _content(content: Content) -> Iterator[Element]:
+    yield tag("h3", "Scenes")
+    yield tag("p", f"{content.summary}.")
+    for status, title in _SCENE_GROUPS.items():
+        if scenes := [scene for scene in content.scenes if scene.status == status]:
+            yield tag("h4", f"{title}: {len(scenes):,}")
+            yield tag("div", *map(_scene, scenes), class_="gallery scenes")
+    if content.dialogue.lines:
+        yield tag("h3", "Dialogue")
+        yield tag("p", f"{content.dialogue.summary}.")
+    if lines := content.dialogue.unshown:
+        listed = tag("ul", *(tag("li", line) for line in lines), class_="lines")
+        yield tag("details", tag("summary", f"Never shown: {len(lines):,}"), listed, open="")
+
+
+def _scene(scene: Scene) -> Element:
+    if scene.background is None:
+        return tag("figure", tag("figcaption", scene.name))
+    return _figure(data_address(scene.background, ".png"), scene.name)
 
 
 def _coverage(result: Result, coverage: Coverage) -> Iterator[Element]:
@@ -115,7 +189,7 @@ def _card(heading: Element, facts: Mapping[str, str], evidence: Evidence | None)
     terms = _terms(facts)
     if evidence is None:
         return tag("article", heading, tag("dl", *terms))
-    if evidence.session and evidence.inputs:
+    if evidence.screenshot and evidence.inputs:
         links = [
             part
             for path in filter(None, (evidence.session, evidence.inputs, evidence.bess))

@@ -25,7 +25,7 @@ class Steering(Interest, Listener):
         self._graphs = {
             name: FlowGraph(monitor.trace, machine.rom.data, offset)
             for name, offset in monitor.functions.items()
-            if monitor.trace
+            if monitor.trace and not monitor.runs_bytecode
         }
         self._guards: dict[str, Guard] = {}
         self._blocks = self._reached = 0
@@ -53,7 +53,11 @@ class Steering(Interest, Listener):
     def on_rest(self, play: Play) -> None:
         monitor, before = self._monitor, (self._guards, self._reached)
         if len(monitor.blocks) > self._blocks:
-            guards = {name: self._graphs[name].guard(monitor.blocks) for name in monitor.functions}
+            guards = {
+                name: self._graphs[name].guard(monitor.blocks)
+                for name in monitor.functions
+                if name in self._graphs
+            }
             self._guards = {name: guard for name, guard in guards.items() if guard}
         self._blocks, self._reached = len(monitor.blocks), len(self._findings.reached)
         if (self._guards, self._reached) != before:

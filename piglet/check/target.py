@@ -1,13 +1,16 @@
 """A game under check, with all that was read from files, so that a worker needs none."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from piglet import goals
 from piglet.check.baseline import OldRun
-from piglet.check.faults import NEVER, SOFT_LOCK, Fault, broken_detail
+from piglet.check.faults import ENDING, NEVER, SOFT_LOCK, Fault, broken_detail
 from piglet.check.naming import Names, function_of, offset_of
 from piglet.check.plan import Plan
+from piglet.check.studio import Studio
 from piglet.game import Facts
+from piglet.game.studio import far_offset, find_variables
 from piglet.gameboy import Rom, Start
 
 
@@ -20,10 +23,27 @@ class Target:
     symbols: dict[str, goals.Symbol]
     old: list[OldRun]
     facts: Facts = field(default_factory=Facts)  # The user's, and any that a rule needed.
+    ending: bytes | None = None  # The baseline's way to the ending, if it finishes this build.
 
     @property
     def definitions(self) -> dict[str, str]:
         return {name: fact.expression for name, fact in self.facts.named().items() if fact}
+
+    @cached_property
+    def studio(self) -> Studio | None:
+        """None unless the game was made with GB Studio 3 or 4."""
+        engine = find_variables(self.rom.data) if self.plan.settings.engine_readers else None
+        return Studio(self.rom.data, engine, self.symbols) if engine else None
+
+    @property
+    def seeks_ending(self) -> bool:
+        """Whether `--reach ending` means the game's ending, since no symbol has that name."""
+        return ENDING in self.plan.reach and ENDING not in self.symbols
+
+    def changed_to(self, state: bytes) -> "Target":
+        """The same game from a state of a changed machine, with none of the user's rules."""
+        plan = replace(self.plan, never=(), reach=())
+        return replace(self, plan=plan, start=Start(self.start.model, state=state), lead_in=b"")
 
     def names(self) -> Names:
         return Names(self.symbols)
@@ -54,13 +74,17 @@ class Target:
         return {rule: goals.parse(rule, self.symbols, self.definitions) for rule in self.plan.never}
 
     def conditions(self) -> dict[str, goals.Expression]:
-        """The goals that are not functions."""
-        functions = self.functions()
-        rules = (rule for rule in self.plan.reach if rule not in functions)
+        """The goals that are neither a bare name in ROM nor the ending."""
+        others = [*self.functions(), *[ENDING] * self.seeks_ending]
+        rules = (rule for rule in self.plan.reach if rule not in others)
         return {rule: goals.parse(rule, self.symbols, self.definitions) for rule in rules}
 
     def functions(self) -> dict[str, int]:
-        """The goals that are a bare name in ROM, with their offsets."""
-        named = ((rule, self.symbols.get(rule.strip())) for rule in self.plan.reach)
-        offsets = {rule: offset_of(to, len(self.rom.data)) for rule, to in named if to}
-        return {rule: offset for rule, offset in offsets.items() if offset is not None}
+        """The goals that are a bare name in ROM, as a scene's is too, with their offsets."""
+        scenes = self.studio.scenes if self.studio else {}
+        offsets = {name: far_offset(scene) for scene, name in scenes.items()}
+        for name in map(str.strip, self.plan.reach):
+            symbol = self.symbols.get(name)
+            if symbol and (offset := offset_of(symbol, len(self.rom.data))) is not None:
+                offsets[name] = offset
+        return {rule: offsets[rule.strip()] for rule in self.plan.reach if rule.strip() in offsets}

@@ -10,23 +10,24 @@ from pathlib import Path
 from piglet.check.baseline import PLACE_COMMENT, RUN
 from piglet.check.causes import call_stack, diagnose
 from piglet.check.evidence import EvidenceFolder, evidence_of, film
-from piglet.check.faults import CRASH_HANDLER, DEADLOCK, RESET, SOFT_LOCK, UNREACHED, Fault
+from piglet.check.faults import CRASH_HANDLER, DEADLOCK, ENDING, RESET, SOFT_LOCK, UNREACHED, Fault
 from piglet.check.findings import MOST_OF_A_KIND, Sighting
 from piglet.check.hangs import as_hang
 from piglet.check.monitor import Diagnostic
 from piglet.check.naming import function_of
 from piglet.check.replayer import Replayer
 from piglet.check.results import Cause, Evidence, Finding, Result
-from piglet.check.sharing import from_report
 from piglet.check.shrink import shrink
 from piglet.check.target import Target
+from piglet.check.waypoints import Waypoint
 from piglet.files.output import WriteError
 from piglet.gameboy import power_on
 from piglet.gameboy.machine import Bytes
 from piglet.gameboy.trace import Location, Traps
 
 _LEAST_SHRINK_FRAMES = 200_000
-_SHRINK_SHARE = 4  # Times the frames played, for each certain fault.
+_SHRINK_SHARE = 2  # Times the frames played, for each certain fault.
+_SUSPICION_SHARE = 0.25  # Of what a certain fault gets.
 # A crash handler draws its screen, and one turned on just before a halt shows nothing at first.
 _FRAMES_TO_SHOW = {CRASH_HANDLER: 30, DEADLOCK: 3}
 _RAM_ADDRESS = re.compile(r"(?i)\$([89A-F][0-9A-F]{3})\b")
@@ -69,14 +70,16 @@ class Triage:
         self._folder, self._result = EvidenceFolder(folder, target.rom, target.start), result
         self._names, self._never = target.names(), target.never()
         self._shrink_frames = plan.shrink_frames
-        self._ignores = target.ignores
+        self._ignores, self._studio = target.ignores, target.studio
 
-    def budget(self, seen: Sighting, sharers: int) -> float:
+    def budget(self, certain: bool, sharers: int) -> float:
         """Frames for shrinking. One bug that wrecks memory is seen in many places, which share."""
-        earned = self._result.frames * (_SHRINK_SHARE if seen.fault.certain else 1)
-        return self._shrink_frames or max(_LEAST_SHRINK_FRAMES, earned) / max(sharers / 2, 1)
+        earned: float = max(_LEAST_SHRINK_FRAMES, _SHRINK_SHARE * self._result.frames)
+        earned *= 1 if certain else _SUSPICION_SHARE
+        return self._shrink_frames or earned / max(sharers / 2, 1)
 
-    def report_fault(self, seen: Sighting) -> None:
+    def report_fault(self, seen: Sighting, entered: str | None = None) -> None:
+        """`entered` is the scene that the target's machine was changed to enter, if it was."""
         fault, inputs = seen.fault, seen.inputs
         symbol = self._names.nearest(fault.bank, fault.address)
         if self._ignores(fault.kind, symbol):
@@ -89,11 +92,15 @@ class Triage:
         rules = " ".join(rule.text for name, rule in self._never.items() if name in fault.marks)
         values = [int(digits, 16) for digits in _RAM_ADDRESS.findall(rules)]
         with power_on(self._rom, self._start) as machine:
-            cause, bess, registers = diagnose(machine, inputs, fault, self._names, values)
+            cause, bess, registers = diagnose(
+                machine, inputs, fault, self._names, values, self._studio
+            )
         about = _about(fault.kind, fault.detail, symbol)
+        if entered:
+            about.append(f"Played from where the machine was changed to enter {entered}")
         finding = Finding(
             kind=fault.kind,
-            certain=fault.certain,
+            certain=fault.certain and not entered,
             detail=fault.detail,
             found_after=seen.found_after,
             bank=fault.bank,
@@ -103,28 +110,24 @@ class Triage:
             registers=registers
             if registers and fault.kind in (CRASH_HANDLER, RESET)
             else fault.registers,
-            evidence=self._evidence(fault.kind, about, inputs, shot.pictures, bess),
+            evidence=self._evidence(fault.kind, about, inputs, shot.pictures, bess, bool(entered)),
             cause=cause,
+            entered=entered,
         )
         self._result.findings.append(finding)
 
-    def report_ending(self, inputs: bytes) -> None:
-        """It is no finding, but it has files, so that the user can see whether it is the ending."""
+    def keep_ending(self, inputs: bytes, waypoints: Iterable[Waypoint]) -> Evidence:
+        """With its waypoints, by which the check of a later build follows it."""
         pictures = film(self._rom, self._start, inputs).pictures
-        shot = self._evidence("ending", ["The ending"], inputs, pictures).screenshot
-        self._result.notices.append(
-            f"no button changes anything after frame {len(inputs):,} of one run, where the game "
-            "says that it has been won, so that is its ending and no soft lock"
-            + (f"; see {from_report(shot)}" if shot else "")
-        )
+        return self._evidence(ENDING, ["The ending", *map(str, waypoints)], inputs, pictures)
 
-    def report_goal(self, rule: str, inputs: bytes | None, is_function: bool) -> None:
+    def report_goal(self, rule: str, inputs: bytes | None, never: str) -> None:
+        """`never` says in words that it was not reached."""
         result = self._result
         if inputs is not None:
             pictures = film(self._rom, self._start, inputs).pictures
             result.reached[rule] = self._evidence("reached", [f"reached: {rule}"], inputs, pictures)
         elif not self._ignores(UNREACHED):
-            never = "never ran" if is_function else "never became true"
             detail = f"{rule} {never} in {result.frames:,} frames of play"
             result.findings.append(Finding(UNREACHED, True, detail, result.frames))
 
@@ -173,10 +176,14 @@ class Triage:
         inputs: bytes,
         pictures: list[Bytes],
         bess: bytes | None = None,
+        is_changed: bool = False,
     ) -> Evidence:
-        files: list[Path] = []
+        files: Sequence[Path | None] = []
         with self._noting_failure(kind):
-            files = self._folder.keep_files(kind, about, inputs, pictures, bess)
+            if is_changed and bess:
+                files = self._folder.keep_without_session(kind, about, inputs, pictures, bess)
+            else:
+                files = self._folder.keep_files(kind, about, inputs, pictures, bess)
         return evidence_of(inputs, files)
 
     @contextmanager

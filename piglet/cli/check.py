@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated
 
 from typer import Argument, Exit, Option
@@ -14,7 +15,7 @@ from piglet.check.batch import find_roms
 from piglet.check.junit import encode_junit
 from piglet.check.page import encode_page
 from piglet.check.plan import DEFAULT_FRAMES
-from piglet.check.results import CAVEAT, Coverage
+from piglet.check.results import CAVEAT, Content, Coverage, Evidence, listing
 from piglet.check.sharing import for_sharing
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json, tell
@@ -26,8 +27,8 @@ from piglet.goals import symbols_for
 from piglet.settings import Settings
 
 _FAULT, _BAD_INPUT = 1, 2
-_STEPS_SHOWN, _BRANCHES_SHOWN, _FUNCTIONS_SHOWN, _BANKS_SHOWN = 20, 4, 12, 16
-_WIDEST_SUMMARY = 60
+_STEPS_SHOWN, _BRANCHES_SHOWN, _NAMES_SHOWN, _BANKS_SHOWN, _LINES_SHOWN = 20, 4, 12, 16, 5
+_WIDEST_SUMMARY, _WIDEST_LINE = 60, 90
 
 
 def command(
@@ -44,7 +45,7 @@ def command(
     ] = None,
     reach: Annotated[
         list[str] | None,
-        Option(metavar="EXPR", help="Fail unless this does, or this function runs."),
+        Option(metavar="EXPR", help="Fail unless this does. Or a function, a scene, or 'ending'."),
     ] = None,
     strict: Annotated[
         bool, Option("--strict", help="Fail on a suspicion or a warning too.")
@@ -181,24 +182,50 @@ def _story(result: Result, alone: bool) -> list[str]:
         if finding.evidence and finding.evidence.presses <= _STEPS_SHOWN:
             for number, step in enumerate(finding.evidence.steps):
                 lines.append(f"  {'' if number else 'Presses':9}  {step}")
-    for warning in result.warnings:
+    if result.content and result.warnings:
+        named = ", ".join(dict.fromkeys(warning.kind for warning in result.warnings))
+        lines.append(f"Warnings about GB Studio's own code are in the report: {named}")
+    for warning in () if result.content else result.warnings:
         callers = warning.cause.call_stack[1:2]
         caller = "".join(f", called from {place}" for place in callers)
         lines.append(f"{warning.headline}: {warning.detail}{caller}")
     for rule, evidence in result.reached.items():
-        proof = f": {evidence.session}" if evidence.session else ""
-        lines.append(f"reached {rule} on frame {evidence.frame:,}{proof}")
-    if result.coverage:
+        if not (result.finish and evidence is result.finish.run):
+            lines.append(f"reached {rule} on frame {evidence.frame:,}{_proof(evidence)}")
+    if result.finish:
+        lines.append(result.finish.summary + _proof(result.finish.run))
+    if result.coverage and result.content:
+        lines += [*_content(result.content), f"Coverage: {result.coverage.shares}"]
+    elif result.coverage:
         lines += _coverage(result.coverage, alone)
+    return lines
+
+
+def _proof(evidence: Evidence | None) -> str:
+    return f": {evidence.session}" if evidence and evidence.session else ""
+
+
+def _content(content: Content) -> list[str]:
+    lines = [f"Scenes: {content.summary}"]
+    groups = {
+        "Never reached": content.named("entered", "untested"),
+        "Nor entered": content.named("untested") if content.named("entered") else [],
+        "Nothing leads to": content.named("orphaned"),
+    }
+    lines += [f"  {key}: {listing(names, _NAMES_SHOWN)}" for key, names in groups.items() if names]
+    if content.dialogue.lines:
+        unshown = content.dialogue.unshown
+        lines.append(f"Dialogue: {content.dialogue.summary}" + ". Never shown:" * bool(unshown))
+        lines += [f"  | {shorten(line, _WIDEST_LINE)}" for line in unshown[:_LINES_SHOWN]]
+        if (more := len(unshown) - _LINES_SHOWN) > 0:
+            lines.append(f"  and {more:,} more in the report")
     return lines
 
 
 def _coverage(coverage: Coverage, alone: bool) -> list[str]:
     lines = [f"Coverage: {coverage.summary}", f"  {coverage.outlook.capitalize()}."]
-    if names := coverage.unreached:
-        more = len(names) - _FUNCTIONS_SHOWN
-        rest = f" and {more:,} more" if more > 0 else ""
-        lines.append(f"  Never ran: {', '.join(names[:_FUNCTIONS_SHOWN])}{rest}")
+    if coverage.unreached:
+        lines.append(f"  Never ran: {listing(coverage.unreached, _NAMES_SHOWN)}")
     if alone:
         mapped = not (coverage.reached or coverage.unreached)
         lines.append("  Bank   Run  Read" + "  # run, r read, . neither" * mapped)

@@ -8,6 +8,7 @@ import re
 import struct
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -50,8 +51,12 @@ class Variables(NamedTuple):
     player: int  # The first actor. Its x is the word at 1, and its y the word at 3.
     units: int  # To a pixel, as far as the table tells.
     script: range  # The game's own variables, which begin the scripts' memory.
+    threads: range  # Their records.
+    first_thread: int  # A pointer to the head of the list of those that run.
+    present_thread: int | None  # A pointer to the one that has the turn. Version 3.0.0 saves none.
 
 
+@lru_cache(maxsize=2)
 def find_variables(data: bytes) -> Variables | None:
     for pattern, size in _FIRST_ROWS:
         for match in pattern.finditer(data, 1):
@@ -66,7 +71,10 @@ def find_variables(data: bytes) -> Variables | None:
             if len(rows) >= _FEWEST_ROWS and actors and first.keys() >= {1, _SCENE_SIZE}:
                 units = 32 if actors[0][1] == _NEWER_ACTORS_SIZE else 16
                 script = range(rows[0][0], rows[0][0] + min(rows[0][1], _SCRIPT_VARIABLES_SIZE))
-                return Variables(first[1], first[_SCENE_SIZE], actors[0][0], units, script)
+                present = rows[5][0] if rows[4][1] == rows[5][1] == 2 else None
+                threads = range(rows[1][0], sum(rows[1])), rows[2][0], present
+                scene = first[_SCENE_SIZE]
+                return Variables(first[1], scene, actors[0][0], units, script, *threads)
     return None
 
 
@@ -112,9 +120,18 @@ def read_engine(lab: Lab, trials: Sequence[Trial]) -> Facts | None:
     return replace(facts, engine="GB Studio 3 or 4")
 
 
+def far_offset(pointer: int) -> int:
+    """The offset in the ROM that a far pointer leads to. Its lowest byte is the bank."""
+    address, bank = divmod(pointer, 256)
+    return address if address < _BANK else (bank - 1) * _BANK + address
+
+
+def far_pointer(offset: int) -> int:
+    bank, within = divmod(offset, _BANK)
+    return (within + _BANK * bool(bank)) << 8 | bank & 255
+
+
 def is_scene(data: bytes, scene: int) -> bool:
-    """Whether this far pointer, with the bank in its lowest byte, leads to a scene's record."""
-    address, bank = divmod(scene, 256)
-    offset = address if address < _BANK else (bank - 1) * _BANK + address
-    record = data[offset : offset + 2] if address < 2 * _BANK else b""
+    """Whether this far pointer leads to a scene's record."""
+    record = data[far_offset(scene) : far_offset(scene) + 2] if scene >> 8 < 2 * _BANK else b""
     return len(record) == 2 and record[0] >= _LEAST_WIDTH and record[1] >= _LEAST_HEIGHT

@@ -47,11 +47,15 @@ def map_picture(
 
 
 def chart_of(
-    played: Session | Play, chronicle: Chronicle, judgement: Judgement | None, progress: Progress
+    played: Session | Play,
+    chronicle: Chronicle,
+    judgement: Judgement | None,
+    progress: Progress,
+    most_frames: int = _MOST_FRAMES,
 ) -> Chart:
     """The chart, with the judgement's places flagged."""
     flags = flags_of(judgement) if judgement else {}
-    frames = min(_FEWEST_FRAMES + len(played.timeline) // _FRAMES_PLAYED_FOR_EACH, _MOST_FRAMES)
+    frames = min(_FEWEST_FRAMES + len(played.timeline) // _FRAMES_PLAYED_FOR_EACH, most_frames)
     chart = make_map(
         chronicle.reader,
         played.timeline,

@@ -26,8 +26,11 @@ class Lookout(Listener):
     It changes nothing in the search. Use it in a `with` block, since it has machines of its own.
     """
 
-    def __init__(self, play: Play, start: Start | None = None, *, stops: bool = False) -> None:
-        """If it `stops`, the play ends when an ending is found."""
+    def __init__(
+        self, play: Play, start: Start | None = None, *, stops: bool = False, always: bool = False
+    ) -> None:
+        """If it `stops`, the play ends when an ending is found. `always` looks despite a goal."""
+        self._always = always
         self.route: bytes | None = None  # The inputs from power-on to the ending's screen.
         self._play, self._start, self._stops = play, start, stops
         self._held = ExitStack()
@@ -63,7 +66,9 @@ class Lookout(Listener):
         """Sets `route`, if it finds an ending. The last look does not wait for one to settle."""
         play, search = self._play, self._play.agent.backtracker
         # A user's goal says which run is best, whether or not that is the one that ends the game.
-        if self.route or play.ending or not isinstance(search, Search) or search.feedback.guided:
+        if self.route or play.ending or not isinstance(search, Search):
+            return
+        if search.feedback.guided and not self._always:
             return
         settled = len(play.timeline) - (0 if is_last else _SETTLING_FRAMES)
         if search.feedback.tree.shown[: search.feedback.tree.count].any():

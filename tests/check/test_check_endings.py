@@ -22,9 +22,8 @@ def after_walkthrough(data, frames=None):
 def test_a_screen_that_says_the_game_is_won_is_no_soft_lock():
     result = after_walkthrough(ROM.data.replace(b"TRUFFLES FOR ALL!", b"YOU WIN THE FEAST"))
     assert kinds(result) == []
-    (notice,) = result.notices
-    assert "its ending and no soft lock" in notice
-    assert Path(notice.rpartition("see ")[2]).is_file()
+    assert result.finish.verdict == "finished"
+    assert result.finish.run.screenshot.is_file()
 
 
 def test_a_lock_at_the_door_of_a_new_level_stays_a_suspicion():

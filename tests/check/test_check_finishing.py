@@ -1,0 +1,105 @@
+"""A check finishes a game, and the check of the next build follows and mends that way."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from planted import checked, kinds
+from playhouse import go_to, playhouse, story
+from test_check_endings import ROM, WALKTHROUGH
+
+from piglet.check import Plan
+from piglet.check.baseline import OldRun
+from piglet.check.mending import chart_ending, mend
+from piglet.check.target import Target
+from piglet.check.waypoints import read_waypoints
+from piglet.check.workers import ignore
+from piglet.gameboy import Start, has_fast_path, load_rom, power_on
+from piglet.goals import symbols_for
+from piglet.session.inputs import parse_inputs
+
+pytestmark = pytest.mark.skipif(not has_fast_path(), reason="it needs the compiled engine")
+
+# The south edge of each room starts the game again, so that only good timing gets through.
+PERILS = {f"scene_{number}_south": go_to("scene_1") for number in range(2, 6)}
+PERILS["scene_1_south"] = go_to("scene_attic")
+PERILS["scene_attic_east"] = go_to("scene_1")
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("finished")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        plan = {"frames": 24_000, "reach": ("ending",), "shrink_frames": 1, "tap_share": 0}
+        return checked(playhouse(story(**PERILS)), folder / "old/game", **plan), folder / "old"
+
+
+def with_baseline(finished, rom):
+    baseline = shutil.copytree(finished[1], Path("old"))
+    for run in baseline.glob("*/run-*.txt"):
+        run.unlink()
+    plan = {"frames": 1, "reach": ("ending",), "probe_share": 0, "draws_map": False}
+    result = checked(rom, baseline=baseline, **plan)
+    return result, result.baseline[0]
+
+
+def scene_after(rom, evidence):
+    with power_on(load_rom(rom)) as machine:
+        machine.run(parse_inputs(evidence.inputs.read_bytes(), evidence.inputs))
+        address = int.from_bytes(machine.memory[0xC0B1:0xC0B3], "little")
+    return next(name for name, at in symbols_for(rom).items() if at.address == address)
+
+
+def test_the_game_is_finished_and_its_last_scene_is_no_soft_lock(finished):
+    result, folder = finished
+    assert (result.verdict, kinds(result), list(result.reached)) == ("clean", [], ["ending"])
+    assert (result.finish.verdict, result.finish.scene) == ("finished", "scene_end")
+    assert scene_after(folder.parent / "game.gb", result.finish.run) == "scene_end"
+    assert result.finish.map
+
+
+def test_the_way_still_finishes_a_build_in_which_everything_has_moved(finished):
+    result, retest = with_baseline(finished, playhouse(story(**PERILS), padding=100))
+    assert (retest.status, result.verdict) == ("still finishes", "clean")
+
+
+def test_the_way_is_mended_in_a_build_that_loads_more_slowly(finished):
+    rom = playhouse(story(**PERILS), loading_frames=47)
+    result, retest = with_baseline(finished, rom)
+    assert (retest.status, result.verdict) == ("mended", "clean")
+    assert scene_after(rom, result.finish.run) == "scene_end"
+
+
+def test_a_way_that_is_barred_is_said_to_be_lost_there(finished, monkeypatch):
+    monkeypatch.setattr("piglet.check.mending._LEAST_FRAMES", 10_000)
+    result, retest = with_baseline(finished, playhouse(story(**PERILS, scene_4_east=[])))
+    assert retest.status == "no longer finishes"
+    assert str(retest).endswith("in scene_4") and retest.picture
+    assert [finding.detail[:28] for finding in result.findings] == ["the ending was never reached"]
+
+
+def test_a_way_through_any_game_is_mended_by_what_the_screen_shows():
+    inputs = parse_inputs(WALKTHROUGH.read_bytes(), WALKTHROUGH)[:1500]
+    target, x = Target(ROM, Plan(), Start(), b"", {}, []), symbols_for(ROM.path)["wPlayerX"].address
+    waypoints, _ = chart_ending(target, inputs, ignore)
+    assert read_waypoints(map(str, waypoints), len(inputs)) == tuple(waypoints)
+    assert read_waypoints(map(str, waypoints), len(inputs) - 1) == ()
+    # These inputs are 80 frames too early, as they would be for a build that starts more slowly.
+    early = tuple(each._replace(frame=each.frame - 80) for each in waypoints if each.frame > 80)
+    mended = mend(target, OldRun("", "", None, inputs[80:], None, False, False, early), ignore)
+    places = []
+    for run in inputs, mended.inputs, inputs[80:]:
+        with power_on(ROM) as machine:
+            machine.run(run)
+            places.append(int.from_bytes(machine.memory[x : x + 2], "little") // 8)
+    assert mended.finishes and mended.edits
+    assert places[0] == places[1] != places[2]
+
+
+def test_a_game_that_is_not_finished_says_how_far_she_got(monkeypatch):
+    monkeypatch.setattr("piglet.check.campaign._FEWEST_TO_CONCLUDE", 1000)
+    rom = playhouse(story(scene_2_east=[]))
+    finish = checked(rom, frames=3000, entry_share=0, probe_share=0).finish
+    assert (finish.run, finish.scene) == (None, "scene_2")
+    assert finish.summary.startswith("No ending was reached") and finish.picture
