@@ -110,6 +110,9 @@ def follow(piglet_command, monkeypatch, session):
         if not ONLY_PARSED.search(line):
             words += SMALL.get(words[0], "").split()
             words += ["--overwrite"] * ("--out" in words)
+            words += ["--frames", "2000", "--seed", "0"] * (
+                "--avoid" in words and words[0] == "play"
+            )
             words += ["--live"] * (
                 words[0] == "stream" and not {"--replay", "--campaign"} & {*words}
             )

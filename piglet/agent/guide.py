@@ -34,8 +34,13 @@ class Guide(Pilot):
             raise PigletError("the route leaves the inputs that this session always begins with")
         play.interrupt(verdict)
         self._arrive(play, timeline.depth(verdict.moment))
+        if self.last is not None:
+            play.stop()
 
     def take_controls(self, play: Play) -> int | None:
+        if self._depth == len(self._route):
+            self._depth = None
+            play.stop()
         return None if self._depth is None else self._route[self._depth]
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
@@ -51,4 +56,3 @@ class Guide(Pilot):
         self._depth = depth
         if depth == len(self._route):
             self.last = play.timeline.now
-            play.stop()

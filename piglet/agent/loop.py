@@ -211,8 +211,11 @@ class Play(Learner):
             listener.on_start(self)
         self._started, self._rested_at = time.perf_counter() - self.seconds, len(self.timeline)
         yield
-        if self._steered and isinstance(self.agent.backtracker, Search):
+        if self._steered and isinstance(search := self.agent.backtracker, Search):
+            # A pilot's run is the best while it lasts, and so stays that if the play ends on it.
+            last, gathered = self.best, search.stepper.gathered
             self._hand_back()
+            self.inherit(last, gathered)
         self.seconds = time.perf_counter() - self._started
         self._stopping = False
         for listener in self.listeners:
@@ -296,6 +299,8 @@ class Play(Learner):
                 self.pad.script, self.pad.held_for = bytearray([buttons]), 0
             elif self._steered:
                 self._hand_back()
+                if self._stopping:
+                    return
             self._play(1, deadline)
             if self._stopping:
                 return

@@ -12,6 +12,7 @@ from PIL import Image
 
 import piglet
 from piglet import PigletError, Settings, open_session
+from piglet.api.finishing import Budget
 from piglet.cli.dashboard import Dashboard
 from piglet.cli.options import parse_time
 from piglet.settings import read_settings
@@ -49,7 +50,7 @@ def test_the_dashboard_shows_the_picture_and_the_figures(monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     monkeypatch.setenv("TERM", "xterm-256color")
     screen = io.StringIO()
-    with Dashboard(screen, 300, None) as dashboard:
+    with Dashboard(screen, Budget.of(300, None)) as dashboard:
         piglet.play(settings=Settings(agent="wideeyes"), frames=300, listeners=[dashboard])
     for part in ("▀", "interest", "Start", "stack", "backtracks", "speed", "300"):
         assert part in screen.getvalue()

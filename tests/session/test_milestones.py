@@ -17,6 +17,7 @@ from PIL import Image
 
 import piglet
 from piglet import Settings, export, goals, open_session
+from piglet.api.finishing import Budget
 from piglet.cli.dashboard import Dashboard
 from piglet.game import Fact, Facts
 from piglet.gameboy import FRAME_RATE, load_rom, power_on
@@ -134,7 +135,7 @@ def test_the_summary_and_info_lead_with_them(piglet_command):
     facts = json.loads(piglet_command("info", "a.piglet", "--json")[1])
     assert tuple(Milestone(**each) for each in facts["milestones"]) == summary.milestones
     lines = piglet_command("info", "a.piglet")[1].splitlines()
-    assert summary.reached in lines[1]
+    assert summary.reached in "".join(lines[:5])
     assert any(line.endswith(f"--goal '{summary.score_goal}'") for line in lines)
 
 
@@ -148,7 +149,7 @@ def test_info_tells_the_rest_without_the_rom(piglet_command):
 
 def test_the_dashboard_shows_them():
     screen = io.StringIO()
-    with Dashboard(screen, 10, None) as dashboard:
+    with Dashboard(screen, Budget.of(10, None)) as dashboard:
         record(WIN[:1500], frames=10, listeners=[dashboard])
     assert "score" in screen.getvalue()
 

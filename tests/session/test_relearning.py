@@ -69,7 +69,7 @@ def rewrite(change):
 @pytest.mark.parametrize("interest", INTERESTS)
 def test_any_parts_learn_again_and_lose_nothing(interest, backtrack, monkeypatch):
     Path("a.txt").write_text("...R...A\n" * 80)
-    parts = {"interest": interest, "backtrack": backtrack, "goal": "byte($C002)"}
+    parts = {"interest": interest, "backtrack": backtrack, "goal": "byte($C002)", "route": False}
     before = record(start_from="a.txt", **parts)
     monkeypatch.setattr(BACKTRACKERS[backtrack], "learned_version", 1000)
     witness, after = resume(), open_session("a.piglet")

@@ -100,7 +100,7 @@ class Search(Backtracker):
         self._update_at, self._prune_at = _FIRST_UPDATE, SMALLEST_PRUNED
         self._sees_player = True
         self.ending = ROOT  # The end of the run that most likely finishes the game.
-        self._relearned = ROOT  # The end of the run that `relearn` has just watched.
+        self._relearned = ROOT  # The end of the run or the route that she has just watched.
         self._inherited = ROOT  # The end of a best run that an earlier agent chose.
         self._machine: Machine | None = None
         self._unchecked_scene: Fact | None = None
@@ -199,7 +199,7 @@ class Search(Backtracker):
         """She takes over where the machine stands, and searches from there for a while."""
         self._break_off(history, Rollout(self.stepper.rollout.node))
         self.land(history)
-        last = self.stepper.rollout.node
+        last = self._relearned = self.stepper.rollout.node
         self._break_off(history, Rollout())
         self.stepper.extra_key = 0
         self.update()
