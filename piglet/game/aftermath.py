@@ -10,11 +10,17 @@ from piglet.game.lab import Lab
 from piglet.game.pad import TAP_A, TAP_START
 from piglet.game.scenery import is_cut, is_plain
 from piglet.game.tracker import SAMPLE_FRAMES, Sample, Tracker
+from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP
 
 Outcome = Literal["stops", "starts again", "goes on"]
 
 _WAIT = bytes(3 * SAMPLE_FRAMES)  # Before each press, so that every screen is seen to settle.
 _PRESSES = *(_WAIT + TAP_A,) * 7, _WAIT + TAP_START
+# Each of these moves a cursor first, if there is one.
+_CHOICES = tuple(
+    bytes([way] * 4) + press[4:]
+    for way, press in zip((RIGHT, DOWN, LEFT, UP) * 2, _PRESSES, strict=True)
+)
 _LONGEST = 20_000  # Frames. Credits may roll for minutes.
 _STILL_SAMPLES = 60  # A game that shows one screen for so long, whatever is pressed, has stopped.
 _PLAY_SAMPLES = 3  # Control may come back for a moment between two scripts.
@@ -27,10 +33,19 @@ class Aftermath(NamedTuple):
     samples: Sequence[Sample]  # Up to the new start or the play, if it came to either.
     text: list[tuple[int, str]]  # Each line, with the sample that first showed it.
 
+    @property
+    def lines(self) -> set[str]:
+        return {words for _, words in self.text}
 
-def watch_aftermath(lab: Lab, facts: Facts, is_opening: Callable[[Sample], bool]) -> Aftermath:
-    """From where the machine stands. `is_opening` tells the logos and the title."""
-    trial, presses = Tracker(lab, facts), cycle(_PRESSES)
+
+def watch_aftermath(
+    lab: Lab, facts: Facts, is_opening: Callable[[Sample], bool], *, chooses: bool = False
+) -> Aftermath:
+    """From where the machine stands. `is_opening` tells the logos and the title.
+
+    If it `chooses`, it presses the directions too, and so takes other items of any menu.
+    """
+    trial, presses = Tracker(lab, facts), cycle(_CHOICES if chooses else _PRESSES)
     samples = trial.samples
 
     def ended(outcome: Outcome, count: int) -> Aftermath:

@@ -79,24 +79,34 @@ class SceneEndings:
 
     def _examine(self, name: object, node: int, is_likely: bool) -> bytes | None:
         """Words are believed whatever follows them. Without any, the ending must be `likely`."""
-        if name not in self._aftermaths:
+        run, aftermath = self._watch(name, node, False)
+        if not aftermath.samples or any(map(LOST.search, aftermath.lines)):
+            return None
+        is_over = aftermath.outcome != "goes on"
+        # A game may say "you win" of a single round, so that counts only if it is then over.
+        said = [at for at, words in aftermath.text if (WON if is_over else FAREWELL).search(words)]
+        if not said:
+            if not (is_over and is_likely):
+                return None
+            # A last battle that she loses ends in the same way, but there her choices matter.
+            _, other = self._watch(name, node, True)
+            if other.outcome == "goes on" or not other.lines <= aftermath.lines:
+                return None
+        return run + aftermath.inputs[: frame_of(self._best_view(run, aftermath, said))]
+
+    def _watch(self, name: object, node: int, chooses: bool) -> tuple[bytes, Aftermath]:
+        """The run to a node, and what comes after it."""
+        if (name, chooses) not in self._aftermaths:
             moment, opening = self._search.feedback.tree.moment.item(node), self._find_opening()
             self._history.visit(moment)
             found = watch_aftermath(
                 self._lab,
                 self._search.lessons.known.facts,
                 lambda sample: scene_key(sample.scene or 0) in opening,
+                chooses=chooses,
             )
-            self._aftermaths[name] = self._history.timeline.inputs(moment), found
-        run, aftermath = self._aftermaths[name]
-        if not aftermath.samples or any(LOST.search(words) for _, words in aftermath.text):
-            return None
-        is_over = aftermath.outcome != "goes on"
-        # A game may say "you win" of a single round, so that counts only if it is then over.
-        said = [at for at, words in aftermath.text if (WON if is_over else FAREWELL).search(words)]
-        if not (said or (is_over and is_likely)):
-            return None
-        return run + aftermath.inputs[: frame_of(self._best_view(run, aftermath, said))]
+            self._aftermaths[name, chooses] = self._history.timeline.inputs(moment), found
+        return self._aftermaths[name, chooses]
 
     def _best_view(self, run: bytes, aftermath: Aftermath, said: list[int]) -> int:
         """The sample that shows most of the last words, or else of the last scene."""
