@@ -25,6 +25,7 @@ from piglet.game.tracker import Tracker
 _LEAST_DEPTH, _LATE = 5, 0.6
 _LONG_WAY = 8  # Scenes. A game over is hardly ever so far in, with no scene left to see.
 _MOST_SOURCES = 8
+_FEWEST_STEPS = 150  # No game is finished in 20 seconds.
 _SEEN_WITH_WORDS = 0.4  # The share of the scenes that is enough, if the text says farewell.
 _OPENING_FRAMES, _OPENING_SCENES = 3000, 3  # The most, if play does not begin.
 _PLAY_SAMPLES = 3
@@ -61,6 +62,8 @@ class SceneEndings:
             is_last = depth == deepest >= _LONG_WAY
             is_rare = graph.sources(scene) <= _MOST_SOURCES or (is_last and seen == 1)
             is_likely = is_rare and (is_last if seen is None else seen >= MOSTLY_SEEN)
+            # Credits that the title offers may be many scenes deep, but no play leads to them.
+            is_likely &= sum(map(graph.is_walked, set(graph.passed(graph.entries[scene])))) > 1
             if route := self._examine(scene, graph.entries[scene], is_likely):
                 return route
         for words, node in self._farewells_read():
@@ -79,6 +82,8 @@ class SceneEndings:
 
     def _examine(self, name: object, node: int, is_likely: bool) -> bytes | None:
         """Words are believed whatever follows them. Without any, the ending must be `likely`."""
+        if self._search.feedback.tree.depth[node] < _FEWEST_STEPS:
+            return None
         run, aftermath = self._watch(name, node, False)
         if not aftermath.samples or any(map(LOST.search, aftermath.lines)):
             return None

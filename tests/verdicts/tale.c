@@ -59,7 +59,7 @@ static void enter(uint8_t room) {
     for (cell = 0; cell < 16 * 32; cell++, data += 3)
         MAP[cell] = 2 + 4 * room + (cell + BYTE(data) & 3);
     BYTE(0xFF40) = 0x93;
-    for (cell = 0; cell < 30; cell++) next_frame();
+    for (cell = 0; cell < 60; cell++) next_frame();
 }
 
 static void wait_for(uint8_t buttons) {

@@ -13,7 +13,7 @@ GATE_ROOM, ENDING, GAME_OVER = 3, 7, 8
 PASSWORD = b"".join(
     bytes(4) + bytes([button]) * 4 for button in (UP, UP, DOWN, DOWN, RIGHT, LEFT, RIGHT, LEFT)
 )
-OPENING = bytes(160) + bytes([START]) * 4 + bytes(60)
+OPENING = bytes(160) + bytes([START]) * 4 + bytes(80)
 
 # What a script that leads to each scene but the title would hold.
 _DOORS = b"".join(bytes([0x27, 3, 2, 1, 0x10 + 2 * room, 0x30]) for room in range(1, 9))

@@ -47,7 +47,7 @@ def test_help_that_changes_nothing_in_sight_takes_her_to_the_ending(gated, seed)
 
 
 def test_she_searches_on_from_given_inputs(gated):
-    given = as_file(OPENING + PASSWORD + bytes([RIGHT]) * 350)
+    given = as_file(OPENING + PASSWORD + bytes([RIGHT]) * 400)
     assert piglet.play(gated, piglet.Settings(seed=0), start_from=given).verdict == "finished"
 
 
