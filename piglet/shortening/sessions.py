@@ -91,6 +91,7 @@ def shorten(
         paths = (None if each is None else Path(each) for each in (save, facts))
         given, read = _from_inputs(game, model, Path(start_from), *paths), []
     agent = Agent(Settings().updated({"seed": seed, "goal": given.goal}))
+    linger = bytes(LINGER_FRAMES if given.is_finished else 0)
     with Output(out, kinds.SESSION, overwrite=overwrite, inputs=[*read, given.rom.path]):
         for notice in given.start.notices:
             notify(notice)
@@ -109,9 +110,8 @@ def shorten(
             goal=given.goal,
             is_finished=given.is_finished,
             is_stopping=is_stopping,
-            progress=progress,
+            progress=lambda best: progress(best._replace(inputs=best.inputs + linger)),
         )
-    linger = bytes(LINGER_FRAMES if given.is_finished else 0)
     before, after = given.inputs + linger, found.inputs + linger
     with Recording.begin(
         given.rom, agent, out, overwrite=overwrite, start=given.start, lead_in=after
