@@ -28,7 +28,6 @@ from piglet.check.rerun import GRACE_FRAMES, follow
 from piglet.check.studio import Studio
 from piglet.check.target import Target
 from piglet.errors import PigletError
-from piglet.game.studio import far_offset
 from piglet.gameboy import Machine, power_on
 from piglet.verdicts.lookout import Lookout
 
@@ -55,15 +54,9 @@ class _Campaign:
         retests = [run for run in target.old if run.is_finding and not target.lacks(run)]
         self._retests = retests[number::count]
         self._findings = Findings(target.never(), target.conditions(), target.hides)
-        self._number, self._count, studio = number, count, target.studio
+        self._number, self._count = number, count
         from_state = target.start.state is not None
-        self._monitor = Monitor(machine, self._findings, functions, from_state, bool(studio))
-        # A state stands in a scene that nobody has been seen to load.
-        self._first_scene = studio.scene_at(machine) if studio and from_state else None
-        for rule, offset in functions.items():
-            if self._first_scene and offset == far_offset(self._first_scene):
-                self._findings.reached[rule] = bytes(1)
-                del self._monitor.functions[rule]
+        self._monitor = Monitor(machine, self._findings, functions, from_state, target.studio)
         if functions and not self._monitor.trace:
             raise PigletError(
                 "--reach with the name of a function or a scene needs the compiled engine"
@@ -92,7 +85,7 @@ class _Campaign:
             discoveries=[],
             blocks=monitor.blocks,
             coverage=None,
-            first_scene=self._first_scene,
+            scenes=monitor.scenes,
         )
         if self._survives(target.lead_in):
             self._driver.go_to(self._power_on)
@@ -110,6 +103,8 @@ class _Campaign:
     ) -> None:
         """Spends the budget, and fills in what came of that."""
         target, plan, frames = self._target, self._plan, self._budget
+        if isinstance(search := hunt.play.agent.backtracker, Search):
+            search.correct(target.facts)
         # The search goes on from the last of these, and nothing follows an ending.
         runs = [old.inputs for old in target.old if not old.is_finding]
         for route in filter(None, [target.ending, *runs]):
@@ -131,11 +126,10 @@ class _Campaign:
         target, plan = self._target, self._plan
         if not isinstance(hunt.play.agent.backtracker, Search):
             return 0
-        reached = studio.loaded(self._monitor.read()) | {self._first_scene or 0}
         with power_on(target.rom, target.start) as machine:
             visitor = Visitor(replace(target, plan=plan), studio, hunt.play, machine, self._prober)
             outcome.visits = visitor.visit_all(
-                reached,
+                self._monitor.scenes,
                 lambda number: number % self._count == self._number,
                 self._budget * plan.entry_share,
                 (plan.seconds or math.inf) * plan.entry_share,
@@ -146,12 +140,13 @@ class _Campaign:
         target, studio = self._target, self._target.studio
         if hunt.frames < _FEWEST_TO_CONCLUDE and not (target.seeks_ending or target.ending):
             return
-        if not target.ending:
+        if not target.ending and isinstance(search := hunt.play.agent.backtracker, Search):
+            search.update()  # Or what it found last would not be looked at.
             lookout.look(is_last=True)
         outcome.ending = ending = target.ending or lookout.route
         if self._plan.draws_map:
             outcome.conclusion = conclude(target, hunt, ending)
-        if ending and studio and studio.doors.keys() <= studio.loaded(self._monitor.read()):
+        if ending and studio and studio.doors.keys() <= self._monitor.scenes:
             outcome.sightings = without_last_scene(target, studio, ending, outcome.sightings)
 
     def _follow(self, inputs: bytes) -> list[Fault]:

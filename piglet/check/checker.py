@@ -204,7 +204,7 @@ def _report(target: Target, outcome: Outcome, triage: Triage, result: Result) ->
         labels = target.names().labels(len(data))
         result.coverage = measure(bits, data, labels, curve(outcome), entered)
         if target.studio:
-            result.content = target.studio.content(bits, entered, outcome.first_scene)
+            result.content = target.studio.content(bits, outcome.scenes, outcome.visits.scenes)
     result.notices += _notices(target, outcome)
     result.screens, result.discoveries = outcome.screens, outcome.discoveries
     for rule in dict.fromkeys(target.plan.reach):

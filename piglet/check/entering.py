@@ -52,7 +52,7 @@ class Visitor:
         # The user's rules are about real play. Probes would take every ending for a soft lock.
         self._plan = replace(target.plan, settings=settings, reach=(), tap_share=0, probe_share=0)
         self._findings = Findings({}, {}, lambda fault: not fault.fatal or target.hides(fault))
-        self._monitor = Monitor(machine, self._findings)
+        self._monitor = Monitor(machine, self._findings, studio=studio)
         self._entries: list[Entry] = []
         self._moments = self._moments_of_play()
 
@@ -73,8 +73,8 @@ class Visitor:
                 break
             share = min(left / len(waiting), _LONGEST_VISIT)
             self._visit(waiting[0], _Fence(self._studio, reached), share, time_left / len(waiting))
-            tested |= {waiting[0], *self._studio.loaded(self._monitor.read())}
-        return Visits(self._monitor.coverage(), self._entries)
+            tested |= {waiting[0], *self._monitor.scenes}
+        return Visits(self._monitor.coverage(), self._monitor.scenes, self._entries)
 
     def _moments_of_play(self) -> list[bytes]:
         """Snapshots along the best run. The latest in which the player has control come first."""

@@ -57,7 +57,7 @@ class Hunt(StepListener):
         if is_short and not has_known_engine(machine.rom):
             settings = replace(settings, lessons=False)
         self._novelty: Novelty | None = None  # Unless that is the agent's own interest.
-        has_code_to_reach = monitor.functions and not monitor.runs_bytecode
+        has_code_to_reach = monitor.functions and not monitor.studio
         if (findings.unreached or has_code_to_reach) and not settings.goal:
             steering = Steering(settings, machine, findings, monitor)
             agent = Agent(replace(settings, goal=" and ".join(plan.reach)), plan.brain, Novelty)

@@ -1,15 +1,16 @@
 """Sees every frame of a check: faults, goals, warnings and the code that has run."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from piglet.check import faults
 from piglet.check.code import rom_location
 from piglet.check.findings import Findings, Route
-from piglet.check.studio import first_own_byte
+from piglet.check.studio import Studio
+from piglet.game.studio import far_offset, far_pointer
 from piglet.gameboy import Machine
 from piglet.gameboy.machine import Bytes
 from piglet.gameboy.trace import DATA_MARK_BYTES, Branch, Location, Traps, instructions
@@ -48,13 +49,14 @@ class Monitor:
         findings: Findings,
         functions: Mapping[str, int] | None = None,
         from_state: bool = False,
-        runs_bytecode: bool = False,
+        studio: Studio | None = None,
     ) -> None:
         """`functions` are goals, with their offsets in the ROM.
 
-        In a game that `runs_bytecode`, they may be scenes and scripts, which are only ever read.
+        In a GB Studio game they may be scenes too, and scripts, which are only ever read.
         """
-        self.runs_bytecode = runs_bytecode
+        self.studio = studio
+        self.scenes: set[int] = set()  # Those of its scenes that have been loaded.
         self.diagnostics: list[Diagnostic] = []
         self.blocks: dict[int, int] = {}  # Of code, each with the frames played before it ran.
         self.functions = dict(functions or {})  # Those that have not run.
@@ -75,20 +77,17 @@ class Monitor:
         if (self._findings.unreached or self._findings.always_true) and not crashed:
             self._findings.test_rules(self._machine, route)
         self._read_trace(route, frames, crashed)
+        # That a scene's record was read proves nothing, since the engine reads past some data.
+        scene = self.studio.scene_at(self._machine) if self.studio else None
+        if scene and scene not in self.scenes:
+            self.scenes.add(scene)
+            self._reach(lambda offset: offset == far_offset(scene), route)
 
     def coverage(self) -> Bytes | None:
         """A row of bits for the ROM's bytes that ran, and one for those that were read."""
         if self.trace is None:
             return None
         return np.packbits(np.reshape(self.trace.coverage(self.trace.all_marks()), (2, -1)), 1)
-
-    def read(self) -> NDArray[np.bool_]:
-        """A flag for each byte of the ROM. It is far quicker than `coverage`."""
-        blocks = np.zeros(len(self._rom) // DATA_MARK_BYTES, np.bool_)
-        if self.trace:
-            marks = np.array(self.trace.all_marks(), np.int64) - self.trace.first_data_mark
-            blocks[marks[marks >= 0]] = True
-        return blocks.repeat(DATA_MARK_BYTES)
 
     def polls(self) -> int:
         """How often the main program has read the joypad, or 0 with no trace."""
@@ -107,12 +106,7 @@ class Monitor:
         self._violations += len(violations)
         blocks = [self.trace.block(mark) for mark in marks if mark < len(self._rom)]
         self.blocks.update((block.start, frames) for block in blocks)
-        for name, offset in list(self.functions.items()):
-            as_data = self.trace.first_data_mark + first_own_byte(offset) // DATA_MARK_BYTES
-            was_read = self.runs_bytecode and as_data in marks
-            if was_read or any(offset in block for block in blocks):
-                self._findings.reached[name] = route()
-                del self.functions[name]
+        self._reach(lambda offset: self._has_run(offset, blocks, marks), route)
         if crashed:  # What a crashed game does is no news.
             return
         for (kind, code, address), calls in violations:
@@ -126,6 +120,20 @@ class Monitor:
                 self.diagnostics.append(
                     Diagnostic(*what, rom_location(at), None, [], route(), frames)
                 )
+
+    def _reach(self, is_reached: Callable[[int], bool], route: Route) -> None:
+        for name, offset in list(self.functions.items()):
+            if is_reached(offset):
+                self._findings.reached[name] = route()
+                del self.functions[name]
+
+    def _has_run(self, offset: int, blocks: list[range], marks: list[int]) -> bool:
+        if any(offset in block for block in blocks):
+            return True
+        if not (self.trace and self.studio) or far_pointer(offset) in self.studio.scenes:
+            return False
+        # This is the script's first block of data that holds nothing from before its label.
+        return self.trace.first_data_mark + math.ceil(offset / DATA_MARK_BYTES) in marks
 
     def _new_breakpoints(self, block: range) -> list[int]:
         code = self._rom[block.start : block.stop]

@@ -20,6 +20,7 @@ _NOT_A_PLACE = re.compile(
     | b_ | _*bank_ | _*mute_mask_ | _+start_save$  # Bank numbers and other constants.
     | _?(rRAMG|rRAMB|rROMB[01]|RTC_\w+_REG)$       # The mapper's registers, at ROM addresses.
     | (A|C|X?G|X?F\w+|L[\w.]+)\$.*\$\d+$           # What SDCC's `--debug` adds.
+    | GBVM(_END)?\$ | __+func_                     # What GB Studio adds, as a second name.
     """,
     re.VERBOSE,
 )

@@ -24,6 +24,7 @@ class Visits(NamedTuple):
     """What was done on changed machines."""
 
     coverage: Bytes | None
+    scenes: set[int]
     entries: list[Entry]
 
 
@@ -54,8 +55,8 @@ class Outcome:
     discoveries: list[tuple[int, float]]
     blocks: dict[int, int]  # Of code, each with the frames played before it ran.
     coverage: Bytes | None  # A row of bits for the ROM's bytes that ran, and one for those read.
-    first_scene: int | None = None  # Of a GB Studio game that starts from a state.
-    visits: Visits = field(default_factory=lambda: Visits(None, []))
+    scenes: set[int] = field(default_factory=set)  # Of a GB Studio game, that play reached.
+    visits: Visits = field(default_factory=lambda: Visits(None, set(), []))
     ending: bytes | None = None  # A run that finishes the game.
     conclusion: Conclusion | None = None
 
@@ -102,9 +103,10 @@ def merge(outcomes: Sequence[Outcome]) -> Outcome:
         discoveries=[(in_all(at), interest) for at, interest in best.discoveries],
         blocks={block: in_all(at) for block, at in dict(blocks).items()},
         coverage=_union(one.coverage for one in outcomes),
-        first_scene=best.first_scene,
+        scenes={scene for one in outcomes for scene in one.scenes},
         visits=Visits(
             _union(one.visits.coverage for one in outcomes),
+            {scene for one in outcomes for scene in one.visits.scenes},
             [entry for one in outcomes for entry in one.visits.entries],
         ),
         ending=furthest.ending,

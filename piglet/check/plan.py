@@ -37,7 +37,7 @@ class Plan:
     facts: Path | None = None
     model: Model | None = None
     tap_share: _Share = 0.15  # Of the frames, for single presses.
-    probe_share: _Share = 0.03  # On top of the frames, for each of two queues of suspects.
+    probe_share: _Share = 0.015  # On top of the frames, for each of two queues of suspects.
     entry_share: _Share = 0.3  # Of the frames at most, for the scenes that play has not reached.
     draws_map: bool = True  # And says how far play got, which takes a few seconds too.
     brain: type[Brain] | None = None

@@ -10,7 +10,7 @@ from piglet.check.probes import PROBED_KINDS, is_blank, probe, whereabouts
 from piglet.check.referee import Referee
 from piglet.check.suspects import Spot, Suspects
 
-_HEAD_START = 16_000  # Frames, as if played, so that a short check has some probes too.
+_HEAD_START = 32_000  # Frames, as if played, so that a short check has some probes too.
 _LOOK_FRAMES = (8, 64)  # The fewest before a jump, and the most, between suspects.
 
 

@@ -25,7 +25,7 @@ class Steering(Interest, Listener):
         self._graphs = {
             name: FlowGraph(monitor.trace, machine.rom.data, offset)
             for name, offset in monitor.functions.items()
-            if monitor.trace and not monitor.runs_bytecode
+            if monitor.trace and not monitor.studio
         }
         self._guards: dict[str, Guard] = {}
         self._blocks = self._reached = 0

@@ -1,7 +1,6 @@
 """A GB Studio game in its author's terms: scenes, dialogue, scripts and variables."""
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from piglet.check.code import rom_location
@@ -17,11 +16,6 @@ from piglet.goals import Symbol
 from piglet.pictures.style import encode_png
 
 _VARIABLE_PREFIX = "VAR_"
-
-
-def first_own_byte(offset: int) -> int:
-    """Reads are traced in blocks. This begins the first that holds nothing from before a label."""
-    return offset + -offset % DATA_MARK_BYTES
 
 
 class Studio:
@@ -64,16 +58,9 @@ class Studio:
             variables={name: value for name, value in values.items() if value},
         )
 
-    def loaded(self, read: NDArray[np.bool_]) -> set[int]:
-        """Given the bytes of ROM that were read. The engine reads a record only to load it."""
-        return {scene for scene in self.scenes if read[first_own_byte(far_offset(scene))]}
-
-    def content(self, played: Bytes, entered: Bytes | None, first_scene: int | None) -> Content:
-        """From the coverage of play, and of changed machines, as an outcome has them."""
-        read = np.unpackbits(played[1]).astype(np.bool_)
-        others = set() if entered is None else self.loaded(np.unpackbits(entered[1]) != 0)
-        scenes = self._list_scenes(self.loaded(read) | {first_scene or 0}, others)
-        return Content(scenes, self._dialogue(read))
+    def content(self, coverage: Bytes, reached: set[int], entered: set[int]) -> Content:
+        """`coverage` is that of play, as an outcome has it."""
+        return Content(self._list_scenes(reached, entered), self._dialogue(coverage))
 
     def _list_scenes(self, reached: set[int], entered: set[int]) -> list[Scene]:
         doors, listed = self.doors, []
@@ -85,8 +72,9 @@ class Studio:
             listed.append(Scene(name, status, picture))
         return listed
 
-    def _dialogue(self, read: NDArray[np.bool_]) -> Dialogue:
+    def _dialogue(self, coverage: Bytes) -> Dialogue:
         """A line that the game has in several places was shown if any of them was."""
+        read = np.unpackbits(coverage[1])
         blocks = tuple(np.flatnonzero(read[::DATA_MARK_BYTES]).tolist())
         shown = {words for _, words in script_of(self._data).shown([blocks])}
         lines = dict.fromkeys(line.words for line in studio_scripts.dialogue(self._data))

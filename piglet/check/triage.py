@@ -30,6 +30,7 @@ _SHRINK_SHARE = 2  # Times the frames played, for each certain fault.
 _SUSPICION_SHARE = 0.25  # Of what a certain fault gets.
 # A crash handler draws its screen, and one turned on just before a halt shows nothing at first.
 _FRAMES_TO_SHOW = {CRASH_HANDLER: 30, DEADLOCK: 3}
+_FADE_FRAMES = 60  # A scene of GB Studio is reached as it loads, and shows only later.
 _RAM_ADDRESS = re.compile(r"(?i)\$([89A-F][0-9A-F]{3})\b")
 
 
@@ -125,7 +126,8 @@ class Triage:
         """`never` says in words that it was not reached."""
         result = self._result
         if inputs is not None:
-            pictures = film(self._rom, self._start, inputs).pictures
+            fade = bytes(_FADE_FRAMES if self._studio else 0)
+            pictures = film(self._rom, self._start, inputs + fade).pictures
             result.reached[rule] = self._evidence("reached", [f"reached: {rule}"], inputs, pictures)
         elif not self._ignores(UNREACHED):
             detail = f"{rule} {never} in {result.frames:,} frames of play"

@@ -54,7 +54,8 @@ static void load(const uint8_t *scene) {
     const uint8_t *background = POINTER(scene, BACKGROUND), *from;
     uint8_t at, row;
     wLock = 1, wSceneBank = 1, wScene = scene;
-    for (at = 0; at < 40; at++) wLetter += scene[at];
+    /* GB Studio reads past the end of some data too, and so into other scenes' records. */
+    for (from = scene; from < scene + 600; from += 8) wLetter += *from;
     next_frame();
     BYTE(0xFF40) = 0;
     for (from = POINTER(background, TILES) + 2, at = 0; at < 240; at++) BYTE(0x8000 + at) = *from++;

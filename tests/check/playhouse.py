@@ -50,7 +50,7 @@ def story(**scripts):
     return scenes
 
 
-def playhouse(scenes, *, loading_frames=10, padding=0, named=True):
+def playhouse(scenes, *, loading_frames=10, padding=0):
     """Writes the ROM. With other `padding`, everything lies elsewhere, as in another build."""
     places = {}
     for _ in range(2):  # The first pass finds the labels' places.
@@ -61,10 +61,11 @@ def playhouse(scenes, *, loading_frames=10, padding=0, named=True):
     data[_ILLEGAL_OPCODE], data[_BANK:] = 0xFC, bank.ljust(_BANK, b"\0")
     rom = Path("game.gb")
     rom.write_bytes(data)
-    if named:
-        symbols = [f"DEF _{name} 0x1{address:04X}\n" for name, address in places.items()]
-        rom.with_suffix(".noi").write_text("".join(symbols) + "DEF _script_memory 0xD000\n")
-        Path("globals.i").write_text("VAR_KEYS = 0\nVAR_COINS = 1\nMAX_GLOBAL_VARS = 2\n")
+    symbols = [f"DEF _{name} 0x1{address:04X}\n" for name, address in places.items()]
+    for name, address in places.items():  # The debugger has labels of its own for events.
+        symbols.append(f"DEF GBVM${name}$1$script 0x1{address + 1:04X}\n")
+    rom.with_suffix(".noi").write_text("".join(symbols) + "DEF _script_memory 0xD000\n")
+    Path("globals.i").write_text("VAR_KEYS = 0\nVAR_COINS = 1\nMAX_GLOBAL_VARS = 2\n")
     return rom
 
 

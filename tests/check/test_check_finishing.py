@@ -1,11 +1,12 @@
 """A check finishes a game, and the check of the next build follows and mends that way."""
 
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 from planted import checked, kinds
-from playhouse import go_to, playhouse, story
+from playhouse import playhouse, story
 from test_check_endings import ROM, WALKTHROUGH
 
 from piglet.check import Plan
@@ -15,15 +16,25 @@ from piglet.check.target import Target
 from piglet.check.waypoints import read_waypoints
 from piglet.check.workers import ignore
 from piglet.gameboy import Start, has_fast_path, load_rom, power_on
+from piglet.gameboy.buttons import DOWN, RIGHT
 from piglet.goals import symbols_for
-from piglet.session.inputs import parse_inputs
+from piglet.session.inputs import format_inputs, parse_inputs
 
 pytestmark = pytest.mark.skipif(not has_fast_path(), reason="it needs the compiled engine")
 
-# The south edge of each room starts the game again, so that only good timing gets through.
-PERILS = {f"scene_{number}_south": go_to("scene_1") for number in range(2, 6)}
-PERILS["scene_1_south"] = go_to("scene_attic")
-PERILS["scene_attic_east"] = go_to("scene_1")
+slow_game = partial(playhouse, loading_frames=180)  # No shorter game is believed to be finished.
+
+
+def shown_the_way(scenes, folder):
+    """The check goes on from a run to the last scene, and is not told that this is the ending."""
+    Path("given/game").mkdir(parents=True)
+    Path("given/game/run-1.txt").write_text(format_inputs(bytes([DOWN] * 16 + [RIGHT] * 16) * 47))
+    # So short a search has had no time to find the player.
+    Path("game.facts.toml").write_text(
+        'player_x = "word($C101) / 16"\nplayer_y = "word($C103) / 16"'
+    )
+    plan = {"frames": 5000, "reach": ("ending",), "shrink_frames": 1, "entry_share": 0}
+    return checked(slow_game(scenes), folder, baseline=Path("given"), **plan)
 
 
 @pytest.fixture(scope="module")
@@ -31,8 +42,7 @@ def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("finished")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
-        plan = {"frames": 24_000, "reach": ("ending",), "shrink_frames": 1, "tap_share": 0}
-        return checked(playhouse(story(**PERILS)), folder / "old/game", **plan), folder / "old"
+        return shown_the_way(story(), folder / "old/game"), folder / "old"
 
 
 def with_baseline(finished, rom):
@@ -59,13 +69,23 @@ def test_the_game_is_finished_and_its_last_scene_is_no_soft_lock(finished):
     assert result.finish.map
 
 
+@pytest.mark.parametrize("has_seen_all", [True, False])
+def test_a_silent_last_scene_may_be_a_soft_lock_while_another_is_unseen(has_seen_all):
+    scenes = story(
+        scene_end_init=["wait for ever"], **{"scene_shed_init": []} if has_seen_all else {}
+    )
+    result = shown_the_way(scenes, "out")
+    assert result.finish.verdict == "finished"
+    assert kinds(result) == ([] if has_seen_all else [("soft-lock", False)])
+
+
 def test_the_way_still_finishes_a_build_in_which_everything_has_moved(finished):
-    result, retest = with_baseline(finished, playhouse(story(**PERILS), padding=100))
+    result, retest = with_baseline(finished, slow_game(story(), padding=100))
     assert (retest.status, result.verdict) == ("still finishes", "clean")
 
 
 def test_the_way_is_mended_in_a_build_that_loads_more_slowly(finished):
-    rom = playhouse(story(**PERILS), loading_frames=47)
+    rom = slow_game(story(), loading_frames=255)
     result, retest = with_baseline(finished, rom)
     assert (retest.status, result.verdict) == ("mended", "clean")
     assert scene_after(rom, result.finish.run) == "scene_end"
@@ -73,7 +93,7 @@ def test_the_way_is_mended_in_a_build_that_loads_more_slowly(finished):
 
 def test_a_way_that_is_barred_is_said_to_be_lost_there(finished, monkeypatch):
     monkeypatch.setattr("piglet.check.mending._LEAST_FRAMES", 10_000)
-    result, retest = with_baseline(finished, playhouse(story(**PERILS, scene_4_east=[])))
+    result, retest = with_baseline(finished, slow_game(story(scene_4_east=[])))
     assert retest.status == "no longer finishes"
     assert str(retest).endswith("in scene_4") and retest.picture
     assert [finding.detail[:28] for finding in result.findings] == ["the ending was never reached"]

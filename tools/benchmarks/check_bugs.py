@@ -18,6 +18,7 @@ from unittest.mock import patch
 from piglet.check import Plan, check
 from piglet.check.naming import function_of
 from piglet.check.page import encode_page
+from piglet.check.plan import DEFAULT_FRAMES
 
 CARTS = Path(__file__).parents[1] / "carts"
 TRUFFLES = 12
@@ -97,7 +98,7 @@ def write_builds(out: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Look for bugs planted in a C game.")
     parser.add_argument("out", type=Path)
-    parser.add_argument("--frames", type=int, default=100_000)
+    parser.add_argument("--frames", type=int, default=DEFAULT_FRAMES)
     parser.add_argument("--shrink-frames", type=int)
     parser.add_argument("--only", nargs="+", choices=BUGS)
     options = parser.parse_args()
@@ -106,7 +107,7 @@ def main() -> None:
     for name, (kind, _) in BUGS.items():
         if options.only and name not in options.only:
             continue
-        plan = Plan(frames=options.frames, shrink_frames=options.shrink_frames)
+        plan = Plan(frames=options.frames, shrink_frames=options.shrink_frames, draws_map=False)
         plan = replace(plan, model="dmg") if kind in ("screen-off", "blank-screen") else plan
         results.append(result := check(options.out / f"{name}.gb", plan, options.out / name))
         print(f"{name}: {result.verdict} {result.text}", flush=True)

@@ -2,7 +2,8 @@
 
     python tools/benchmarks/check_cost.py CLONE [--frames N]
 
-The games are those of `piglet bench`. Shrinking is left out, since only a finding causes it.
+The games are those of `piglet bench`. Shrinking is left out, since only a finding causes it, and
+so is the report with its map.
 """
 
 import argparse
@@ -37,7 +38,8 @@ def emulating(rom: Rom, frames: int) -> float:
 
 def checking(rom: Rom, frames: int) -> float:
     started = time.process_time()
-    outcome = search(Target(rom, Plan(frames=frames), Start(), b"", {}, []), 0, 1, ignore)
+    plan = Plan(frames=frames, draws_map=False)
+    outcome = search(Target(rom, plan, Start(), b"", {}, []), 0, 1, ignore)
     return outcome.frames / (time.process_time() - started)
 
 

@@ -20,7 +20,7 @@ PLAYERS = {"check": Plan(), "random": Plan(settings=Settings(agent="random"), ta
 
 
 def seeded(plan: Plan, frames: int, seed: int) -> Plan:
-    return replace(plan, frames=frames, settings=replace(plan.settings, seed=seed))
+    return replace(plan, frames=frames, settings=replace(plan.settings, seed=seed), draws_map=False)
 
 
 def find(rom: Path, kind: str, plan: Plan) -> Finding | None:

@@ -1,10 +1,11 @@
 """Checks a fixed sample of the games in gbdev/database, and lists every certain finding.
 
-    python tools/benchmarks/check_survey.py CLONE OUT [--games 300] [--plant] [--yardsticks 50]
+    python tools/benchmarks/check_survey.py CLONE OUT [--games 300] [--plant] [--yardsticks 40]
 
 OUT gets the usual reports, in which to judge each finding, and results.jsonl, from which a survey
 that was stopped goes on. With `--plant` each game has an FF byte planted. With `--yardsticks`
-plain buttons play so many of the games too, for their coverage.
+random buttons play so many of the games too, for their coverage. Maps are left out unless they are
+asked for, and findings are not shrunk, since neither changes what is found.
 """
 
 import argparse
@@ -19,23 +20,23 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+import numpy as np
 from corpus import random_buttons
 
 from piglet.check import Plan, check_all
+from piglet.check.coverage import measure
 from piglet.check.page import encode_page
 from piglet.check.plan import DEFAULT_FRAMES
 from piglet.errors import PigletError
 from piglet.files.kinds import REPORT
 from piglet.files.output import Output
 from piglet.gameboy import Crash, Rom, load_rom, power_on
-from piglet.gameboy.buttons import NONE, START, A
+from piglet.gameboy.trace import Trace
 from piglet.hub.clone import Clone
 from piglet.hub.entry import Entry
 
 PLANTING_FRAMES = 2000
 GAMES_A_REPORT = 10
-# The buttons that SameBoy's tester presses, each about once a second.
-START_AND_A = bytes([START] * 10 + [NONE] * 20 + [A] * 10 + [NONE] * 20)
 
 
 def is_no_benchmark(entry: Entry) -> bool:
@@ -60,14 +61,18 @@ def games(clone: Path, folder: Path, wanted: Callable[[Entry], bool]) -> Iterato
                 yield load_rom(path)
 
 
-def blocks_run(rom: Rom, inputs: bytes) -> set[int]:
-    """Each by its offset in the ROM."""
+def marks_of(rom: Rom, inputs: bytes) -> tuple[Trace, list[int]]:
     with power_on(rom) as machine:
         trace = machine.trace(coverage=True)
         assert trace is not None
         with suppress(Crash):
             machine.run(inputs)
-        return {mark for mark in trace.all_marks() if mark < len(rom.data)}
+        return trace, trace.all_marks()
+
+
+def blocks_run(rom: Rom, inputs: bytes) -> set[int]:
+    """Each by its offset in the ROM."""
+    return {mark for mark in marks_of(rom, inputs)[1] if mark < len(rom.data)}
 
 
 def with_ff(rom: Rom) -> Rom | None:
@@ -91,9 +96,12 @@ def planted(clone: Path, folder: Path) -> Iterator[Rom]:
     return chain.from_iterable(zip(*changed, strict=False))
 
 
-def yardsticks(path: str, frames: int) -> list[int]:
-    players = random_buttons(frames), (START_AND_A * frames)[:frames]
-    return [len(blocks_run(load_rom(path), inputs)) for inputs in players]
+def random_coverage(path: str, frames: int) -> int:
+    """The bytes that random buttons run or read, counted just as a check counts its own."""
+    rom = load_rom(path)
+    trace, marks = marks_of(rom, random_buttons(frames))
+    bits = np.packbits(np.reshape(trace.coverage(marks), (2, -1)), 1)
+    return sum(bank.ran + bank.read for bank in measure(bits, rom.data, [], []).banks)
 
 
 def summarise(results: list[dict[str, Any]]) -> None:
@@ -107,12 +115,33 @@ def summarise(results: list[dict[str, Any]]) -> None:
     for (kind, standing), count in sorted(kinds.items()):
         print(f"{count} games: {kind}, {standing}")
     print(dict(Counter(result["verdict"] for result in results)))
-    rows = [[r["coverage"]["curve"][-1][1], *r["yardsticks"]] for r in results if "yardsticks" in r]
-    for column, player in enumerate(("check", "random", "Start and A") if rows else ()):
-        blocks = statistics.median(row[column] for row in rows)
-        ratio = statistics.median(row[column] / row[0] for row in rows)
-        more, fewer = (sum(sign * row[column] > sign * row[0] for row in rows) for sign in (1, -1))
-        print(f"{player}: median {blocks} blocks, {ratio:.3f} of check's; +{more} -{fewer} games")
+    print(f"median seconds for a game: {statistics.median(r['seconds'] for r in results):.1f}")
+    print(f"finished: {sum(bool(r['finish'] and r['finish']['run']) for r in results)} games")
+    summarise_scenes([result["scenes"] for result in results if result["scenes"]])
+    summarise_coverage([result for result in results if "random_coverage" in result])
+
+
+def summarise_scenes(games: list[dict[str, list[str]]]) -> None:
+    """Of the scenes that something leads to, in GB Studio's games."""
+    counts = [[len(game[key]) for key in ("reached", "entered", "unreached")] for game in games]
+    if shares := [(a / (a + c), (a + b) / (a + c)) for a, b, c in counts if a + c]:
+        played, tested = map(statistics.mean, zip(*shares, strict=True))
+        print(f"scenes of {len(shares)} games: {played:.0%} in play, {tested:.0%} with entering")
+
+
+def summarise_coverage(results: list[dict[str, Any]]) -> None:
+    rows = []
+    for result in results:
+        coverage = result["coverage"]
+        played = sum(bank["ran"] + bank["read"] for bank in coverage["banks"])
+        used = sum(bank["used"] for bank in coverage["banks"])
+        amounts = played, played + coverage["entered"], used
+        rows.append([amount / result["random_coverage"] for amount in amounts])
+    names = "in play", "with entered scenes", "the whole ROM"
+    for name, ratios in zip(names, zip(*rows, strict=True), strict=False):
+        more, less = sum(ratio > 1 for ratio in ratios), sum(ratio < 1 for ratio in ratios)
+        mean = statistics.geometric_mean(ratios)
+        print(f"{name}: {mean:.3f} times random buttons' bytes; more in {more}, less in {less}")
 
 
 def main() -> None:
@@ -120,13 +149,14 @@ def main() -> None:
     parser.add_argument("clone", type=Path, help="of gbdev/database")
     parser.add_argument("out", type=Path)
     parser.add_argument("--plant", action="store_true")
+    parser.add_argument("--maps", action="store_true")
     parser.add_argument("--yardsticks", type=int, default=0, metavar="GAMES")
     parser.add_argument("--games", type=int, default=300)
     parser.add_argument("--frames", type=int, default=DEFAULT_FRAMES)
     parser.add_argument("--shrink-frames", type=int, default=1)
     parser.add_argument("--workers", type=int)
     options = parser.parse_args()
-    plan = Plan(frames=options.frames, shrink_frames=options.shrink_frames)
+    plan = Plan(frames=options.frames, shrink_frames=options.shrink_frames, draws_map=options.maps)
     out, log = options.out, options.out / "results.jsonl"
     results = [*map(json.loads, log.read_text().splitlines())] if log.exists() else []
     clone, folder = options.clone, out / "roms"
@@ -139,7 +169,7 @@ def main() -> None:
         for result in checked:
             results.append(described := result.describe())
             if result.coverage and len(results) <= options.yardsticks:
-                described["yardsticks"] = yardsticks(result.path, options.frames)
+                described["random_coverage"] = random_coverage(result.path, options.frames)
             with log.open("a") as file:
                 print(json.dumps(described, default=str), file=file)
     summarise(results)
