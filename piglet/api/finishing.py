@@ -90,6 +90,7 @@ def shorten_ending(
         seconds=seconds,
         workers=workers,
         seed=settings.seed + play.frames,  # So that a resumed play tries something else.
+        avoid=settings.avoid,
         is_finished=True,
         is_stopping=lambda: play.is_stopping,
         progress=report,

@@ -9,6 +9,7 @@ from piglet.errors import PigletError
 from piglet.game import Fact, Facts, Reader, Reading, frame_of
 from piglet.game.lab import Lab
 from piglet.gameboy import Machine
+from piglet.goals import parse
 from piglet.milestones.chronicle import CODA_FRAMES
 from piglet.shortening.budget import Budget
 from piglet.shortening.cost import cost
@@ -30,6 +31,7 @@ class Aim(NamedTuple):
 
     goal: str | None  # It must end no lower than it did, in place of the score.
     is_finished: bool | None  # Whether the run ends on the ending's screen, if that is known.
+    avoid: str | None = None  # Once it has been false, it must stay so.
 
     def in_facts(self, facts: Facts) -> Facts:
         return replace(facts, score=Fact(self.goal)) if self.goal else facts
@@ -41,6 +43,7 @@ class Task(NamedTuple):
     facts: Facts
     destination: Destination
     longest: int  # No run may have more frames, however few its changes of button.
+    avoid: str | None
 
 
 class Round(NamedTuple):
@@ -81,12 +84,13 @@ class Polisher:
             route.gate = destination.record.frame
         run = Run(inputs, route.gate, tuple(route.learned))
         self._surveyed = run, route
-        return Task(facts, destination, route.end), run
+        return Task(facts, destination, route.end, aim.avoid), run
 
     def _study_ending(self, facts: Facts, aim: Aim, run: Run, budget: Budget) -> tuple[Task, Run]:
         facts = aim.in_facts(replace(facts, score=None))  # Points do not matter once it is won.
         route = self._survey(facts, run, {}, budget)
-        return Task(facts, Destination.of_ending(route, self.lab.machine), route.end), run
+        destination = Destination.of_ending(route, self.lab.machine)
+        return Task(facts, destination, route.end, aim.avoid), run
 
     def _survey(self, facts: Facts, run: Run, gains: dict[int, range], budget: Budget) -> Route:
         if self._surveyed is None or self._surveyed[0] != run:
@@ -118,7 +122,17 @@ class Polisher:
             and destination.is_as_far(gauges.place(lab.machine))
             and lab.run(run.inputs[run.gate :])
             and destination.is_reached(lab.machine, gauges)
+            and not (task.avoid and self._meets(task.avoid, run.inputs))
         )
+
+    def _meets(self, avoid: str, inputs: bytes) -> bool:
+        machine, holds, counts = self.lab.machine, parse(avoid), False
+        machine.restore(self._power_on)
+        for frame in range(len(inputs)):
+            counts = counts or not holds(machine)
+            if not self.lab.run(inputs[frame : frame + 1]) or (counts and holds(machine)):
+                return True
+        return False
 
     def _read(self, facts: Facts, inputs: bytes, budget: Budget) -> Reading:
         lab, whole = self.lab, inputs + bytes(CODA_FRAMES)

@@ -48,6 +48,7 @@ class Given(NamedTuple):
     inputs: bytes
     find_facts: Callable[[], Facts]  # It may take seconds, so the output is checked first.
     goal: str | None = None
+    avoid: str | None = None
     judgement: Judgement | None = None
     is_finished: bool | None = None  # Whether the inputs end on the ending's screen, if known.
 
@@ -90,7 +91,7 @@ def shorten(
         game = source if isinstance(source, Rom) else load_rom(source)
         paths = (None if each is None else Path(each) for each in (save, facts))
         given, read = _from_inputs(game, model, Path(start_from), *paths), []
-    agent = Agent(Settings().updated({"seed": seed, "goal": given.goal}))
+    agent = Agent(Settings().updated({"seed": seed, "goal": given.goal, "avoid": given.avoid}))
     linger = bytes(LINGER_FRAMES if given.is_finished else 0)
     with Output(out, kinds.SESSION, overwrite=overwrite, inputs=[*read, given.rom.path]):
         for notice in given.start.notices:
@@ -108,6 +109,7 @@ def shorten(
             workers=workers,
             seed=seed,
             goal=given.goal,
+            avoid=given.avoid,
             is_finished=given.is_finished,
             is_stopping=is_stopping,
             progress=lambda best: progress(best._replace(inputs=best.inputs + linger)),
@@ -149,8 +151,9 @@ def from_session(session: Session, source: str | Path | None) -> Given:
     rom, inputs = session.find_rom(source), session.timeline.inputs(session.best)
     if not inputs:
         raise PigletError(f"the best run of {session.path} has no frames")
-    goal, judged = session.header.settings.get("goal"), session.present_judgement
-    given = Given(rom, session.start, inputs, lambda: facts_of(session, rom, inputs), goal)
+    goal, avoid = map(session.header.settings.get, ("goal", "avoid"))
+    judged = session.present_judgement
+    given = Given(rom, session.start, inputs, lambda: facts_of(session, rom, inputs), goal, avoid)
     if judged and judged.verdict != "finished":
         return given._replace(judgement=judged, is_finished=False)
     if judged is None or judged.moment == judged.best:  # The ending may be yet to be drawn.

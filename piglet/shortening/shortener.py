@@ -38,6 +38,7 @@ def shorten_run(
     workers: int | None = 1,
     seed: int = 0,
     goal: str | None = None,
+    avoid: str | None = None,
     is_finished: bool | None = None,
     is_stopping: Callable[[], bool] = lambda: False,
     progress: Callable[[Shortened], None] = lambda best: None,
@@ -47,6 +48,7 @@ def shorten_run(
     It works until either limit, until `is_stopping`, or until much effort gains nothing. With a
     limit of `frames` alone, the same arguments give the same result. `progress` is given the best
     so far, many times a second. A `goal` must end no lower than it did, in place of the score.
+    The new inputs never meet `avoid`.
     `is_finished` says whether the inputs end on the ending's screen, and if so the new ones do too.
     Where that is not known, the model of the game looks for an ending.
     """
@@ -58,7 +60,7 @@ def shorten_run(
         crew = held.enter_context(Crew(rom, start, others)) if others else None
         shortener = _Shortener(polisher, crew, inputs, limits, is_stopping, progress)
         with suppress(SpentError):
-            shortener.run(facts, Aim(goal, is_finished), seed)
+            shortener.run(facts, Aim(goal, is_finished, avoid), seed)
         return shortener.result
 
 

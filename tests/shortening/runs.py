@@ -6,6 +6,7 @@ from piglet.game import Fact, Facts
 from piglet.game.lab import hold
 from piglet.gameboy import load_rom, power_on
 from piglet.gameboy.buttons import START, UP
+from piglet.goals import parse
 from piglet.session.inputs import parse_inputs
 
 STATE, LEVEL, LIVES, SCORE, PLAYER_X = 0xC0A7, 0xC0A8, 0xC0A9, 0xC0AB, 0xC0AD
@@ -30,3 +31,12 @@ def standing(inputs):
         memory = machine.view()
         words = (int.from_bytes(memory[at : at + 2], "little") for at in (SCORE, PLAYER_X))
         return memory[STATE], memory[LEVEL], memory[LIVES], *words
+
+
+def ever_holds(condition, inputs):
+    holds, seen = parse(condition), False
+    with power_on(ROM) as machine:
+        for buttons in inputs:
+            machine.tick(buttons)
+            seen |= bool(holds(machine))
+    return seen

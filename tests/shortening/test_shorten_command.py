@@ -7,13 +7,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from runs import FACTS, PAUSED, ROM, standing
+from runs import FACTS, PAUSED, ROM, ever_holds, standing
 
 import piglet
 from piglet.agent import Agent
 from piglet.session.inputs import format_inputs
 from piglet.session.movie import encode_movie
 from piglet.session.recording import Recording
+from piglet.shortening import shorten_run
 
 QUICK = "--frames", 35_000, "--workers", 1
 
@@ -100,3 +101,12 @@ def test_sigterm_keeps_the_best_so_far():
         process.send_signal(signal.SIGTERM)
         assert process.wait(20) == 0
     assert len(best_run("a.piglet")) < len(PAUSED)
+
+
+def test_a_sessions_avoid_holds_for_the_short_run_too():
+    sets_off_early = "word($C0AD) > 60 and word($C0C4) < $0908"  # The second is the tune's place.
+    record(PAUSED, avoid=sets_off_early)
+    piglet.shorten(piglet.open_session("run.piglet"), "a.piglet", frames=35_000)
+    careless = shorten_run(ROM, None, FACTS, PAUSED, frames=35_000).inputs
+    ever = [ever_holds(sets_off_early, run) for run in (best_run("a.piglet"), careless)]
+    assert ever == [False, True]
