@@ -15,7 +15,7 @@ from piglet.check.baseline import OldRun, nearby
 from piglet.check.driver import Driver
 from piglet.check.entering import Visitor
 from piglet.check.evidence import png
-from piglet.check.faults import HANG, NEVER, SOFT_LOCK, WARNINGS, Fault
+from piglet.check.faults import ENDING, HANG, NEVER, SOFT_LOCK, WARNINGS, Fault
 from piglet.check.findings import Findings
 from piglet.check.finishing import conclude, without_last_scene
 from piglet.check.hangs import as_hang
@@ -29,6 +29,7 @@ from piglet.check.studio import Studio
 from piglet.check.target import Target
 from piglet.errors import PigletError
 from piglet.gameboy import Machine, power_on
+from piglet.verdicts.judging import LINGER_FRAMES
 from piglet.verdicts.lookout import Lookout
 
 _FEWEST_TO_CONCLUDE = 20_000  # Frames. Fewer say nothing of how far a game can be played.
@@ -137,13 +138,15 @@ class _Campaign:
         return visitor.frames
 
     def _conclude(self, hunt: Hunt, lookout: Lookout, outcome: Outcome) -> None:
-        target, studio = self._target, self._target.studio
-        if hunt.frames < _FEWEST_TO_CONCLUDE and not (target.seeks_ending or target.ending):
+        target, studio, ending = self._target, self._target.studio, self._target.ending
+        if not ending and (named := outcome.reached.get(ENDING)):  # The author's own symbol.
+            ending = named + bytes(LINGER_FRAMES)
+        if hunt.frames < _FEWEST_TO_CONCLUDE and not (target.seeks_ending or ending):
             return
-        if not target.ending and isinstance(search := hunt.play.agent.backtracker, Search):
+        if not ending and isinstance(search := hunt.play.agent.backtracker, Search):
             search.update()  # Or what it found last would not be looked at.
             lookout.look(is_last=True)
-        outcome.ending = ending = target.ending or lookout.route
+        outcome.ending = ending = ending or lookout.route
         if self._plan.draws_map:
             outcome.conclusion = conclude(target, hunt, ending)
         if ending and studio and studio.doors.keys() <= self._monitor.scenes:

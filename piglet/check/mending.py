@@ -64,7 +64,10 @@ def chart_ending(
 ) -> tuple[list[Waypoint], str | None]:
     """Its waypoints, and the name of the scene in which it ends."""
     with power_on(target.rom, target.start) as machine:
-        waypoints = Surveyor(machine, target.studio, target.facts).chart(inputs)
+        try:
+            waypoints = Surveyor(machine, target.studio, target.facts).chart(inputs)
+        except Crash:  # An author's own ending may crash at once, which is a finding of its own.
+            return [], None
         return waypoints, target.studio.name_at(machine) if target.studio else None
 
 

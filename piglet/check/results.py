@@ -220,7 +220,7 @@ class Finish:
         if self.verdict == "finished":
             return f"Finished: the ending is on {place}"
         how = "was still finding new things" if self.verdict == "going" else "found no way on"
-        return f"No ending was reached: her best run gets to {place}, and she {how}"
+        return f"No ending was found: her best run gets to {place}, and she {how}"
 
     def describe(self) -> dict[str, Any]:
         own = {"verdict": self.verdict, "frame": self.frame, "scene": self.scene}

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from planted import checked, kinds
+from planted import checked, game, kinds
 from playhouse import playhouse, story
 from test_check_endings import ROM, WALKTHROUGH
 
@@ -122,4 +122,17 @@ def test_a_game_that_is_not_finished_says_how_far_she_got(monkeypatch):
     rom = playhouse(story(scene_2_east=[]))
     finish = checked(rom, frames=3000, entry_share=0, probe_share=0).finish
     assert (finish.run, finish.scene) == (None, "scene_2")
-    assert finish.summary.startswith("No ending was reached") and finish.picture
+    assert finish.summary.startswith("No ending was found") and finish.picture
+
+
+@pytest.mark.parametrize("then", ["Stay: 76 00 18 ~Stay", "FC"])
+def test_a_function_named_ending_is_the_ending_even_if_it_crashes(then):
+    source = game("CB 61 28 ~Frame", f"CD @ending ending: 76 00 76 00 {then}")
+    result = checked(source, frames=500, reach=("ending",), probe_share=0, shrink_frames=1)
+    assert (result.finish.verdict, list(result.reached)) == ("finished", ["ending"])
+    assert kinds(result) == [("illegal-opcode", True)] * (then == "FC")
+
+
+def test_a_game_that_crashes_at_once_has_no_ending():
+    result = checked("FC", frames=300, reach=("ending",), shrink_frames=1)
+    assert kinds(result) == [("illegal-opcode", True), ("unreached", True)]
