@@ -9,6 +9,7 @@ from piglet.game import Facts
 from piglet.session.recording import Recording
 from piglet.shortening import Shortened, shorten_run
 from piglet.verdicts.judging import LINGER_FRAMES
+from piglet.verdicts.lookout import Lookout
 
 DEFAULT_FRAMES = 2_160_000  # Ten game-hours.
 UNTIL_FINISHED: Final = "until finished"
@@ -61,6 +62,16 @@ def end_with(recording: Recording, route: bytes) -> None:
     play = recording.play
     play.ending = recording.follow(route + bytes(LINGER_FRAMES)) or play.ending
     recording.run(0)  # The file learns which run is the best only as a run ends.
+
+
+def take_last_look(recording: Recording, lookout: Lookout) -> None:
+    """Settles which run is the best, now that the search is over."""
+    best = recording.play.best
+    lookout.look(is_last=True)
+    if lookout.route:
+        end_with(recording, lookout.route)
+    elif recording.play.best != best:
+        recording.run(0)  # So that the session names the new one.
 
 
 def shorten_ending(

@@ -9,7 +9,7 @@ from msgspec import to_builtins
 
 from piglet.agent import Agent, Backtracker, Interest, Listener
 from piglet.agent.loop import never_counted
-from piglet.api.finishing import UNTIL_FINISHED, Budget, Frames, end_with, shorten_ending
+from piglet.api.finishing import UNTIL_FINISHED, Budget, Frames, shorten_ending, take_last_look
 from piglet.api.pictures import picture_path, write_beside
 from piglet.api.summary import Summary
 from piglet.brains import Brain
@@ -211,9 +211,7 @@ def _search(
         is_cut_short = not (
             is_over or budget.after(game.frames - frames_before, game.seconds).is_spent
         )
-        lookout.look(is_last=True)
-    if lookout.route:
-        end_with(recording, lookout.route)
+        take_last_look(recording, lookout)
     return is_cut_short, lookout.experiment_frames
 
 

@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from piglet.agent import Agent, Listener, Play
+from piglet.agent.explorer.search import Search
 from piglet.agent.loop import never_counted
+from piglet.api.finishing import take_last_look
 from piglet.bench.games import Game
 from piglet.bench.measure import Measure
 from piglet.bench.reads import FilesRead, ReadWatch
@@ -22,6 +24,8 @@ from piglet.gameboy import Rom, power_on
 from piglet.processes import SPAWN, Worker, pool_size
 from piglet.session.recording import Recording
 from piglet.settings import Settings
+from piglet.verdicts.judging import LINGER_FRAMES
+from piglet.verdicts.lookout import Lookout
 
 STANDARD_FRAMES = 432_000
 CHECKPOINTS = (100_000, 216_000, 432_000, 1_080_000, 2_160_000, 5_000_000, 10_000_000, 20_000_000)
@@ -108,7 +112,7 @@ def run_trial(trial: Trial) -> Result:
         for budget in budgets:
             while (left := budget - play.frames - play.experiment_frames) > 0:
                 run(left)
-            runs.append(play.timeline.inputs(play.best))
+            runs.append(_best_run(play))
             reached.append(measure.anywhere)
     if trial.settings.avoid and not play.avoid_has_counted:
         raise never_counted(trial.settings.avoid, "give more --frames")
@@ -140,6 +144,16 @@ def run_trial(trial: Trial) -> Result:
     )
 
 
+def _best_run(play: Play) -> bytes:
+    """The one that `piglet play` would give if it ended here, before any shortening."""
+    with Lookout(play) as lookout:
+        lookout.look(is_last=True)
+    run = lookout.route + bytes(LINGER_FRAMES) if lookout.route else play.timeline.inputs(play.best)
+    if isinstance(search := play.agent.backtracker, Search):
+        search.trusts_ending = True  # So that a checkpoint changes nothing that she plays.
+    return run
+
+
 @contextmanager
 def _begin(trial: Trial) -> Iterator[tuple[Play, Measure, Callable[[int], None]]]:
     """The play, its measure, and a function that plays so many more frames."""
@@ -154,6 +168,8 @@ def _begin(trial: Trial) -> Iterator[tuple[Play, Measure, Callable[[int], None]]
             measure = Measure(trial.game)
             listeners = measure, _Timekeeper()
             yield kept.play, measure, lambda frames: kept.run(frames, listeners=listeners)
+            with Lookout(kept.play) as lookout:
+                take_last_look(kept, lookout)
 
 
 def run_trials(

@@ -6,14 +6,15 @@ from piglet.agent import Play
 from piglet.agent.explorer import outlook
 from piglet.agent.explorer.search import Search
 from piglet.agent.timeline import Timeline
-from piglet.game import Reading, frame_of
+from piglet.game import SAMPLE_FRAMES, Reading, frame_of
 from piglet.game.studio import is_scene, listed_scenes
 from piglet.milestones import Chronicle, Story
+from piglet.milestones.chronicle import CODA_FRAMES
 from piglet.verdicts.judgement import MOST_STALLS, Judgement
 
 LINGER_FRAMES = 120  # For which a run that has finished the game stays on its ending.
 
-_DOOMED_FRAMES = 120  # Before a death, in which it may be too late to turn back.
+_SAFE_FRAMES = 120  # With less play left before a death, it may be too late to turn back.
 
 
 def judge_play(play: Play, chronicle: Chronicle, story: Story) -> Judgement:
@@ -27,7 +28,9 @@ def judge_play(play: Play, chronicle: Chronicle, story: Story) -> Judgement:
     ending = chronicle.ending or (None if has_looked else _ending(story))
     is_read = story.frames == timeline.depth(play.best)
     foothold = (
-        _foothold(reading, _last_chance(reading, story)) if is_read else timeline.depth(play.best)
+        _foothold(reading, story, _last_chance(reading, story))
+        if is_read
+        else timeline.depth(play.best)
     )
     moment = timeline.ancestor(play.best, ending or foothold)
     listed = _listed(chronicle, reading)
@@ -49,7 +52,9 @@ def judge_run(
 ) -> Judgement:
     """From the best run alone. She is still going if its last milestone was reached lately."""
     reading, ending = chronicle.reading(), _ending(story)
-    moment = timeline.ancestor(best, ending or _foothold(reading, story.furthest or story.frames))
+    moment = timeline.ancestor(
+        best, ending or _foothold(reading, story, story.furthest or story.frames)
+    )
     reached = timeline.ancestor(best, story.milestones[-1].frame) if story.milestones else 0
     listed = _listed(chronicle, reading)
     return Judgement(
@@ -78,12 +83,17 @@ def _last_chance(reading: Reading, story: Story) -> int:
     return next((frame for frame in lost if story.furthest < frame < story.frames), story.frames)
 
 
-def _foothold(reading: Reading, last: int) -> int:
-    """The latest frame up to this one at which the player had control, and was not about to die."""
-    deaths = [event.frame for event in reading.events if event.kind == "death"]
-    for frame in map(frame_of, reversed(reading.play)):
-        if frame <= last and not any(0 <= death - frame <= _DOOMED_FRAMES for death in deaths):
-            return frame
+def _foothold(reading: Reading, story: Story, last: int) -> int:
+    """The latest frame up to this one from which the player has control for some time.
+
+    A run often stops as its newest scene loads, so play just after its end counts for the end.
+    """
+    play = set(map(frame_of, reading.play))
+    latest = last + CODA_FRAMES * (last == story.frames)
+    for frame in sorted(play, reverse=True):
+        is_safe = play.issuperset(range(frame, frame + _SAFE_FRAMES, SAMPLE_FRAMES))
+        if is_safe and frame <= latest:
+            return min(frame, last)
     return last
 
 

@@ -23,7 +23,7 @@ _CACHE_MEGABYTES = 16
 class Lookout(Listener):
     """Looks at fixed counts of frames, so that one seed gives one ending.
 
-    It changes nothing in the search. Use it in a `with` block, since it has machines of its own.
+    It does not change what she plays. Use it in a `with` block, since it has machines of its own.
     """
 
     def __init__(
@@ -63,7 +63,11 @@ class Lookout(Listener):
                 play.stop()
 
     def look(self, *, is_last: bool = False) -> None:
-        """Sets `route`, if it finds an ending. The last look does not wait for one to settle."""
+        """Sets `route`, if it finds an ending.
+
+        The last look does not wait for one to settle. If it finds that the search took some other
+        screen for the ending, the run to that screen stops being the best.
+        """
         play, search = self._play, self._play.agent.backtracker
         # A user's goal says which run is best, whether or not that is the one that ends the game.
         if self.route or play.ending or not isinstance(search, Search):
@@ -76,7 +80,10 @@ class Lookout(Listener):
             self.route = self._scenes.find(settled)
             self.experiment_frames += self._lab.frames - before
         elif search.ending and has_fast_path():
+            if is_last:  # She may know more of the game by now.
+                self._examined.clear()
             self._read_last_screen(search, settled)
+            search.trusts_ending = bool(self.route) or not is_last
 
     def _read_last_screen(self, search: Search, settled: int) -> None:
         """Asks the model about the search's likeliest ending, once for each new landmark."""

@@ -8,7 +8,8 @@ from piglet.agent.explorer.search import Search
 
 _LATELY = 1 / 2  # As a share of the play.
 _LEAST_WAIT = 20_000  # Frames. A shorter time with nothing new is usual in any game.
-_LEAST_NEWS = 1.0  # The worth of a new room.
+# What must have been found lately: the worth of a room, and a share of all. Trifles never run out.
+_LEAST_NEWS, _NEWS_SHARE = 1.0, 0.05
 _FAR = 0.6  # Of the progress that the furthest place needs, what a stall must need.
 _SAME_STALL = 96  # Pixels.
 
@@ -24,7 +25,8 @@ def is_finding_things(search: Search, origin: int, played: int) -> bool:
     landmarks, tree, best = feedback.landmarks, feedback.tree, search.best_node()
     found_at = landmarks.found_at[: landmarks.count]
     is_recent = (found_at > since) | (found_at == 0)
-    if landmarks.worth[: landmarks.count][is_recent].sum() >= _LEAST_NEWS:
+    worths = landmarks.worth[: landmarks.count]
+    if worths[is_recent].sum() >= max(_LEAST_NEWS, _NEWS_SHARE * worths.sum()):
         return True
     if feedback.guided:
         as_high = tree.reward[: tree.count] >= tree.reward[best]

@@ -100,6 +100,7 @@ class Search(Backtracker):
         self._update_at, self._prune_at = _FIRST_UPDATE, SMALLEST_PRUNED
         self._sees_player = True
         self.ending = ROOT  # The end of the run that most likely finishes the game.
+        self.trusts_ending = True  # Whether that run is the best.
         self._relearned = ROOT  # The end of the run or the route that she has just watched.
         self._inherited = ROOT  # The end of a best run that an earlier agent chose.
         self._machine: Machine | None = None
@@ -337,7 +338,7 @@ class Search(Backtracker):
         feedback, tree, climb = self.feedback, self.feedback.tree, self.climbing.likeliest_score
         if feedback.guided:
             return feedback.leader
-        best = self.ending or feedback.leader
+        best = (self.trusts_ending and self.ending) or feedback.leader
         if climb is None:
             return best
         lack = tree.merit(best) - tree.merit(climb.elite)
