@@ -14,6 +14,7 @@ from piglet.agent import Pilot, Play
 from piglet.agent.explorer.search import Search
 from piglet.agent.listener import StepListener
 from piglet.check.driver import Driver
+from piglet.check.faults import Fault
 from piglet.check.findings import Findings
 from piglet.check.hunt import Hunt
 from piglet.check.monitor import Monitor
@@ -38,7 +39,8 @@ class _Fence(Pilot, StepListener):
         self._studio, self._reached = studio, reached
 
     def rejects(self, play: Play) -> bool:
-        return self._studio.scene_at(play.machine) in self._reached
+        scene = self._studio.scene_at(play.machine)
+        return scene is None or scene in self._reached
 
 
 class Visitor:
@@ -51,7 +53,8 @@ class Visitor:
         settings = replace(target.plan.settings, lessons=False, goal=None)
         # The user's rules are about real play. Probes would take every ending for a soft lock.
         self._plan = replace(target.plan, settings=settings, reach=(), tap_share=0, probe_share=0)
-        self._findings = Findings({}, {}, lambda fault: not fault.fatal or target.hides(fault))
+        self._hides = target.hides
+        self._findings = Findings({}, {}, self._is_ignored)
         self._monitor = Monitor(machine, self._findings, studio=studio)
         self._entries: list[Entry] = []
         self._moments = self._moments_of_play()
@@ -75,6 +78,14 @@ class Visitor:
             self._visit(waiting[0], _Fence(self._studio, reached), share, time_left / len(waiting))
             tested |= {waiting[0], *self._monitor.scenes}
         return Visits(self._monitor.coverage(), self._monitor.scenes, self._entries)
+
+    def _is_ignored(self, fault: Fault) -> bool:
+        """A menu goes back to the scene that was stored on the way in, and a visit stores none.
+
+        The engine then loads what is no scene at all, and that crash is of our own making.
+        """
+        is_lost = self._studio.scene_at(self._machine) is None
+        return is_lost or not fault.fatal or self._hides(fault)
 
     def _moments_of_play(self) -> list[bytes]:
         """Snapshots along the best run. The latest in which the player has control come first."""

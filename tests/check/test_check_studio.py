@@ -100,3 +100,10 @@ def test_a_scene_that_play_cannot_reach_is_entered_and_its_crash_is_only_suspect
     assert "scene_attic" in result.content.named("entered")
     assert result.coverage.entered > 0 and RUMOUR in result.content.dialogue.unshown
     assert not quickly(rom, frames=1, baseline=Path(), entry_share=0).baseline
+
+
+def test_a_crash_after_an_entered_scene_has_gone_back_to_no_scene_is_not_the_games():
+    forget_scene = assign((0xC0B0 - 0xD000) // 2 & 0x7FFF, 0)  # This index wraps round to it.
+    rom = playhouse(story(scene_attic_init=[b"\x18" * 20, forget_scene, CRASH]))
+    result = quickly(rom, frames=6000, entry_share=0.5)
+    assert "scene_attic" in result.content.named("entered") and not result.findings

@@ -115,7 +115,6 @@ def summarise(results: list[dict[str, Any]]) -> None:
     for (kind, standing), count in sorted(kinds.items()):
         print(f"{count} games: {kind}, {standing}")
     print(dict(Counter(result["verdict"] for result in results)))
-    print(f"median seconds for a game: {statistics.median(r['seconds'] for r in results):.1f}")
     print(f"finished: {sum(bool(r['finish'] and r['finish']['run']) for r in results)} games")
     summarise_scenes([result["scenes"] for result in results if result["scenes"]])
     summarise_coverage([result for result in results if "random_coverage" in result])
