@@ -13,7 +13,7 @@ from piglet.milestones.chronicle import CODA_FRAMES, Chronicle
 from piglet.verdicts.scene_endings import SceneEndings
 
 # A new place looks like a last one until she has had time to get past it.
-_SETTLING_FRAMES = 40_000
+_SETTLING_FRAMES, _LONG_SETTLING_FRAMES = 40_000, 300_000
 _LEAST_GAP, _GAP_SHARE = 20_000, 0.03  # Between two looks, in frames and of the frames played.
 # The frames of experiments that it may have spent, at first and for each frame played.
 _FIRST_ALLOWANCE, _ALLOWANCE_SHARE = 60_000, 0.04
@@ -74,10 +74,13 @@ class Lookout(Listener):
             return
         if search.feedback.guided and not self._always:
             return
-        settled = len(play.timeline) - (0 if is_last else _SETTLING_FRAMES)
+        settled, long_settled = (
+            len(play.timeline) - wait * (not is_last)
+            for wait in (_SETTLING_FRAMES, _LONG_SETTLING_FRAMES)
+        )
         if search.feedback.tree.shown[: search.feedback.tree.count].any():
             before = self._lab.frames
-            self.route = self._scenes.find(settled)
+            self.route = self._scenes.find(settled, long_settled)
             self.experiment_frames += self._lab.frames - before
         elif search.ending and has_fast_path():
             if is_last:  # She may know more of the game by now.

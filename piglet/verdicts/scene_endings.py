@@ -4,6 +4,7 @@ An ending is a late scene from which no run goes on, and in which the game stops
 So is a game over, but that is reached early, or from all over, or with much of the game unseen.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 
@@ -21,15 +22,17 @@ from piglet.game.studio import listed_scenes
 from piglet.game.text import FAREWELL, LOST, WON, script_of
 from piglet.game.tracker import Tracker
 
-# The scenes on the way to an ending: the fewest, and the least as a share of the most on any way.
-_LEAST_DEPTH, _LATE = 5, 0.6
-_LONG_WAY = 8  # Scenes. A game over is hardly ever so far in, with no scene left to see.
+# The scenes between the opening and an ending: the fewest, and the least as a share of the most.
+_LEAST_DEPTH, _LATE = 3, 0.6
+_LONG_WAY = 6  # Scenes. A game over is hardly ever so far in, with no scene left to see.
 _MOST_SOURCES = 8
 _FEWEST_STEPS = 150  # No game is finished in 20 seconds.
 _SEEN_WITH_WORDS = 0.4  # The share of the scenes that is enough, if the text says farewell.
 _OPENING_FRAMES, _OPENING_SCENES = 3000, 3  # The most, if play does not begin.
 _PLAY_SAMPLES = 3
 _WORDS_RUN_UP, _WORDS_SAMPLES = 8, 4  # Steps before words were read, and samples for them to print.
+_LOSS_RUN_UP = 60  # Steps before a last scene, in which the game may say that she has lost.
+_RETRY = re.compile(r"(?i)\btry\W+again|\bretry")
 _BLANK = 24  # A picture whose green has a smaller range shows nothing.
 
 
@@ -43,9 +46,13 @@ class SceneEndings:
         self._farewells = [line for line in script_of(data).lines if FAREWELL.search(line.words)]
         self._opening: set[int] | None = None  # The keys of the logos, the title and the intro.
         self._aftermaths: dict[object, tuple[bytes, Aftermath]] = {}
+        self._losses: dict[int, bool] = {}  # By moment.
 
-    def find(self, settled: int) -> bytes | None:
-        """The inputs up to the ending's screen. A scene must have been found by `settled`."""
+    def find(self, settled: int, long_settled: int) -> bytes | None:
+        """The inputs up to the ending's screen. Its scene must have been found by `settled`.
+
+        If no words tell, and the game may have more scenes, that must have been by `long_settled`.
+        """
         opening = self._find_opening()
         graph = SceneGraph(self._search.feedback, opening)
         deepest = max(graph.depths.values(), default=0)
@@ -62,6 +69,7 @@ class SceneEndings:
             is_last = depth == deepest >= _LONG_WAY
             is_rare = graph.sources(scene) <= _MOST_SOURCES or (is_last and seen == 1)
             is_likely = is_rare and (is_last if seen is None else seen >= MOSTLY_SEEN)
+            is_likely &= seen == 1 or graph.found_at(scene) <= long_settled
             # Credits that the title offers may be many scenes deep, but no play leads to them.
             is_likely &= sum(map(graph.is_walked, set(graph.passed(graph.entries[scene])))) > 1
             if route := self._examine(scene, graph.entries[scene], is_likely):
@@ -91,13 +99,24 @@ class SceneEndings:
         # A game may say "you win" of a single round, so that counts only if it is then over.
         said = [at for at, words in aftermath.text if (WON if is_over else FAREWELL).search(words)]
         if not said:
-            if not (is_over and is_likely):
+            if not (is_over and is_likely) or self._follows_a_loss(node):
                 return None
             # A last battle that she loses ends in the same way, but there her choices matter.
             _, other = self._watch(name, node, True)
             if other.outcome == "goes on" or not other.lines <= aftermath.lines:
                 return None
         return run + aftermath.inputs[: frame_of(self._best_view(run, aftermath, said))]
+
+    def _follows_a_loss(self, node: int) -> bool:
+        """Some games roll their credits when the player has lost, and will not try again."""
+        tree, timeline = self._search.feedback.tree, self._history.timeline
+        if (moment := tree.moment.item(node)) not in self._losses:
+            self._history.visit(before := tree.moment.item(tree.ancestor(node, _LOSS_RUN_UP)))
+            tracker = Tracker(self._lab, self._search.lessons.known.facts)
+            tracker.follow(timeline.inputs(moment)[timeline.depth(before) :])
+            said = tracker.script.shown(sample.text for sample in tracker.samples)
+            self._losses[moment] = any(LOST.search(w) or _RETRY.search(w) for _, w in said)
+        return self._losses[moment]
 
     def _watch(self, name: object, node: int, chooses: bool) -> tuple[bytes, Aftermath]:
         """The run to a node, and what comes after it."""

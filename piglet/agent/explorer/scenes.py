@@ -34,7 +34,7 @@ class SceneGraph:
         keys = archive.key[: archive.count]
         cells = archive.elite[: archive.count][(keys >= CELLS) & (keys < REGIONS)]
         self._cells = Counter(tree.shown[cells].tolist())
-        # How many scenes lie on the way to each.
+        # How many scenes lie on the way to each, after the opening.
         self.depths = {scene: self.depth_of(node) for scene, node in self.entries.items()}
 
     def passed(self, node: int) -> Iterator[int]:
@@ -48,7 +48,7 @@ class SceneGraph:
             node = tree.basis.item(node)
 
     def depth_of(self, node: int) -> int:
-        return len(set(self.passed(node)))
+        return len(set(self.passed(node)) - self._opening)
 
     def is_walked(self, scene: int) -> bool:
         return self._cells[scene] >= _WALKED_CELLS
