@@ -67,7 +67,9 @@ class SceneEndings:
             if depth < late or not is_settled or scene in opening or graph.leads_on(scene):
                 continue
             is_last = depth == deepest >= _LONG_WAY
-            is_rare = graph.sources(scene) <= _MOST_SOURCES or (is_last and seen == 1)
+            # A last fight may be won anywhere on its screen, which looks like many sources.
+            is_far = seen == 1 or (seen is None and depth >= 2 * _LONG_WAY)
+            is_rare = graph.sources(scene) <= _MOST_SOURCES or (is_last and is_far)
             is_likely = is_rare and (is_last if seen is None else seen >= MOSTLY_SEEN)
             is_likely &= seen == 1 or graph.found_at(scene) <= long_settled
             # Credits that the title offers may be many scenes deep, but no play leads to them.
