@@ -71,9 +71,10 @@ class SceneEndings:
             is_far = seen == 1 or (seen is None and depth >= 2 * _LONG_WAY)
             is_rare = graph.sources(scene) <= _MOST_SOURCES or (is_last and is_far)
             is_likely = is_rare and (is_last if seen is None else seen >= MOSTLY_SEEN)
-            is_likely &= seen == 1 or graph.found_at(scene) <= long_settled
-            # Credits that the title offers may be many scenes deep, but no play leads to them.
-            is_likely &= sum(map(graph.is_walked, set(graph.passed(graph.entries[scene])))) > 1
+            if seen != 1:
+                is_likely &= graph.found_at(scene) <= long_settled
+                # Credits that the title offers may be many scenes deep, but no play leads to them.
+                is_likely &= sum(map(graph.is_walked, set(graph.passed(graph.entries[scene])))) > 1
             if route := self._examine(scene, graph.entries[scene], is_likely):
                 return route
         for words, node in self._farewells_read():
