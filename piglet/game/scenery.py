@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.game.screen import MAP_SIDE, TILE, View
-from piglet.gameboy.machine import HEIGHT, WIDTH
+from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 
 _TABLE_BITS = 17
 _SAME_SCENE = 0.8  # The least share of a view that a scene must have shown before.
@@ -110,3 +110,8 @@ class Atlas:
         for each in seen:
             self._tables[entry][each.hashes] = True
         return entry
+
+
+def contrast_of(picture: Bytes) -> int:
+    """The range of a picture's green, which is small during a fade."""
+    return int(np.ptp(picture[..., 1]))

@@ -2,10 +2,9 @@
 
 from typing import Self
 
-import numpy as np
-
 from piglet.errors import PigletError
 from piglet.game import Facts, Reader, Reading
+from piglet.game.scenery import contrast_of
 from piglet.game.tracker import shared_frames
 from piglet.gameboy import Machine, Rom, Start, power_on
 from piglet.gameboy.machine import Bytes
@@ -106,5 +105,5 @@ class Chronicle:
 
     def _contrast(self, frame: int) -> int:
         if frame not in self._contrasts:
-            self._contrasts[frame] = int(np.ptp(self.picture(frame)[..., 1]))
+            self._contrasts[frame] = contrast_of(self.picture(frame))
         return self._contrasts[frame]

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from piglet.game import SAMPLE_FRAMES, Reading, frame_of
-from piglet.game.scenery import details, features, is_cut
+from piglet.game.scenery import contrast_of, details, features, is_cut
 from piglet.game.screen import View, read_view
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.buttons import NONE
@@ -111,7 +109,7 @@ def _contrast(machine: Machine) -> int:
     snapshot = machine.snapshot()
     try:
         machine.tick(NONE, render=True)
-        return int(np.ptp(machine.picture()[..., 1]))
+        return contrast_of(machine.picture())
     except Crash:
         return 0
     finally:

@@ -69,9 +69,9 @@ class Lookout(Listener):
         screen for the ending, the run to that screen stops being the best.
         """
         play, search = self._play, self._play.agent.backtracker
-        # A user's goal says which run is best, whether or not that is the one that ends the game.
         if self.route or play.ending or not isinstance(search, Search):
             return
+        # A user's goal says which run is best, whether or not that is the one that ends the game.
         if search.feedback.guided and not self._always:
             return
         settled, long_settled = (

@@ -18,6 +18,7 @@ from piglet.agent.history import History
 from piglet.game import SAMPLE_FRAMES, Response, frame_of
 from piglet.game.aftermath import Aftermath, watch_aftermath
 from piglet.game.lab import Lab
+from piglet.game.scenery import contrast_of
 from piglet.game.studio import listed_scenes
 from piglet.game.text import FAREWELL, LOST, WON, script_of
 from piglet.game.tracker import Tracker
@@ -26,14 +27,14 @@ from piglet.game.tracker import Tracker
 _LEAST_DEPTH, _LATE = 3, 0.6
 _LONG_WAY = 6  # Scenes. A game over is hardly ever so far in, with no scene left to see.
 _MOST_SOURCES = 8
-_FEWEST_STEPS = 150  # No game is finished in 20 seconds.
+_FEWEST_STEPS = 150  # A last screen that is reached within 20 seconds is seldom an ending.
 _SEEN_WITH_WORDS = 0.4  # The share of the scenes that is enough, if the text says farewell.
 _OPENING_FRAMES, _OPENING_SCENES = 3000, 3  # The most, if play does not begin.
 _PLAY_SAMPLES = 3
 _WORDS_RUN_UP, _WORDS_SAMPLES = 8, 4  # Steps before words were read, and samples for them to print.
 _LOSS_RUN_UP = 60  # Steps before a last scene, in which the game may say that she has lost.
 _RETRY = re.compile(r"(?i)\btry\W+again|\bretry")
-_BLANK = 24  # A picture whose green has a smaller range shows nothing.
+_BLANK = 24  # A picture with less contrast shows nothing.
 
 
 class SceneEndings:
@@ -143,7 +144,7 @@ class SceneEndings:
         for end in map(frame_of, range(len(samples))):
             machine.run(aftermath.inputs[end - SAMPLE_FRAMES : end - 1], rebuilding=True)
             machine.tick(aftermath.inputs[end - 1], render=True)
-            contrasts.append(int(np.ptp(machine.picture()[..., 1])))
+            contrasts.append(contrast_of(machine.picture()))
         shown = [at for at, contrast in enumerate(contrasts) if contrast >= _BLANK]
         wanted = [at for at in shown if said and 0 <= at - said[-1] <= _WORDS_SAMPLES] or [
             at for at in shown if samples[at].scene == samples[shown[-1]].scene

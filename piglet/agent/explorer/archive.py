@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.explorer import kernels
-from piglet.agent.explorer.keys import CELLS, VALUES
+from piglet.agent.explorer.keys import CELLS, REGIONS, VALUES
 from piglet.agent.explorer.table import Ints, Table, check_rows
 from piglet.agent.explorer.tree import ROOT, STEP_COST, Tree
 
@@ -87,6 +87,11 @@ class Archive(Table):
         self.keep_rows(kept)
         self._reindex()
         return len(spare) > 1
+
+    def cells(self) -> Ints:
+        """The features that are cells."""
+        keys = self.key[: self.count]
+        return np.flatnonzero((keys >= CELLS) & (keys < REGIONS))
 
     def nodes(self) -> Ints:
         return np.append(self.elite[: self.count], self.shortest[: self.count])

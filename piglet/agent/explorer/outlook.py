@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from piglet.agent.explorer.keys import CELLS, REGIONS
 from piglet.agent.explorer.observer import scene_key
 from piglet.agent.explorer.search import Search
 
@@ -38,8 +37,7 @@ def is_finding_things(search: Search, origin: int, played: int) -> bool:
 def most_tried_places(search: Search, count: int) -> list[int]:
     """Moments at the far places where she has begun most often, apart from the best run's end."""
     archive, tree = search.feedback.archive, search.feedback.tree
-    keys = archive.key[: archive.count]
-    if not len(nodes := archive.elite[: archive.count][(keys >= CELLS) & (keys < REGIONS)]):
+    if not len(nodes := archive.elite[archive.cells()]):
         return []
     _, starts = tree.place_statistics(nodes)
     is_far = tree.needed[nodes] >= _FAR * tree.needed[nodes].max()

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from piglet.agent.explorer.feedback import Feedback
-from piglet.agent.explorer.keys import CELLS, REGIONS
 
 _WALKED_CELLS = 6  # A scene with fewer is a picture, a menu or a cutscene.
 
@@ -31,9 +30,7 @@ class SceneGraph:
         self._arrivals = np.where(shown != before, np.arange(tree.count), tree.basis[: tree.count])
         while (self._arrivals != (further := self._arrivals[self._arrivals])).any():
             self._arrivals = further
-        keys = archive.key[: archive.count]
-        cells = archive.elite[: archive.count][(keys >= CELLS) & (keys < REGIONS)]
-        self._cells = Counter(tree.shown[cells].tolist())
+        self._cells = Counter(tree.shown[archive.elite[archive.cells()]].tolist())
         # How many scenes lie on the way to each, after the opening.
         self.depths = {scene: self.depth_of(node) for scene, node in self.entries.items()}
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from piglet.agent.explorer.keys import CELLS, REGIONS
 from piglet.agent.explorer.stages.exploring import Exploring
 from piglet.agent.explorer.table import Floats, Ints
 
@@ -20,8 +19,7 @@ class Frontier(Exploring):
 
     def _weigh(self) -> tuple[Ints, Floats]:
         archive, tree = self.feedback.archive, self.tree
-        keys = archive.key[: archive.count]
-        (rows,) = ((keys >= CELLS) & (keys < REGIONS)).nonzero()
+        rows = archive.cells()
         nodes = self.rng.choice((archive.elite, archive.shortest))[rows]
         # Where the model cannot read the scene, the last large discovery stands for it.
         names = np.where(tree.scene[nodes], tree.scene[nodes], tree.burst[nodes])
