@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from piglet.check.faults import ENDING, KINDS, NEVER, WARNINGS
+from piglet.check.faults import DEAD_END, ENDING, KINDS, NEVER, WARNINGS
 from piglet.check.waypoints import Waypoint, read_waypoints
 from piglet.errors import PigletError
 from piglet.files import decode_text, explained
@@ -28,7 +28,7 @@ class OldRun(NamedTuple):
     kind: str  # Of its finding, or `RUN` or `ENDING`.
     function: str | None
     inputs: bytes
-    broken_rule: str | None  # The words of a `never` finding, without their spaces.
+    words: str | None  # The detail of a `never` or a `dead-end` finding, without its spaces.
     needs_state: bool
     needs_save: bool
     waypoints: tuple[Waypoint, ...] = ()  # Of a way to the ending.
@@ -37,9 +37,9 @@ class OldRun(NamedTuple):
     def is_finding(self) -> bool:
         return self.kind in KINDS
 
-    def is_of_rule(self, detail: str) -> bool:
-        """Whether a finding with these words breaks the rule that this one broke."""
-        return self.broken_rule == "".join(detail.split())
+    def says(self, detail: str) -> bool:
+        """Whether it has these words, and so is of the same rule or the same kind of dead end."""
+        return self.words == "".join(detail.split())
 
 
 def read_baseline(baseline: Path, name: str) -> list[OldRun] | None:
@@ -86,7 +86,7 @@ def _read(path: Path, kind: str) -> OldRun:
         kind=kind,
         function=after(PLACE_COMMENT),
         inputs=inputs,
-        broken_rule=after(f"{NEVER}: "),
+        words=after(f"{kind}: ") if kind in (NEVER, DEAD_END) else None,
         needs_state=NEEDS_STATE in comments,
         needs_save=NEEDS_SAVE in comments,
         waypoints=read_waypoints(comments, len(inputs)),

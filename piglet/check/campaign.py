@@ -12,10 +12,11 @@ import numpy as np
 
 from piglet.agent.explorer.search import Search
 from piglet.check.baseline import OldRun, nearby
+from piglet.check.dead_ends import DeadEnds
 from piglet.check.driver import Driver
 from piglet.check.entering import Visitor
 from piglet.check.evidence import png
-from piglet.check.faults import ENDING, HANG, NEVER, SOFT_LOCK, WARNINGS, Fault
+from piglet.check.faults import DEAD_END, ENDING, HANG, NEVER, SOFT_LOCK, WARNINGS, Fault
 from piglet.check.findings import Findings
 from piglet.check.finishing import conclude, without_last_scene
 from piglet.check.hangs import as_hang
@@ -23,6 +24,7 @@ from piglet.check.hunt import Hunt
 from piglet.check.monitor import Monitor
 from piglet.check.naming import function_of
 from piglet.check.outcomes import Outcome
+from piglet.check.plan import FEWEST_TO_CONCLUDE
 from piglet.check.probes import PROBED_KINDS, probe
 from piglet.check.rerun import GRACE_FRAMES, follow
 from piglet.check.studio import Studio
@@ -31,8 +33,6 @@ from piglet.errors import PigletError
 from piglet.gameboy import Machine, power_on
 from piglet.verdicts.judging import LINGER_FRAMES
 from piglet.verdicts.lookout import Lookout
-
-_FEWEST_TO_CONCLUDE = 20_000  # Frames. Fewer say nothing of how far a game can be played.
 
 
 def search(target: Target, number: int, count: int, progress: Callable[[float], None]) -> Outcome:
@@ -67,7 +67,7 @@ class _Campaign:
 
     def run(self, progress: Callable[[float], None]) -> Outcome:
         reproduced = set()
-        for finding in self._retests:
+        for finding in (old for old in self._retests if old.kind != DEAD_END):
             tries = islice(nearby(finding.inputs), 1 if finding.kind in WARNINGS else None)
             if any(self._shows(finding, inputs) for inputs in tries):
                 reproduced.add(finding.name)
@@ -94,7 +94,7 @@ class _Campaign:
             hunt = Hunt(machine, self._prober, self._plan, findings, monitor, target.lead_in)
             with Lookout(hunt.play, target.start, always=True) as lookout:
                 self._hunt(hunt, lookout, outcome, progress)
-                # The search is over, and `hunt.play` still holds all that it found.
+                self._seek_dead_ends(hunt, outcome)
                 self._conclude(hunt, lookout, outcome)
         outcome.always_true, outcome.coverage = set(findings.always_true), monitor.coverage()
         return outcome
@@ -137,11 +137,26 @@ class _Campaign:
             )
         return visitor.frames
 
+    def _seek_dead_ends(self, hunt: Hunt, outcome: Outcome) -> None:
+        target, findings = self._target, self._findings
+        if hunt.frames < FEWEST_TO_CONCLUDE or target.ignores(DEAD_END):
+            return
+        if not (self._plan.dead_end_share and DeadEnds.can_be_sought(hunt.play)):
+            return
+        with power_on(target.rom, target.start) as machine:
+            dead_ends = DeadEnds(hunt.play, machine, target.start)
+            for old in (old for old in self._retests if old.kind == DEAD_END):
+                if found := dead_ends.retest(old):
+                    outcome.reproduced.add(old.name)
+                    findings.note(found.fault, found.inputs.__bytes__, 0)
+            for found in dead_ends.find(self._plan.dead_end_share * hunt.frames):
+                findings.note(found.fault, found.inputs.__bytes__, hunt.frames)
+
     def _conclude(self, hunt: Hunt, lookout: Lookout, outcome: Outcome) -> None:
         target, studio, ending = self._target, self._target.studio, self._target.ending
         if not ending and (named := outcome.reached.get(ENDING)):  # The author's own symbol.
             ending = named + bytes(LINGER_FRAMES)
-        if hunt.frames < _FEWEST_TO_CONCLUDE and not (target.seeks_ending or ending):
+        if hunt.frames < FEWEST_TO_CONCLUDE and not (target.seeks_ending or ending):
             return
         if not ending and isinstance(search := hunt.play.agent.backtracker, Search):
             search.update()  # Or what it found last would not be looked at.
@@ -183,7 +198,7 @@ class _Campaign:
                 if trace := prober.machine.trace():
                     faults.append(as_hang(prober.machine, trace, seen.fault, any(inputs)))
         if old.kind == NEVER:  # It may be broken at any place in a frame's code.
-            return any(old.is_of_rule(fault.detail) for fault in faults)
+            return any(old.says(fault.detail) for fault in faults)
         return any(
             fault.kind == old.kind and (not fault.fatal or self._is_in(fault, old.function))
             for fault in faults

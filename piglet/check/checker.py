@@ -245,7 +245,7 @@ def _is_like(old: OldRun, new: Finding) -> bool:
     if new.kind != old.kind:
         return False
     if old.kind == NEVER:
-        return old.is_of_rule(new.detail)
+        return old.says(new.detail)
     return function_of(new.symbol) == old.function if old.function else new.warning
 
 

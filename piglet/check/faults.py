@@ -16,6 +16,7 @@ DEADLOCK = "deadlock"
 STACK_OVERFLOW = "stack-overflow"
 SOFT_LOCK = "soft-lock"
 BLANK_SCREEN = "blank-screen"
+DEAD_END = "dead-end"
 NEVER = "never"
 UNREACHED = "unreached"
 ENDING = "ending"  # No fault, but a goal of `--reach` and the kind of a run that finishes the game.
@@ -35,7 +36,7 @@ WARNINGS = (
 )
 KINDS = (
     *(ILLEGAL_OPCODE, FF_LOOP, CRASH_HANDLER, RESET, HANG, DEADLOCK, STACK_OVERFLOW),
-    *(SOFT_LOCK, BLANK_SCREEN, NEVER, UNREACHED, *WARNINGS),
+    *(SOFT_LOCK, BLANK_SCREEN, DEAD_END, NEVER, UNREACHED, *WARNINGS),
 )
 
 

@@ -15,6 +15,7 @@ from piglet.gameboy import Model
 from piglet.settings import Settings, unknown
 
 DEFAULT_FRAMES = 200_000
+FEWEST_TO_CONCLUDE = 20_000  # Frames. Fewer say nothing of how far a game can be played.
 
 _Share = Annotated[float, Meta(ge=0, le=1)]
 
@@ -39,6 +40,7 @@ class Plan:
     tap_share: _Share = 0.15  # Of the frames, for single presses.
     probe_share: _Share = 0.015  # On top of the frames, for each of two queues of suspects.
     entry_share: _Share = 0.3  # Of the frames at most, for the scenes that play has not reached.
+    dead_end_share: Annotated[float, Meta(ge=0)] = 0.5  # On top of the frames, for suspects.
     draws_map: bool = True  # And says how far play got, which takes a few seconds too.
     brain: type[Brain] | None = None
     # For each fault. By default it follows the frames played.

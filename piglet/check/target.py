@@ -5,9 +5,9 @@ from functools import cached_property
 
 from piglet import goals
 from piglet.check.baseline import OldRun
-from piglet.check.faults import ENDING, NEVER, SOFT_LOCK, Fault, broken_detail
+from piglet.check.faults import DEAD_END, ENDING, NEVER, SOFT_LOCK, Fault, broken_detail
 from piglet.check.naming import Names, function_of, offset_of
-from piglet.check.plan import Plan
+from piglet.check.plan import FEWEST_TO_CONCLUDE, Plan
 from piglet.check.studio import Studio
 from piglet.game import Facts
 from piglet.game.studio import far_offset, find_variables
@@ -62,8 +62,10 @@ class Target:
 
     def lacks(self, old: OldRun) -> str | None:
         """What an old finding needs for a retest and this check was not given, if anything."""
-        if old.kind == NEVER and not any(map(old.is_of_rule, map(broken_detail, self.plan.never))):
+        if old.kind == NEVER and not any(map(old.says, map(broken_detail, self.plan.never))):
             return "its --never rule"
+        if old.kind == DEAD_END and (self.plan.frames or FEWEST_TO_CONCLUDE) < FEWEST_TO_CONCLUDE:
+            return f"a check of {FEWEST_TO_CONCLUDE:,} frames or more"
         if old.needs_state and not self.start.state:
             return "the state that it began from"
         if old.needs_save and not self.start.save:

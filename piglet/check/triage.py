@@ -10,7 +10,16 @@ from pathlib import Path
 from piglet.check.baseline import PLACE_COMMENT, RUN
 from piglet.check.causes import call_stack, diagnose
 from piglet.check.evidence import EvidenceFolder, evidence_of, film
-from piglet.check.faults import CRASH_HANDLER, DEADLOCK, ENDING, RESET, SOFT_LOCK, UNREACHED, Fault
+from piglet.check.faults import (
+    CRASH_HANDLER,
+    DEAD_END,
+    DEADLOCK,
+    ENDING,
+    RESET,
+    SOFT_LOCK,
+    UNREACHED,
+    Fault,
+)
 from piglet.check.findings import MOST_OF_A_KIND, Sighting
 from piglet.check.hangs import as_hang
 from piglet.check.monitor import Diagnostic
@@ -22,6 +31,7 @@ from piglet.check.target import Target
 from piglet.check.waypoints import Waypoint
 from piglet.files.output import WriteError
 from piglet.gameboy import power_on
+from piglet.gameboy.bess import encode_bess
 from piglet.gameboy.machine import Bytes
 from piglet.gameboy.trace import Location, Traps
 
@@ -38,6 +48,8 @@ def minimise(
     target: Target, seen: Sighting, budget: float, progress: Callable[[float], None]
 ) -> Sighting | None:
     """The shortest run found in so many frames that shows the fault in a machine of its own."""
+    if seen.fault.kind == DEAD_END:  # The search that found it has shortened and proved it.
+        return seen
     with power_on(target.rom, target.start) as machine:
         replayer = Replayer(machine, seen.fault, target.never())
         short = shrink(seen.inputs, replayer.attempt, lambda: replayer.driver.spent >= budget)
@@ -82,6 +94,8 @@ class Triage:
     def report_fault(self, seen: Sighting, entered: str | None = None) -> None:
         """`entered` is the scene that the target's machine was changed to enter, if it was."""
         fault, inputs = seen.fault, seen.inputs
+        if fault.kind == DEAD_END:
+            return self._report_dead_end(seen)
         symbol = self._names.nearest(fault.bank, fault.address)
         if self._ignores(fault.kind, symbol):
             return
@@ -116,6 +130,19 @@ class Triage:
             entered=entered,
         )
         self._result.findings.append(finding)
+
+    def _report_dead_end(self, seen: Sighting) -> None:
+        """It is a place in the game and not in the code, so it has no address or call stack."""
+        detail, pictures = seen.fault.detail, film(self._rom, self._start, seen.inputs).pictures
+        with power_on(self._rom, self._start) as machine:
+            machine.run(seen.inputs)
+            bess, setting = encode_bess(machine), self._studio and self._studio.setting(machine)
+        about = _about(DEAD_END, detail, None)
+        evidence = self._evidence(DEAD_END, about, seen.inputs, pictures, bess)
+        cause = Cause(setting=replace(setting, script=None) if setting else None)
+        self._result.findings.append(
+            Finding(DEAD_END, False, detail, seen.found_after, evidence=evidence, cause=cause)
+        )
 
     def keep_ending(self, inputs: bytes, waypoints: Iterable[Waypoint]) -> Evidence:
         """With its waypoints, by which the check of a later build follows it."""
