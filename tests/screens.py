@@ -19,7 +19,7 @@ from piglet.stream.scene import Output
 from piglet.stream.stage import Stage
 
 sys.path.append(str(Path(__file__).parents[1] / "tools/benchmarks"))
-rig = import_module("stream_rig")
+rig, chat_rig = import_module("stream_rig"), import_module("chat_rig")
 
 
 class Audience(Output):
@@ -36,9 +36,9 @@ class Audience(Output):
         pass
 
 
-def hurried_stage(seconds=None, react=lambda scene: None):
+def hurried_stage(seconds=None, react=lambda scene: None, crowd=None):
     """A stage that does not wait for real time, and the scenes that it shows."""
-    stage, audience = Stage(seconds), Audience(react)
+    stage, audience = Stage(seconds, crowd), Audience(react)
     stage._pace.wait = lambda: 0.0
     stage.outputs.append(audience)
     return stage, audience.scenes

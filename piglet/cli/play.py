@@ -147,7 +147,7 @@ def command(
 @contextmanager
 def _in_a_window(facts: Path | None) -> Iterator[Listener]:
     from piglet.stream.live import Live
-    from piglet.stream.outputs import Outputs, connected
+    from piglet.stream.outputs.opening import Outputs, connected
     from piglet.stream.stage import Stage
     from piglet.stream.takeover import Keyboard
 

@@ -22,7 +22,7 @@ from piglet.session.judging import judgement_of
 from piglet.session.reader import Session
 
 if TYPE_CHECKING:
-    from piglet.stream.helping import Help
+    from piglet.stream.replay.helping import Help
 
 _WITHOUT_A_DISPLAY = (
     "use 'piglet export SESSION out.mp4' for a video, "
@@ -98,8 +98,8 @@ def _verify(session: Session, rom: str | None, best_run: bool, as_json: bool) ->
 
 
 def _watch(session: Session, rom: str | None, as_played: bool, stuck: bool) -> "Help | None":
-    from piglet.stream import viewer
-    from piglet.stream.window import Window
+    from piglet.stream.outputs.window import Window
+    from piglet.stream.replay import viewer
 
     with playback.Playback(session, rom, as_played=as_played) as run:
         if not len(run):

@@ -4,7 +4,7 @@ import math
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -21,11 +21,12 @@ from piglet.session.playback import Playback
 from piglet.session.reader import Session
 from piglet.session.team import check_workers, usable_cores, usual_memory
 from piglet.settings import Settings, megabytes
-from piglet.stream.address import KEY_VARIABLE, read_address
-from piglet.stream.campaign import SMALLEST_SHARE, Campaign
+from piglet.stream.ahead.campaign import SMALLEST_SHARE, Campaign
+from piglet.stream.chat.crowd import Crowd
 from piglet.stream.director import Director, Game, Programme
 from piglet.stream.live import rerun
-from piglet.stream.outputs import Outputs, connected
+from piglet.stream.outputs.address import KEY_VARIABLE, read_address
+from piglet.stream.outputs.opening import KILOBITS, Outputs, connected
 from piglet.stream.playlist import read_playlist
 from piglet.stream.shelf import Shelf
 from piglet.stream.stage import Stage
@@ -55,7 +56,7 @@ def command(
         bool | None,
         Option(
             "--ahead/--live",
-            help="Ahead shows her best run and its milestones while she searches at full speed. "
+            help="Ahead shows her best run, cleaned and mapped, while she searches on. "
             "Live shows every attempt as she plays it. "
             "Default: ahead for the explorer and the playout brain, live for the rest.",
             show_default=False,
@@ -97,8 +98,24 @@ def command(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the file at --record.")] = False,
     fps: Annotated[int, Option(metavar="30|60", help="Pictures a second.")] = Outputs.rate,
     bitrate: Annotated[
-        int, Option(min=300, max=50_000, metavar="KBIT", help="Of the picture, for RTMP.")
-    ] = Outputs.kilobits,
+        int | None,
+        Option(
+            min=300,
+            max=50_000,
+            metavar="KBIT",
+            help=f"For RTMP's picture. Default: {KILOBITS[30]}, or {KILOBITS[60]} at --fps 60.",
+        ),
+    ] = None,
+    chat: Annotated[
+        str | None,
+        Option(metavar="CHANNEL", help="Read this Twitch chat, and ask it for help when stuck."),
+    ] = None,
+    chat_server: Annotated[
+        str | None, Option(metavar="URL", help="Another server for --chat, such as ws://HOST:PORT.")
+    ] = None,
+    chat_plays: Annotated[
+        bool, Option("--chat-plays", help="Give the chat the controls from the start.")
+    ] = False,
     time: options.Time = None,
     each: Annotated[
         str | None, Option(metavar="TIME", help="The longest turn for one game.")
@@ -125,10 +142,12 @@ def command(
 
     Example: piglet stream game.gb --port 8765
     """
-    if fps not in (30, 60):
+    if fps not in KILOBITS:
         raise PigletError(f"--fps must be 30 or 60, not {fps}")
     if key_file and rtmp is None:
         raise PigletError("--key-file needs --rtmp")
+    if chat is None and (chat_server is not None or chat_plays):
+        raise PigletError("--chat-server and --chat-plays need --chat")
     if port is None and (host or public_name or not (window or record or rtmp is not None)):
         port = DEFAULT_PORT
     outputs = Outputs(
@@ -142,11 +161,13 @@ def command(
         rate=fps,
         kilobits=bitrate,
     )
-    stage = Stage(None if time is None else options.parse_time(time))
+    crowd = None if chat is None else Crowd(chat_plays)
+    stage = Stage(None if time is None else options.parse_time(time), crowd)
+    reading_chat = _reading_chat(chat, chat_server, crowd)
     if replay is not None:
         for_new_play = {
             "a ROM": roms or None, "--playlist": playlist, "--ahead or --live": ahead,
-            "--each": each, "--campaign": campaign, "--workers": workers,
+            "--each": each, "--campaign": campaign, "--workers": workers, "--chat": chat,
             **dict.fromkeys(how.given(), True),
         }  # fmt: skip
         for name, value in for_new_play.items():
@@ -178,11 +199,21 @@ def command(
             patience=options.parse_time(patience),
             each=math.inf if each is None else options.parse_time(each),
         )
-        _play(stage, outputs, programme)
+        _play(stage, outputs, programme, reading_chat)
     if as_json:
         show_json({"frames": stage.frames})
     else:
         print(f"Streamed for {game_time(stage.frames)}")
+
+
+def _reading_chat(
+    channel: str | None, server: str | None, crowd: Crowd | None
+) -> AbstractContextManager[object]:
+    if channel is None or crowd is None:
+        return nullcontext()
+    from piglet.stream.chat.twitch import Twitch  # Its libraries are slow to import.
+
+    return Twitch(channel, server, crowd, tell)
 
 
 def _searches(settings: Settings) -> bool:
@@ -236,7 +267,12 @@ def _disk_megabytes(size: str) -> int:
     raise PigletError(f"--disk must be a size of 1MB or more, such as 2GB, not {size!r}")
 
 
-def _play(stage: Stage, outputs: Outputs, programme: Programme) -> None:
+def _play(
+    stage: Stage,
+    outputs: Outputs,
+    programme: Programme,
+    reading_chat: AbstractContextManager[object],
+) -> None:
     options.warn_if_slow()
     keyboard = Keyboard() if outputs.window else None
     director = Director(stage, programme, keyboard, tell)
@@ -244,6 +280,7 @@ def _play(stage: Stage, outputs: Outputs, programme: Programme) -> None:
         stopping_on_signals(stage.stop),
         _skipping_on_signal(director.skip),
         connected(stage, outputs, keyboard, tell),
+        reading_chat,
     ):
         director.run()
 

@@ -56,6 +56,7 @@ class Scene:
 class Chart:
     scenes: list[Scene]
     spots: dict[int, Spot] = field(default_factory=dict)  # For the moments that were asked for.
+    track: dict[int, Spot] = field(default_factory=dict)  # By frames of play on the best run.
     other_text: list[str] = field(default_factory=list)  # Shown in no scene, as on the title.
     flag_names: dict[str, str] = field(default_factory=dict)  # By the first label of each kind.
     frames: int = 0  # That were replayed to make it.

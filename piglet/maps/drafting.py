@@ -8,7 +8,7 @@ from piglet.maps.bars import shared_bars
 from piglet.maps.chart import Chart, Death, Door, Line, Spot
 from piglet.maps.doors import heading, is_at_door, merged, respawns
 from piglet.maps.placing import Placed, place_stays
-from piglet.maps.survey import Fix, Passage, Stay, Survey, Walk
+from piglet.maps.survey import FIX_FRAMES, Fix, Passage, Stay, Survey, Walk
 
 _LAST_MOMENTS = 7  # Fixes after control is lost, in which she may still fall to her death.
 _ROOMS_FOR_EACH_STACKED = 4
@@ -20,7 +20,7 @@ def draft(survey: Survey, whereabouts: Mapping[int, tuple[Stay, Fix]]) -> Chart:
     _crop_shared_bars(survey.passages, placed)
     scenes = {stay.scene: each.scene for stay, each in placed.items()}
     chart = Chart(list(scenes.values()), frames=survey.frames)
-    _add_lines(survey, placed)
+    _add_lines(chart, survey, placed)
     _add_doors(chart, survey, placed)
     _add_deaths(survey, placed)
     for key, words in survey.text():
@@ -31,7 +31,7 @@ def draft(survey: Survey, whereabouts: Mapping[int, tuple[Stay, Fix]]) -> Chart:
     return chart
 
 
-def _add_lines(survey: Survey, placed: Mapping[Stay, Placed]) -> None:
+def _add_lines(chart: Chart, survey: Survey, placed: Mapping[Stay, Placed]) -> None:
     # After a death the figure may tumble off the screen, and that is no part of her way.
     fatal = {id(each.walk) for each in survey.deaths if each.fix >= each.walk.play.stop - 1}
     for walk in survey.walks:
@@ -40,8 +40,11 @@ def _add_lines(survey: Survey, placed: Mapping[Stay, Placed]) -> None:
         if here := placed.get(walk.stay):
             lines = here.scene.path if walk.is_best else here.scene.trails
             lines += map(_without_repeats, here.lines(walk))
-            if walk.is_best and here.scene.reached is None:
-                here.scene.reached = walk.frames.start
+            if walk.is_best:
+                here.scene.reached = here.scene.reached or walk.frames.start
+                fixes = walk.fixes[walk.play.start : walk.play.stop]
+                for frame, fix in zip(walk.frames[::FIX_FRAMES], fixes, strict=False):
+                    chart.track[frame] = Spot(here.scene.number, here.place(fix))
 
 
 def _add_doors(chart: Chart, survey: Survey, placed: Mapping[Stay, Placed]) -> None:

@@ -18,8 +18,8 @@ from piglet.game.visits import Visit, find_visits
 from piglet.gameboy import Machine
 from piglet.maps.photos import Photo, Tileset
 
-_FIX_FRAMES = 4
-_FIXES = SAMPLE_FRAMES // _FIX_FRAMES  # To a sample.
+FIX_FRAMES = 4
+_FIXES = SAMPLE_FRAMES // FIX_FRAMES  # To a sample.
 _CONTEXT = 4  # Samples of play before a fork that are read again with the branch.
 _MARGIN = 8  # Samples before and after a visit in which the player may already or still be there.
 _CUT = 48  # Pixels from one fix to the next. A camera that moves further has been set afresh.
@@ -163,10 +163,10 @@ class Survey:
         machine = tracker.visit(fork * SAMPLE_FRAMES)
         last = max((at for at in visits if at < fork), default=None)
         for at in range(fork, len(tracker.samples)):
-            for frame in range(at * SAMPLE_FRAMES, frame_of(at) - _FIX_FRAMES, _FIX_FRAMES):
-                machine.run(tracker.inputs[frame : frame + _FIX_FRAMES], rebuilding=True)
+            for frame in range(at * SAMPLE_FRAMES, frame_of(at) - FIX_FRAMES, FIX_FRAMES):
+                machine.run(tracker.inputs[frame : frame + FIX_FRAMES], rebuilding=True)
                 self._take_fix(machine)
-            inputs = tracker.inputs[frame_of(at) - _FIX_FRAMES : frame_of(at)]
+            inputs = tracker.inputs[frame_of(at) - FIX_FRAMES : frame_of(at)]
             stay = None
             if at in visits:
                 if last is not None and visits[last] is visits[at] and self._is_steady(last):
@@ -238,7 +238,7 @@ class Survey:
         for event in events:
             if event.kind == "death" and (frame := origin + event.frame) > fork:
                 walk = walks[max(bisect_left(starts, frame) - 1, 0)]
-                played = max(frame - SAMPLE_FRAMES - walk.frames.start, 0) // _FIX_FRAMES
+                played = max(frame - SAMPLE_FRAMES - walk.frames.start, 0) // FIX_FRAMES
                 is_doubtful = event.confidence <= BY_RESPAWN and not walk.is_best
                 self.deaths.append(Death(walk, walk.play.start + played, is_doubtful))
 
@@ -258,4 +258,4 @@ def _settled(walks: Sequence[Walk]) -> Walk:
 
 def _fix_of(sample: int) -> int:
     """The fix that was taken on the same frame."""
-    return frame_of(sample) // _FIX_FRAMES - 1
+    return frame_of(sample) // FIX_FRAMES - 1

@@ -116,6 +116,10 @@ def _distance_milestone(reading: Reading, areas: Areas) -> Iterator[Milestone]:
         yield Milestone(frame_of(sample), "distance", pixels // WIDTH, words, pixels)
 
 
+def is_modest_rise(before: int, score: int) -> bool:
+    return before <= score <= 2 * before + 1000
+
+
 def _score_milestones(reading: Reading, frames: int, last: int | None) -> Iterator[Milestone]:
     """Where it was highest, and where it passed each power of ten that is well below that."""
     scores = [(frame_of(at), sample.score or 0) for at, sample in enumerate(reading.samples)]
@@ -123,7 +127,7 @@ def _score_milestones(reading: Reading, frames: int, last: int | None) -> Iterat
     values, before, since_play = {}, 0, _TALLY_SAMPLES
     for (frame, score), mode in zip(scores, [*reading.modes, None], strict=False):
         # Out of play the memory may be put to other uses, so only a modest rise is believed.
-        is_tally = since_play < _TALLY_SAMPLES and before <= score <= 2 * before + 1000
+        is_tally = since_play < _TALLY_SAMPLES and is_modest_rise(before, score)
         since_play = 0 if mode == "play" else since_play + 1 if is_tally else _TALLY_SAMPLES
         if mode == "play" or is_tally:
             values[frame] = before = score

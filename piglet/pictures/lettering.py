@@ -43,6 +43,18 @@ def fitted(text: str, size: int, width: int) -> str:
     return f"{text.rstrip()}..."
 
 
+@lru_cache(maxsize=64)
+def wrapped(text: str, size: int, width: int, most: int) -> tuple[str, ...]:
+    """The text as at most so many lines, of which the last is cut short if need be."""
+    lines = [""]
+    for word in text[:400].split():
+        if lines[-1] and len(lines) < most and width_of(f"{lines[-1]} {word}", size) > width:
+            lines.append(word)
+        else:
+            lines[-1] = f"{lines[-1]} {word}".lstrip()
+    return tuple(fitted(line, size, width) for line in lines)
+
+
 def clock(seconds: float) -> str:
     minutes, seconds = divmod(int(seconds), 60)
     if minutes < 60:

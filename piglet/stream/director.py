@@ -4,30 +4,32 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 from piglet.agent import Listener, Play
-from piglet.agent.backtracker import Status
 from piglet.agent.loop import never_counted
 from piglet.errors import PigletError
 from piglet.game import Facts
 from piglet.gameboy import FRAME_RATE, Crash, Model, Rom, Start, load_rom, power_on
 from piglet.hub.shelf import billing
 from piglet.settings import Settings
-from piglet.stream.ahead import Ahead
-from piglet.stream.campaign import Campaign
-from piglet.stream.live import Live, player
-from piglet.stream.records import RecordBook
+from piglet.stream.ahead.campaign import Campaign
+from piglet.stream.ahead.messages import Report, Task
+from piglet.stream.ahead.records import RecordBook
+from piglet.stream.ahead.search import Search
+from piglet.stream.ahead.showing import RECAP_FRAMES, Ahead
+from piglet.stream.live import Live
 from piglet.stream.scene import Tell
-from piglet.stream.search import Report, Search, Task
 from piglet.stream.shelf import Shelf, next_seed
 from piglet.stream.spotter import Spotter, Subject
-from piglet.stream.stage import Stage, describe
+from piglet.stream.stage import Stage
 from piglet.stream.takeover import Keyboard
 
-_OPENING = bytes(240)  # No buttons: what viewers see while the search gets its head start.
-_SEARCH_PATIENCE = 60 * FRAME_RATE  # With no better run, once viewers have seen the best.
-_LAST_LOOK = 5 * FRAME_RATE
+_IDLE_FRAMES = 240  # About as long as viewers wait for the search's first run.
+_LONGEST_PRELUDE = 120 * FRAME_RATE  # Of a campaign's turn, before its new play begins.
+_RECAP_SHARE = 1 / 3  # Of a turn's time, at most.
+_LOOKED_AHEAD = 3  # Games whose titles are read, for viewers to choose among.
 _LONGEST_RUN = 12 * 3600 * FRAME_RATE  # Each new session of a search replays its best run.
 
 
@@ -70,14 +72,14 @@ class Director:
         self._searches: list[Search] = []  # Those that were stopped finish in the background.
         self._records: dict[str, RecordBook] = {}  # By the ROM's hash.
         self._learned: dict[str, Facts] = {}  # By the ROM's hash too, for the game's next turn.
-        self._next_game = ""
-        self._turn_ends = math.inf
+        self._next_games: list[str] = []
+        self._turn_ends, self._is_skipping = math.inf, False
         self._crashes = _CrashNotices(tell)
         self._counted: dict[tuple[str, str], bool] = {}  # By a game's title and what it avoids.
 
     def skip(self) -> None:
         """Moves on to the next game. Safe from a signal handler."""
-        self._turn_ends = 0
+        self._is_skipping = True
 
     def run(self) -> None:
         """Plays until the show is over, or until every game has failed, one after the other.
@@ -86,13 +88,18 @@ class Director:
         again, or another program may let go of a session. A condition to avoid that never
         counted does not stop the show, but is an error once the show has ended.
         """
-        games = deque(self._programme.games)
+        games, crowd = deque(self._programme.games), self._stage.crowd
+        if campaign := self._programme.campaign:
+            games.rotate(-campaign.next_turn([game.source for game in games]))
         told: dict[str, str] = {}  # The cause last given for each game that is failing.
         failures_in_a_row = 0
         try:
             while not self._stage.over:
-                source, settings, facts = games.popleft()
-                self._next_game = _title(games[0].source) if games else ""
+                source, settings, facts = games[self._chosen]
+                del games[self._chosen]
+                self._next_games = [_title(game.source) for game in islice(games, _LOOKED_AHEAD)]
+                if crowd:
+                    crowd.offer(self._next_games)
                 try:
                     settings = self._turn(load_rom(source), settings, facts)
                 except PigletError as error:
@@ -113,6 +120,11 @@ class Director:
             if not counted:
                 raise never_counted(avoid, f"give {title} more time")
 
+    @property
+    def _chosen(self) -> int:
+        """The place of the next game among those that are waiting."""
+        return self._stage.crowd.chosen if self._stage.crowd else 0
+
     def _note_avoid(self, rom: Rom, settings: Settings, counted: bool | None) -> None:
         if settings.avoid and counted is not None:
             key = rom.title, settings.avoid
@@ -124,10 +136,11 @@ class Director:
         way = "searching ahead" if programme.ahead else "live"
         title, credit = billing(rom)
         # A campaign's sessions keep their own agents and seeds.
-        how = [] if programme.campaign else [player(settings), f"seed {settings.seed}"]
-        stage.introduce(title, credit or describe([*how, way]))
-        self._tell(f"playing {title}{' with ' if how else ', '}{', '.join([*how, way])}")
-        self._turn_ends = stage.frames + programme.each * FRAME_RATE
+        brain = f" with {settings.brain}" if settings.brain else ""
+        how = "" if programme.campaign else f" with {settings.agent}{brain}, seed {settings.seed}"
+        stage.introduce(title, credit)
+        self._tell(f"playing {title}{how}, {way}")
+        self._turn_ends, self._is_skipping = stage.frames + programme.each * FRAME_RATE, False
         start: Start | None = Start(programme.model)
         learned = self._learned.get(rom.sha256)
         subject = Subject(rom, programme.model, given, learned, settings.engine_readers)
@@ -141,12 +154,18 @@ class Director:
         return settings
 
     @property
-    def _taken(self) -> bool:
+    def _at_keyboard(self) -> bool:
         return self._keyboard is not None and self._keyboard.taken
 
     @property
+    def _taken(self) -> bool:
+        """Whether a person or the chat has the controls until they give them back."""
+        return self._at_keyboard or bool(self._stage.crowd and self._stage.crowd.has_controls)
+
+    @property
     def _time_is_up(self) -> bool:
-        return self._stage.over or (self._stage.frames >= self._turn_ends and not self._taken)
+        is_due = self._is_skipping or self._stage.frames >= self._turn_ends
+        return self._stage.over or (is_due and not self._at_keyboard)
 
     @property
     def _stale(self) -> bool:
@@ -176,32 +195,50 @@ class Director:
 
     def _ahead(self, rom: Rom, settings: Settings, start: Start, given: Facts) -> Start | None:
         """Shows one search. Returns where a person took over, if one did."""
-        lead_in = _OPENING if start.state is None else b""
-        _try_idling(rom, start, len(lead_in))
-        programme = self._programme
+        stage, programme = self._stage, self._programme
+        _try_idling(rom, start, _IDLE_FRAMES * (start.state is None))
         campaign = programme.campaign if start.state is None else None
-        settings = replace(settings, route=False)  # Viewers have seen what a session begins with.
-        task = Task(rom, settings, start, lead_in, campaign or programme.shelf, programme.workers)
-        task = task._replace(given=given, learned=self._learned.get(rom.sha256))
-        search = None
-        try:
-            with power_on(rom, start) as machine:
-                records = self._record_book(rom) if start.state is None else RecordBook(self._tell)
-                ahead = Ahead(self._stage, machine, settings, records, self._next_game)
-                report = Report(lead_in, Status(doing="warming up"))
-                while not (self._time_is_up or self._exhausted(ahead)):
+        records = self._record_book(rom) if start.state is None else RecordBook(self._tell)
+        settings = replace(settings, route=True)  # Chat's play and a shortened run are routes.
+        task = Task(rom, settings, start, campaign or programme.shelf, programme.workers)
+        recap = records.run if campaign else None
+        task = task._replace(recap=recap, given=given, learned=self._learned.get(rom.sha256))
+        search, report, turn = None, Report(), programme.each * FRAME_RATE
+        prelude_ends = stage.frames + _LONGEST_PRELUDE * bool(campaign)
+
+        def give_help(route: bytes) -> None:
+            assert search
+            search.help(route)
+
+        with power_on(rom, start) as machine:
+            recap_frames = int(min(RECAP_FRAMES, _RECAP_SHARE * turn))
+            ahead = Ahead(
+                stage,
+                machine,
+                records,
+                give_help,
+                is_campaign=bool(campaign),
+                recap_frames=recap_frames,
+            )
+            try:
+                while not (self._time_is_up or self._is_exhausted(ahead, report)):
                     if self._taken:
                         return Start(start.model, state=machine.state_file())
                     if search := search or self._start(task):
-                        report = search.latest(len(ahead.route.shown))
+                        report = search.latest()
                         self._note_avoid(rom, settings, report.avoid_has_counted)
                         if report.facts:
                             self._learned[rom.sha256] = report.facts
-                    ahead.step(report)
+                    ahead.step(report, "".join(self._next_games[self._chosen :][:1]))
+                    if search:
+                        search.acknowledge(report, ahead.lead(report))
+                    if stage.frames < prelude_ends and not ahead.shows_new_play:
+                        self._turn_ends = stage.frames + turn
                 return None
-        finally:
-            if search:
-                search.stop()
+            finally:
+                ahead.close()
+                if search:
+                    search.stop()
 
     def _start(self, task: Task) -> Search | None:
         """None while an earlier search may still be writing a campaign's session."""
@@ -220,12 +257,15 @@ class Director:
             self._records[rom.sha256] = RecordBook(self._tell, path)
         return self._records[rom.sha256]
 
-    def _exhausted(self, ahead: Ahead) -> bool:
+    def _is_exhausted(self, ahead: Ahead, report: Report) -> bool:
         route, depth = ahead.route, len(ahead.route.shown)
-        given_up = route.spent and route.unchanged_for >= _SEARCH_PATIENCE
         # After a long rewind nothing is new for a while, though the search is doing well.
         stale = self._stale and (depth >= ahead.deepest or route.lead <= 0)
-        return (given_up and route.lead <= -_LAST_LOOK) or stale or depth >= _LONGEST_RUN
+        return (
+            ahead.is_exhausted(report)
+            or (stale and not ahead.is_with_chat)
+            or depth >= _LONGEST_RUN
+        )
 
 
 def _title(source: str) -> str:

@@ -5,9 +5,8 @@ from collections import deque
 import numpy as np
 from PIL import Image
 
-from piglet.gameboy import FRAME_RATE, addresses
+from piglet.gameboy import addresses
 from piglet.gameboy.machine import Bytes
-from piglet.pictures.lettering import clock
 from piglet.stream.scene import Discovery
 
 CURVE_POINTS = 100
@@ -33,7 +32,6 @@ class Curve:
     def __init__(self) -> None:
         self.points: tuple[float, ...] = (0.0,) * CURVE_POINTS
         self.threshold: float | None = None
-        self.flat = False
         self._means = deque(self.points, CURVE_POINTS)
         self._recent: list[float] = []
 
@@ -49,7 +47,6 @@ class Curve:
         top = max(1.5 * usual or float(means.max()), 2 * (threshold or 0), 1e-9)
         self.points = tuple((means / top).clip(0, 1).round(2).tolist())
         self.threshold = None if threshold is None else round(float(max(threshold, 0) / top), 2)
-        self.flat = not means[-15:].any()
 
 
 class MemoryMap:
@@ -87,21 +84,12 @@ class Discoveries:
 
     def __init__(self) -> None:
         self.count = 0  # In the whole stream.
-        self._numbered = 0
         self.forget()
 
     def forget(self) -> None:
         self.latest: tuple[Discovery, ...] = ()
-        self.pinned: tuple[Discovery, ...] = ()  # Milestones, numbered downwards from -1.
-        self.frames_since = 0
+        self.found = self.frames_since = 0
 
-    def pin(self, picture: Bytes, label: str) -> None:
-        self._numbered += 1
-        self.pinned = (Discovery(-self._numbered, picture, label), *self.pinned)[:DISCOVERIES_SHOWN]
-
-    def add(self, picture: Bytes, depth: int) -> None:
-        """A new scene was entered at this depth."""
-        self.count += 1
-        self.frames_since = 0
-        found = Discovery(self.count, picture, clock(depth / FRAME_RATE))
-        self.latest = (found, *self.latest)[:DISCOVERIES_SHOWN]
+    def add(self, picture: Bytes, label: str) -> None:
+        self.count, self.found, self.frames_since = self.count + 1, self.found + 1, 0
+        self.latest = (Discovery(self.count, picture, label), *self.latest)[:DISCOVERIES_SHOWN]

@@ -1,26 +1,27 @@
 """Shows play as it happens, or as a session recorded it."""
 
+import math
 from collections.abc import Callable
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from piglet.agent import Pilot, Play
 from piglet.agent.backtracker import Status
 from piglet.game import facts_for
 from piglet.gameboy import FRAME_RATE, Crash
+from piglet.hub.shelf import billing
 from piglet.pictures.lettering import clock, rounded
 from piglet.session.playback import Playback
-from piglet.settings import Settings
+from piglet.stream.chat.crowd import Crowd
 from piglet.stream.opinions import opinions_of
+from piglet.stream.scene import CHAT_PLAYS, Remark
 from piglet.stream.spotter import Spotter, Subject
-from piglet.stream.stage import Stage, Thoughts, describe, rewind_frames
+from piglet.stream.stage import Stage, Thoughts, rewind_frames
 from piglet.stream.takeover import Keyboard
 
+STUCK_FRAMES = round(120 * FRAME_RATE)  # With no new scene, before she asks chat for help.
 
-def player(settings: Settings) -> str:
-    """Viewers read this, so a brain's file is named without its folder."""
-    if not settings.brain:
-        return settings.agent
-    return f"{settings.agent} with {PureWindowsPath(settings.brain).name}"  # It splits at / too.
+_THANKS_FRAMES = round(30 * FRAME_RATE)  # After chat's turn, in which a new scene is owed to it.
+_PERSON = Remark("watching", "A person has the controls")
 
 
 class Live(Pilot):
@@ -37,13 +38,13 @@ class Live(Pilot):
         """Without `done` it has the stage to itself: it introduces the game, and has a spotter."""
         self._stage, self._keyboard, self._done, self._spotter = stage, keyboard, done, spotter
         self._facts = facts  # A user's file, for the spotter that it makes.
+        self._asked_at, self._helped_at = stage.frames, -math.inf  # In frames of the show.
 
     def on_start(self, play: Play) -> None:
         if self._done is None:
             settings = play.agent.settings
-            subtitle = describe([player(settings), f"seed {settings.seed}", "live"])
             rom, model = play.machine.rom, play.machine.model
-            self._stage.introduce(rom.title, subtitle)
+            self._stage.introduce(*billing(rom))
             subject = Subject(
                 rom, model, facts_for(rom, self._facts), engine_readers=settings.engine_readers
             )
@@ -55,7 +56,22 @@ class Live(Pilot):
             self._spotter.close()
 
     def take_controls(self, play: Play) -> int | None:
-        return self._keyboard.read() if self._keyboard and self._keyboard.taken else None
+        if self._keyboard and self._keyboard.taken:
+            return self._keyboard.read()
+        crowd = self._stage.crowd
+        return crowd.buttons if crowd and crowd.is_playing else None
+
+    def _mind_chat(self, crowd: Crowd) -> None:
+        """Asks for help when she is stuck, and gives thanks if a new scene comes of it."""
+        now, waited = self._stage.frames, self._stage.discoveries.frames_since
+        if crowd.phase == "helping":
+            self._helped_at = now
+        if crowd.phase != "watching" or crowd.has_controls:
+            self._asked_at = now
+        elif crowd.is_connected and min(waited, now - self._asked_at) >= STUCK_FRAMES:
+            crowd.ask()
+        if waited <= 1 and now - self._helped_at < _THANKS_FRAMES:
+            crowd.thank()
 
     def on_frame(self, play: Play, buttons: int, interest: float) -> None:
         self._show(play, buttons, interest, whole=True)
@@ -75,11 +91,13 @@ class Live(Pilot):
             "rewinds": rounded(stage.rewinds),
             "discoveries": rounded(stage.discoveries.count),
         }
-        thoughts = Thoughts(status, totals, opinions_of(play.agent.brain))
-        if self._keyboard and self._keyboard.taken:
-            thoughts = Thoughts(
-                status._replace(doing="a person has the controls"), totals, mood="watching"
-            )
+        remark = CHAT_PLAYS if stage.crowd and stage.crowd.is_playing else None
+        remark = _PERSON if self._keyboard and self._keyboard.taken else remark
+        thoughts = Thoughts(
+            status, totals, opinions_of(play.agent.brain), remark, is_urgent=bool(remark)
+        )
+        if stage.crowd:
+            self._mind_chat(stage.crowd)
         machine = play.machine if whole else None
         stage.show(machine, buttons, interest, timeline.depth(timeline.now), thoughts)
         if self._spotter:
@@ -105,8 +123,7 @@ def rerun(stage: Stage, playback: Playback, as_played: bool, loop: bool = False)
 def _show_once(stage: Stage, playback: Playback, as_played: bool, spotter: Spotter) -> None:
     session, interest = playback.session, playback.interest
     kind = "a replay of every attempt" if as_played else "a replay of her best run"
-    agent = session.header.settings.get("agent")
-    stage.introduce(session.header.rom_title, describe([agent, kind]))
+    stage.introduce(*billing(playback.machine.rom), is_replay=True)
     playback.seek(0)
     origin, depth, attempts = playback.machine.snapshot(), 0, 0
     while playback.position < len(playback) and not stage.over:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.machine import Bytes
@@ -15,6 +16,24 @@ from piglet.stream.opinions import Move
 
 Mood = Literal["curious", "excited", "bored", "determined", "thinking", "watching", "dizzy"]
 Tell = Callable[[str], None]  # Takes a notice for whoever runs the stream, from any thread.
+
+
+class Remark(NamedTuple):
+    """Her face, and a line about what she is doing."""
+
+    mood: Mood
+    line: str
+
+
+CHAT_PLAYS = Remark("watching", "Chat is playing. The buttons with most votes are pressed.")
+
+
+class ChatCard(NamedTuple):
+    heading: str
+    aside: str  # Beside the heading.
+    text: str
+    feed: tuple[str, ...]  # The latest commands with their names, newest first.
+    is_calling: bool  # Whether it asks for attention.
 
 
 class Discovery(NamedTuple):
@@ -36,10 +55,12 @@ class Scene:
     number: int  # From 0, at the Game Boy's frame rate.
     picture: Bytes
     sound: NDArray[np.float32]
-    banner: str  # Over the picture, if not empty.
+    banner: str  # In place of the mood's name, if not empty.
+    moment: Discovery | None  # The picture of what the banner is about.
     arrows: int  # Beside the banner: -1 for back, 1 for on, or 0.
     title: str
     subtitle: str
+    credit: str
     mood: Mood
     line: str
     buttons: int
@@ -49,8 +70,12 @@ class Scene:
     threshold: float | None  # On the curve's scale.
     heat: Bytes  # The map of memory.
     saved: int
-    discoveries: tuple[Discovery, ...]  # Newest first. With a board, they are milestones.
+    discoveries: tuple[Discovery, ...]  # Newest first.
+    found: int  # The scenes of this turn.
     board: Board | None  # Only where a search runs ahead.
+    map: Image.Image | None  # It takes the place of the memory and the saves.
+    dialogue: str  # The last line.
+    chat: ChatCard | None  # It takes the place of the controller.
     totals: dict[str, str]
 
     def pictures_due(self, rate: int) -> range:

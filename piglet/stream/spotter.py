@@ -12,10 +12,11 @@ from piglet.errors import PigletError
 from piglet.game import SAMPLE_FRAMES, Facts
 from piglet.game.scenery import Atlas
 from piglet.game.visits import find_visits
-from piglet.gameboy import Model, Rom, Start, power_on
+from piglet.gameboy import FRAME_RATE, Model, Rom, Start, power_on
 from piglet.gameboy.machine import Bytes
 from piglet.inspection.findings import work_out
 from piglet.milestones import Chronicle
+from piglet.pictures.lettering import clock
 from piglet.processes import SPAWN, Worker
 from piglet.settings import Settings
 from piglet.stream.gauges import Discoveries
@@ -72,7 +73,7 @@ class Spotter:
                 self.facts = answer
             else:
                 for picture, frame in answer:
-                    self._discoveries.add(picture, frame)
+                    self._discoveries.add(picture, clock(frame / FRAME_RATE))
 
     def close(self) -> None:
         if self._process:

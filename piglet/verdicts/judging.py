@@ -27,12 +27,8 @@ def judge_play(play: Play, chronicle: Chronicle, story: Story) -> Judgement:
     has_looked = play.machine.fast_path and not search.feedback.guided
     ending = chronicle.ending or (None if has_looked else _ending(story))
     is_read = story.frames == timeline.depth(play.best)
-    foothold = (
-        _foothold(reading, story, _last_chance(reading, story))
-        if is_read
-        else timeline.depth(play.best)
-    )
-    moment = timeline.ancestor(play.best, ending or foothold)
+    last = foothold(reading, story) if is_read else timeline.depth(play.best)
+    moment = timeline.ancestor(play.best, ending or last)
     listed = _listed(chronicle, reading)
     entered = outlook.scenes_entered(search, listed or None)
     return Judgement(
@@ -75,6 +71,11 @@ def _verdict(ending: int | None, is_going: bool) -> Literal["finished", "going",
 
 def _ending(story: Story) -> int | None:
     return next((each.frame for each in story.milestones if each.kind == "ending"), None)
+
+
+def foothold(reading: Reading, story: Story) -> int:
+    """The frame of a run from which a person could best take over."""
+    return _foothold(reading, story, _last_chance(reading, story))
 
 
 def _last_chance(reading: Reading, story: Story) -> int:

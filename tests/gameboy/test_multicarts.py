@@ -8,7 +8,7 @@ from cartridges import BOOT_FRAMES, as_rom, cartridge, written
 from piglet import PigletError, Settings
 from piglet.gameboy import Start, load_rom, power_on
 from piglet.gameboy.rom import rom_from_bytes
-from piglet.stream.campaign import Campaign
+from piglet.stream.ahead.campaign import Campaign
 
 both = pytest.mark.parametrize("fast", [True, False], ids=["compiled", "portable"])
 

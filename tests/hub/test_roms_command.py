@@ -15,6 +15,7 @@ import pytest
 from cartridges import cartridge
 from hypothesis import given
 from hypothesis import strategies as st
+from screens import hurried_stage
 
 import piglet
 from piglet.bench.games import find_games
@@ -24,6 +25,8 @@ from piglet.gameboy.fetched import shelf_folder
 from piglet.hub import server
 from piglet.hub.entry import read_entry
 from piglet.hub.shelf import billing
+from piglet.session.playback import Playback
+from piglet.stream.live import rerun
 
 ROM = cartridge(title=b"MUD RUN")
 
@@ -233,6 +236,16 @@ def test_a_slug_is_a_rom_in_python_and_brings_its_credits(clone, piglet_command)
     assert credit == "by Studio A, Studio B, licence: MIT; assets: CC-BY-4.0"
     Path("mud-run").write_bytes(cartridge(title=b"A FILE"))
     assert billing(load_rom("mud-run")) == ("A FILE", "")
+
+
+def test_a_streamed_replay_keeps_a_fetched_games_title_and_credit(clone, piglet_command):
+    piglet_command("roms", "get", "mud-run", "--from", clone)
+    stage, scenes = hurried_stage(0.1)
+    played = piglet.play("mud-run", piglet.Settings(agent="random"), frames=9)
+    with Playback(piglet.open_session(played.session)) as playback:
+        rerun(stage, playback, as_played=False)
+    assert (scenes[0].title, scenes[0].credit) == billing(load_rom("mud-run"))
+    assert "Studio A" in scenes[0].credit
 
 
 def test_suggestions_are_tuning_games_that_beat_random_play_best_first(piglet_command):

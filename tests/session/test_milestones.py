@@ -27,7 +27,7 @@ from piglet.milestones.highlights import highlights
 from piglet.milestones.story import ordinal
 from piglet.session.inputs import format_inputs, parse_inputs
 from piglet.session.playback import Playback
-from piglet.stream.viewer import Viewer
+from piglet.stream.replay.viewer import Viewer
 
 WALKTHROUGH = Path(__file__).parents[1] / "data/truffle-trot-walkthrough.txt"
 WIN = parse_inputs(WALKTHROUGH.read_bytes(), WALKTHROUGH)

@@ -8,7 +8,7 @@ from screens import eventually, running, virtual_display
 
 import piglet
 from piglet.session.playback import Playback
-from piglet.stream.viewer import SIZE, Viewer
+from piglet.stream.replay.viewer import SIZE, Viewer
 
 
 @pytest.fixture

@@ -10,18 +10,18 @@ from cartridges import IDLE, as_rom, cartridge, written
 from hypothesis import given
 from hypothesis import strategies as st
 from screens import eventually, hurried_stage
+from shows import RUN, edition, showing
 
 import piglet
 from piglet.agent import Agent
-from piglet.agent.backtracker import Status
-from piglet.gameboy import Start, power_on
+from piglet.gameboy import Start
 from piglet.session.recording import Recording
-from piglet.stream.ahead import Ahead
-from piglet.stream.campaign import Campaign
+from piglet.shortening.cost import changes
+from piglet.stream.ahead.campaign import Campaign
+from piglet.stream.ahead.messages import Report, Task
+from piglet.stream.ahead.route import Route
+from piglet.stream.ahead.search import Search
 from piglet.stream.director import Director, Game, Programme
-from piglet.stream.records import RecordBook
-from piglet.stream.route import Route
-from piglet.stream.search import Report, Search, Task
 from piglet.stream.shelf import Shelf
 
 RANDOM = piglet.Settings(agent="random", seed=3)
@@ -81,28 +81,30 @@ def test_viewers_end_up_seeing_the_best_run(offers):
 
 
 def test_after_a_rewind_the_machine_is_where_the_new_run_leads():
-    stage, scenes = hurried_stage()
-    old, new = b"\1" * 400, b"\1" * 250 + b"\x82" * 600
-    with power_on(as_rom(cartridge())) as machine, power_on(as_rom(cartridge())) as straight:
-        ahead = Ahead(stage, machine, RANDOM, RecordBook(pytest.fail))
-        for _ in range(300):
-            ahead.step(Report(old, Status()))
-        while ahead.route.shown != new:
-            ahead.step(Report(new, Status()))
-        for buttons in new:
-            straight.tick(buttons)
-        assert machine.checksum() == straight.checksum()
-    assert stage.rewinds == 1
+    old, new = (Report(edition=edition(run=run)) for run in (RUN[:1400], RUN[:1250] + RUN[::-1]))
+    with showing() as show:
+        scenes = show.to_depth(old, 1300) + show.to_depth(new, 2000)
+    assert show.stage.rewinds == 1
     assert {"thinking", "determined"} <= {scene.mood for scene in scenes}
 
 
-def test_the_search_rolls_over_and_keeps_its_best_run():
-    task = Task(
-        piglet.gameboy.load_rom(written()), RANDOM, Start(), b"", Shelf(Path("kept"), 9, 600)
+def test_viewers_get_a_cleaned_run_with_its_map():
+    search = Search(
+        Task(piglet.gameboy.load_rom(), piglet.Settings(seed=1), Start(), Shelf()), print
     )
+    try:
+        made, raw = eventually(lambda: search.latest().edition), search.latest().best
+    finally:
+        search.close()
+    assert changes(made.run) / len(made.run) < 0.7 * changes(raw) / len(raw)
+    assert made.story.play and any(sheet.attempts for sheet in made.sheets.scenes.values())
+
+
+def test_the_search_rolls_over_and_keeps_its_best_run():
+    task = Task(piglet.gameboy.load_rom(written()), RANDOM, Start(), Shelf(Path("kept"), 9, 600))
     search = Search(task, lambda notice: None)
     try:
-        eventually(lambda: search.latest(0).frames >= 1800)
+        eventually(lambda: search.latest().frames >= 1800)
     finally:
         search.close()
     first, second, *_ = map(piglet.open_session, sorted(Path("kept").iterdir()))
@@ -112,9 +114,9 @@ def test_the_search_rolls_over_and_keeps_its_best_run():
 
 def test_the_explorer_searches_with_several_workers():
     rom, shelf = piglet.gameboy.load_rom(written()), Shelf(Path("kept"))
-    search = Search(Task(rom, piglet.Settings(), Start(), b"", shelf, 2), lambda notice: None)
+    search = Search(Task(rom, piglet.Settings(), Start(), shelf, 2), lambda notice: None)
     try:
-        eventually(lambda: search.latest(0).frames >= 80_000)
+        eventually(lambda: search.latest().frames >= 80_000)
     finally:
         search.close()
     (session,) = map(piglet.open_session, Path("kept").iterdir())
@@ -133,16 +135,15 @@ def test_the_explorer_searches_with_several_workers():
 @pytest.mark.parametrize("shelf", [Shelf(Path("kept")), Campaign(Path("kept"), 99, None)], ids=type)
 def test_a_search_that_is_killed_goes_on_from_its_best_run(shelf):
     notices, rom = [], piglet.gameboy.load_rom(written())
-    search = Search(Task(rom, RANDOM, Start(), b"", shelf), notices.append)
+    search = Search(Task(rom, RANDOM, Start(), shelf), notices.append)
     try:
-        eventually(lambda: search.latest(0).frames > 1000)
+        eventually(lambda: search.latest().frames > 1000)
         (process,) = multiprocessing.active_children()
         process.kill()
         eventually(lambda: any("killed by signal 9; starting it again" in n for n in notices))
-        before = search.latest(0)
-        # With the viewers this far on, the search does not rest.
-        eventually(lambda: search.latest(len(before.best)).frames > before.frames + 1000)
-        after = search.latest(0)
+        before = search.latest()
+        eventually(lambda: search.latest().frames > before.frames + 1000)
+        after = search.latest()
     finally:
         search.close()
     assert after.best[:1000] == before.best[:1000] and after.recap is None
@@ -154,23 +155,23 @@ def test_a_search_that_is_killed_goes_on_from_its_best_run(shelf):
 
 def test_a_search_that_loses_a_worker_begins_again():
     notices, rom = [], piglet.gameboy.load_rom(written())
-    task = Task(rom, piglet.Settings(), Start(), b"", Shelf(Path("kept")), 2)
+    task = Task(rom, piglet.Settings(), Start(), Shelf(Path("kept")), 2)
     search = Search(task, notices.append)
     try:
-        eventually(lambda: search.latest(0).frames > 20_000)
+        eventually(lambda: search.latest().frames > 20_000)
         (process,) = multiprocessing.active_children()
         for child in Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split():
             os.kill(int(child), signal.SIGKILL)
-        eventually(lambda: search.latest(0) and sum("recording" in n for n in notices) == 2)
+        eventually(lambda: search.latest() and sum("recording" in n for n in notices) == 2)
     finally:
         search.close()
     assert "lost a worker; starting it again" in notices[1]
 
 
 def test_a_search_that_always_dies_at_once_is_given_up(monkeypatch):
-    monkeypatch.setattr("piglet.stream.search._RESTART_SECONDS", 0.01)
+    monkeypatch.setattr("piglet.stream.ahead.search._RESTART_SECONDS", 0.01)
     notices, rom = [], piglet.gameboy.load_rom(written())
-    search = Search(Task(rom, RANDOM, Start(), b"", Shelf(Path("kept"))), notices.append)
+    search = Search(Task(rom, RANDOM, Start(), Shelf(Path("kept"))), notices.append)
 
     def kill():
         for process in multiprocessing.active_children():
@@ -180,7 +181,7 @@ def test_a_search_that_always_dies_at_once_is_given_up(monkeypatch):
     try:
         eventually(kill)
         with pytest.raises(piglet.PigletError, match="as it began, 5 times in a row"):
-            search.latest(0)
+            search.latest()
     finally:
         search.close()
     assert len(notices) == 4
@@ -202,7 +203,7 @@ def test_viewers_see_the_run_that_the_search_recorded():
     stage, scenes = hurried_stage(10, lambda scene: scene.number or eventually(has_searched))
 
     def has_searched():
-        return director._searches[0].latest(0).frames > 1000
+        return director._searches[0].latest().edition
 
     programme = Programme(
         games=[Game(str(written()), RANDOM)], ahead=True, shelf=Shelf(Path("kept"))
@@ -210,8 +211,8 @@ def test_viewers_see_the_run_that_the_search_recorded():
     director = Director(stage, programme, None, lambda notice: None)
     director.run()
     (session,) = map(piglet.open_session, Path("kept").iterdir())
-    shown = bytes(scene.buttons for scene in scenes)
-    assert any(shown) and session.timeline.inputs(session.best).startswith(shown)
+    shown = bytes(scene.buttons for scene in scenes[200:400])
+    assert any(shown) and shown in session.timeline.inputs(session.best)
     assert not multiprocessing.active_children()
 
 

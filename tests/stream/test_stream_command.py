@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from screens import rig, running
 
 import piglet
-from piglet.stream.address import KEY_VARIABLE, read_address
+from piglet.stream.outputs.address import KEY_VARIABLE, read_address
 from piglet.stream.playlist import read_playlist
 
 
@@ -47,6 +47,10 @@ def no_key(monkeypatch):
         (["--replay", "run.piglet", "--seed", "1"], "--seed cannot go with --replay"),
         (["--campaign", "c", "--live"], "cannot go with --live"),
         (["--campaign", "c", "--disk", "2MB"], "4MB or more"),
+        (["--chat", "two words"], "name of a Twitch channel"),
+        (["--chat", "a", "--chat-server", "http://127.0.0.1/SECRET"], "wss:// or ws://"),
+        (["--chat-plays"], "need --chat"),
+        (["--replay", "run.piglet", "--chat", "a"], "--chat cannot go with --replay"),
         (["--loop"], "need --replay"),
     ],
 )

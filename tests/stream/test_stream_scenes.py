@@ -14,10 +14,11 @@ from piglet.goals import symbols_for
 from piglet.milestones import Chronicle
 from piglet.session.inputs import parse_inputs
 from piglet.session.playback import Playback
-from piglet.stream.campaign import Campaign
+from piglet.stream.ahead.campaign import Campaign
+from piglet.stream.ahead.messages import Task
+from piglet.stream.ahead.search import Search
 from piglet.stream.director import Director, Game, Programme
 from piglet.stream.live import rerun
-from piglet.stream.search import Search, Task
 from piglet.stream.shelf import Shelf
 from piglet.stream.spotter import SceneLog
 
@@ -71,12 +72,12 @@ def test_a_live_play_has_new_scenes_and_its_session_gives_a_replay_its_facts():
 
 def test_the_search_tells_its_story_from_facts_that_it_learns_and_carries_on():
     given, shelf = Facts(score=SCORE), Shelf(Path("kept"), session_frames=6000)
-    search = Search(Task(ROM, piglet.Settings(), Start(), b"", shelf, given=given), print)
+    search = Search(Task(ROM, piglet.Settings(), Start(), shelf, given=given), print)
     try:
-        eventually(lambda: search.latest(0).frames > 6000 and search.latest(0).told.story.play)
+        eventually(lambda: search.latest().frames > 6000 and search.latest().edition)
     finally:
         search.close()
-    assert search.latest(0).told.story.score_goal == SCORE.expression
+    assert search.latest().edition.story.score_goal == SCORE.expression
     first, second, *_ = map(piglet.open_session, sorted(Path("kept").iterdir()))
     assert f"${X:04X}" in first.facts.player_x.expression
     assert first.facts.score == given.score and second.facts == first.facts
@@ -88,8 +89,8 @@ def test_a_campaign_recaps_with_its_stored_facts(frames):
     with campaign.begin(ROM, RANDOM, Start(), WALKTHROUGH[:600], print) as recording:
         recording.run(frames)
         recording.keep_facts(stored)
-    search = Search(Task(ROM, RANDOM, Start(), b"", campaign), print)
+    search = Search(Task(ROM, RANDOM, Start(), campaign, recap=b""), print)
     try:
-        assert eventually(lambda: search.latest(0).recap).story.score_goal == SCORE.expression
+        assert eventually(lambda: search.latest().recap).story.score_goal == SCORE.expression
     finally:
         search.close()

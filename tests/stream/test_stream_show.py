@@ -11,6 +11,7 @@ import pytest
 from cartridges import COUNTER, IDLE, cartridge, written
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from screens import hurried_stage
 
 import piglet
@@ -18,14 +19,14 @@ from piglet.files import MIB
 from piglet.gameboy import FRAME_RATE, Start, load_rom
 from piglet.session.playback import Playback
 from piglet.stream import pace
-from piglet.stream.campaign import Campaign
+from piglet.stream.ahead.campaign import Campaign
 from piglet.stream.director import Director, Game, Programme
 from piglet.stream.gauges import ROM_COLUMNS, MemoryMap
 from piglet.stream.live import rerun
 from piglet.stream.opinions import Move, opinions_of
-from piglet.stream.overlay import GAME_SIZE, Overlay
+from piglet.stream.outputs.overlay import GAME_SIZE, Overlay
 from piglet.stream.rewind import Trail
-from piglet.stream.scene import Board
+from piglet.stream.scene import Board, ChatCard
 from piglet.stream.shelf import Shelf
 
 WIDEEYES = piglet.Settings(agent="wideeyes", seed=1)
@@ -136,8 +137,7 @@ class Still(Brain):
         return Press(0, 1)
 """)
     scenes, _, _ = stream(0.1, Game(str(written()), RANDOM.updated({"brain": f"{brain}:Still"})))
-    assert scenes[-1].subtitle.startswith("random with mine.py:Still ")
-    assert "private" not in repr(scenes[-1])
+    assert "computer program" in scenes[-1].subtitle and "private" not in repr(scenes[-1])
 
 
 def test_a_brains_odd_numbers_are_made_plain():
@@ -166,7 +166,7 @@ def test_the_overlay_keeps_pixels_sharp_and_forgets_earlier_scenes():
     for scene in scenes[::40]:
         overlay.draw(scene)
     last = replace(
-        scenes[-1], banner="", title="W" * 500 + "\u732b", line="long " * 99, saved=10**9
+        scenes[-1], banner="New record", title="W" * 500 + "\u732b", line="long " * 99, saved=10**9
     )
     image = np.asarray(overlay.draw(last))
     assert np.array_equal(image, np.asarray(Overlay().draw(last)))
@@ -179,7 +179,9 @@ def test_the_overlay_keeps_pixels_sharp_and_forgets_earlier_scenes():
         {"title": "OTHER"}, {"mood": "dizzy"}, {"line": "Other"}, {"buttons": 255}, {"saved": 77},
         {"values": [1.0] * 8}, {"curve": (1.0, 0.0) * 50}, {"threshold": 0.9},
         {"banner": "Rewind"}, {"moves": (Move("a", "1", 1),)}, {"totals": {"other": "1"}},
-        {"board": Board("2nd area", "set just now", "Other")},
+        {"board": Board("2nd area", "set just now", "Other")}, {"credit": "by Ann"}, {"found": 9},
+        {"chat": ChatCard("Chat", "", "", (), False)},
+        {"map": Image.new("RGB", (9, 9)), "board": Board("", "", "")},
     ],
     ids=lambda change: next(iter(change)),
 )  # fmt: skip

@@ -13,7 +13,7 @@ from piglet.gameboy import power_on
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, START, UP
 from piglet.session.inputs import format_inputs
 from piglet.session.judging import judgement_of
-from piglet.stream.helping import Turn
+from piglet.stream.replay.helping import Turn
 
 
 @pytest.fixture

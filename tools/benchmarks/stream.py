@@ -1,6 +1,8 @@
-"""Measures `piglet stream` with 720p30 RTMP and 20 web viewers at once. Needs Linux and nginx.
+"""Measures `piglet stream` with 720p30 RTMP, 20 web viewers and a busy chat, all at once.
 
     python tools/benchmarks/stream.py --time 30m [--rom FILE] [options for piglet stream]
+
+It needs Linux and nginx.
 
 After that time the game is swapped for a clapperboard, without a break in the stream, and the
 gap between flash and beep is read from what the server received. It exits with 1 on a miss.
@@ -22,6 +24,7 @@ from statistics import median
 from typing import Any
 
 import aiohttp
+from chat_rig import CHANNEL, ChatServer
 from stream_rig import clapperboard, examine, free_port, rtmp_server
 
 from piglet.cli.options import open_rom, parse_time
@@ -126,6 +129,7 @@ def report(run: Run, videos: list[Path]) -> bool:
     lag = 1000 * median(lags)
     show, search = run.show_megabytes, run.search_megabytes
     early, late = median(show[SAMPLES // 6 : SAMPLES // 3]), median(show[-SAMPLES // 6 :])
+    chat = run.health["chat"]
     gaps = received.keyframes[1:] - received.keyframes[:-1]
     rows = [
         (
@@ -136,6 +140,7 @@ def report(run: Run, videos: list[Path]) -> bool:
         (f"web frames dropped: {unseen:.3%}, over {len(run.viewers)} viewers", unseen < 0.001),
         (f"sound after picture: {lag:+.0f} ms, the median of {len(lags)} claps", abs(lag) < 50),
         (f"the show's memory: {early:.0f} MB early, {late:.0f} MB at the end", late < 1.1 * early),
+        (f"chat commands understood: {chat['commands']:,}", chat["connected"]),
         (f"the search's memory: {search[1]:.0f} MB early, {max(search):.0f} MB at most", None),
         (f"the show's processor time: {run.cores:.2f} cores, without the search", None),
         (f"{received.video}, {received.kilobits:,.0f} kbit/s; {received.audio}", None),
@@ -153,16 +158,19 @@ def main() -> int:
     parser.add_argument("--rom", help="default: the bundled game")
     parser.add_argument("--time", default="30m")
     parser.add_argument("--viewers", type=int, default=20)
+    parser.add_argument("--messages", type=int, default=500, help="a second, in the chat")
     parser.add_argument("--memory", type=int, default=256, help="for the agent, in megabytes")
     arguments, others = parser.parse_known_args()
     run = Run([Viewer() for _ in range(arguments.viewers)])
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory() as name, ChatServer() as chat:
+        chat.flood(arguments.messages)
         folder, rtmp_port, web_port = Path(name), free_port(), free_port()
         rom = folder / "game.gb"
         rom.write_bytes(open_rom(arguments.rom).data)
         command = [sys.executable, "-m", "piglet", "stream", str(rom), "--seed", "1"]
         command += ["--memory", str(arguments.memory), "--sessions", str(folder / "sessions")]
         command += ["--port", str(web_port), "--rtmp", f"rtmp://127.0.0.1:{rtmp_port}/live/bench"]
+        command += ["--chat", CHANNEL, "--chat-server", chat.url]
         with rtmp_server(folder, rtmp_port), subprocess.Popen([*command, *others]) as stream:
             try:
                 asyncio.run(measure(stream.pid, web_port, rom, parse_time(arguments.time), run))

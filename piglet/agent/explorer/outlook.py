@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from piglet.agent.explorer.archive import MARGIN
 from piglet.agent.explorer.observer import scene_key
 from piglet.agent.explorer.search import Search
 
@@ -32,6 +33,18 @@ def is_finding_things(search: Search, origin: int, played: int) -> bool:
         return bool(tree.moment[: tree.count][as_high].min() > since)
     climb = search.climbing.likeliest_score
     return bool(climb and climb.elite == best and tree.moment[best] > since)
+
+
+def has_outdone(search: Search, moment: int) -> bool:
+    """Whether the best run is clearly better than the run to a moment that once was the best."""
+    tree, best = search.feedback.tree, search.best_node()
+    if (old := tree.node_at.get(moment)) is None:  # It was pruned, so it is the best at nothing.
+        return True
+    if search.feedback.guided and tree.reward[best] != tree.reward[old]:
+        return bool(tree.reward[best] > tree.reward[old])
+    if best != search.feedback.leader:  # It holds a new record of a score, or may be an ending.
+        return best != old
+    return bool(tree.merit(best) > tree.merit(old) + MARGIN)
 
 
 def most_tried_places(search: Search, count: int) -> list[int]:

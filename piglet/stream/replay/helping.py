@@ -10,9 +10,9 @@ from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 from piglet.pictures.lettering import write
 from piglet.pictures.style import FAINT, INK, PAPER, SERIES
 from piglet.session.soundtrack import Soundtrack
+from piglet.stream.outputs.window import Key, Window
 from piglet.stream.pace import Pace
 from piglet.stream.takeover import Keyboard
-from piglet.stream.window import Key, Window
 
 _KEYS = "Arrows move   X is A   Z is B   Enter is Start   Backspace is Select"
 _OWN_KEYS = "R takes back two seconds   Tab hands the controls back   Escape quits"

@@ -3,10 +3,10 @@
 import time
 
 from piglet.gameboy import FRAME_RATE
-from piglet.stream.overlay import SIZE, Overlay
+from piglet.stream.outputs.overlay import SIZE, Overlay
+from piglet.stream.outputs.window import Key, Window
 from piglet.stream.scene import Output, Scene, Tell
 from piglet.stream.takeover import Keyboard
-from piglet.stream.window import Key, Window
 
 _OFFER = "Tab takes the controls"
 _KEYS = "Arrows move,  X is A,  Z is B,  Enter is Start,  Backspace is Select.  Tab hands back"

@@ -14,7 +14,7 @@ from av.video.reformatter import VideoReformatter
 
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.machine import SAMPLE_RATE
-from piglet.stream.overlay import SIZE, Overlay
+from piglet.stream.outputs.overlay import SIZE, Overlay
 from piglet.stream.scene import Output, Scene
 
 KEYFRAME_SECONDS = 2

@@ -15,9 +15,9 @@ from typing import IO
 import av
 
 from piglet.files import explained
-from piglet.stream import relay
-from piglet.stream.address import Address
-from piglet.stream.encoder import Muxer, Packet, Tracks
+from piglet.stream.outputs import relay
+from piglet.stream.outputs.address import Address
+from piglet.stream.outputs.encoder import Muxer, Packet, Tracks
 from piglet.stream.scene import Tell
 
 _FIRST_WAIT, _LONGEST_WAIT = 1, 30  # Seconds between attempts.

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING
 from piglet.errors import PigletError
 from piglet.files import kinds
 from piglet.files import output as files
-from piglet.stream.address import Address
+from piglet.stream.outputs.address import Address
 from piglet.stream.scene import Output, Tell
 from piglet.stream.stage import Stage
 from piglet.stream.takeover import Keyboard
 
 if TYPE_CHECKING:
-    from piglet.stream.encoder import Sink
+    from piglet.stream.outputs.encoder import Sink
+
+KILOBITS = {30: 3000, 60: 4500}  # By the pictures a second.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,7 +30,7 @@ class Outputs:
     record: Path | None = None
     overwrite: bool = False
     rate: int = 30  # Pictures a second, except in the window.
-    kilobits: int = 3000
+    kilobits: int | None = None  # By default, what Twitch advises for 720p at that rate.
 
 
 @contextmanager
@@ -43,13 +45,13 @@ def connected(
     with ExitStack() as exits:
         url = None
         if outputs.port is not None:
-            from piglet.stream.web import Web
+            from piglet.stream.outputs.web import Web
 
             web = Web(outputs.host, outputs.port, outputs.rate, stage.health, outputs.public_names)
             stage.outputs.append(exits.enter_context(web))
             url = web.url
         if outputs.window:
-            from piglet.stream.desktop import Desktop
+            from piglet.stream.outputs.desktop import Desktop
 
             otherwise = "'piglet stream' without --window serves a web page"
             stage.outputs.append(exits.enter_context(Desktop(keyboard, otherwise, tell)))
@@ -64,11 +66,13 @@ def connected(
 
 def _encoder(outputs: Outputs, sinks: list["Sink"], exits: ExitStack, tell: Tell) -> Output:
     """Adds to `sinks` the places that the encoded show goes to."""
-    from piglet.stream.encoder import Encoder, Tracks
-    from piglet.stream.rtmp import Rtmp
-    from piglet.stream.tape import Tape
+    from piglet.stream.outputs.encoder import Encoder, Tracks
+    from piglet.stream.outputs.rtmp import Rtmp
+    from piglet.stream.outputs.tape import Tape
 
-    tracks = Tracks(outputs.rate, outputs.kilobits if outputs.rtmp else None)
+    tracks = Tracks(
+        outputs.rate, (outputs.kilobits or KILOBITS[outputs.rate]) if outputs.rtmp else None
+    )
     exits.callback(tracks.close)
     if outputs.rtmp:
         sinks.append(exits.enter_context(closing(Rtmp(outputs.rtmp, tracks, tell))))

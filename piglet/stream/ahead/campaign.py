@@ -1,13 +1,14 @@
 """A folder with one session for each game, which goes on from turn to turn."""
 
-from contextlib import ExitStack
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from piglet.agent import Agent
 from piglet.errors import PigletError
 from piglet.files import MIB, explained
-from piglet.gameboy import Rom, Start
+from piglet.gameboy import Rom, Start, load_rom
 from piglet.session.reader import open_session
 from piglet.session.recording import Recording
 from piglet.settings import Settings
@@ -29,6 +30,14 @@ class Campaign:
 
     def path(self, rom: Rom, suffix: str = ".piglet") -> Path:
         return self.folder / f"{file_title(rom) or 'game'}-{rom.sha256[:8]}{suffix}"
+
+    def next_turn(self, sources: Sequence[str]) -> int:
+        """The place of the game that follows the one whose session was written last."""
+        written = []
+        for place, source in enumerate(sources, 1):
+            with suppress(OSError, PigletError):
+                written.append((self.path(load_rom(source)).stat().st_mtime_ns, place))
+        return max(written, default=(0, 0))[1]
 
     def begin(
         self, rom: Rom, settings: Settings, start: Start, lead_in: bytes, tell: Tell

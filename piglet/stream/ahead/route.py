@@ -34,10 +34,12 @@ class Route:
         """Whether viewers have seen all that the search has to offer."""
         return self.lead <= 0 and self._fork is None
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether the best run leaves what was shown."""
+        return self._fork is not None
+
     def offer(self, best: bytes) -> None:
-        if best is self._best or best == self._best:
-            self._best = best
-            return
         self._best, self.unchanged_for = best, 0
         shared = shared_frames(best, bytes(self.shown))
         if shared < min(len(best), len(self.shown)):
@@ -45,10 +47,9 @@ class Route:
         else:
             self.inputs, self._fork, self._abandoned_for = best, None, 0
 
-    def hurry(self) -> bool:
-        """Lets the best run wait no longer. False if it was not waiting."""
-        self._hurried = self._fork is not None
-        return self._hurried
+    def hurry(self) -> None:
+        """Lets the best run wait no longer."""
+        self._hurried = self.is_waiting
 
     def due_rewind(self) -> int | None:
         """The depth that viewers must now go back to, or further."""
@@ -69,8 +70,14 @@ class Route:
         self.shown += inputs
         return inputs
 
-    def next(self) -> int:
-        buttons = self.inputs[len(self.shown)] if self.lead > 0 else NONE
+    def cut(self) -> None:
+        """Makes what was shown the whole run."""
+        self.inputs, self.unchanged_for = bytes(self.shown), 0
+
+    def next(self, buttons: int | None = None) -> int:
+        """Shows the run's next frame, or else one with these buttons."""
+        if buttons is None:
+            buttons = self.inputs[len(self.shown)] if self.lead > 0 else NONE
         self.shown.append(buttons)
         self.unchanged_for += 1
         self._abandoned_for += self._fork is not None

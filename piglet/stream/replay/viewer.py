@@ -16,9 +16,9 @@ from piglet.pictures.style import FAINT, INK, PANEL, PAPER, SERIES
 from piglet.session.achievements import chronicled, quick_frames
 from piglet.session.playback import Playback, Progress
 from piglet.session.soundtrack import Soundtrack
-from piglet.stream.helping import Help, take_controls
+from piglet.stream.outputs.window import Click, Key, Window
 from piglet.stream.pace import Pace
-from piglet.stream.window import Click, Key, Window
+from piglet.stream.replay.helping import Help, take_controls
 
 _SCREEN = (WIDTH * 4, HEIGHT * 4)
 SIZE = (_SCREEN[0], _SCREEN[1] + 84)

@@ -14,22 +14,27 @@ from typing import get_args
 from urllib.parse import urlsplit
 
 import numpy as np
-from aiohttp import web
+from aiohttp import WSCloseCode, web
 from PIL import Image
 
 from piglet.errors import PigletError
-from piglet.stream.face import face
 from piglet.stream.gauges import heat_picture
-from piglet.stream.overlay import blocks
+from piglet.stream.outputs.face import face
+from piglet.stream.outputs.overlay import blocks
 from piglet.stream.scene import Mood, Output, Scene
 
 MOST_VIEWERS = 200
+_MAP_FRAMES = 60  # An unchanged map is sent again this often, for viewers who have missed it.
 _BACKLOG = 30  # Messages for one viewer. Beyond it, the oldest is dropped.
 _SOCKET_BYTES = 1 << 16  # Small, or a slow viewer would fall ever further behind.
-_PAGE = {"": "index.html", "page.css": "page.css", "page.js": "page.js"}
+_PAGE = {"": "index.html", "page.css": "page.css", "page.js": "page.js", "standby.js": "standby.js"}
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; base-uri 'none'",
+    "Content-Security-Policy": (
+        # OBS gives a browser source its Custom CSS as an inline style.
+        "default-src 'self' data:; script-src 'self'; style-src 'self' 'unsafe-inline'; "
+        "frame-ancestors 'none'; base-uri 'none'"
+    ),
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-cache",
@@ -37,6 +42,7 @@ _HEADERS = {
 _SENT_AS_THEY_ARE = (
     *("number", "banner", "title", "subtitle", "mood", "line", "buttons", "values"),
     *("moves", "curve", "threshold", "saved", "totals", "arrows", "board"),
+    *("credit", "found", "dialogue", "chat"),
 )
 _Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
@@ -60,6 +66,7 @@ class Web(Output):
         self._latest: Scene | None = None
         self._viewers: set[asyncio.Queue[bytes]] = set()
         self._dropped = 0
+        self._map_sent: Scene | None = None
         self._loop, self._closing = asyncio.new_event_loop(), asyncio.Event()
         serving = (self._serve(listener),)
         self._thread = threading.Thread(
@@ -124,18 +131,20 @@ class Web(Output):
         return web.json_response(facts, status=200 if facts["playing"] else 503)
 
     async def _get_discovery(self, request: web.Request) -> web.Response:
-        for found in self._latest.discoveries if self._latest else ():
-            if str(found.number) == request.match_info["number"]:
+        scene = self._latest
+        for found in (scene.moment, *scene.discoveries) if scene else ():
+            if found and str(found.number) == request.match_info["number"]:
                 return web.Response(
                     body=_png(Image.fromarray(found.picture)), content_type="image/png"
                 )
         raise web.HTTPNotFound
 
     async def _get_scenes(self, request: web.Request) -> web.StreamResponse:
-        if len(self._viewers) >= MOST_VIEWERS:
-            raise web.HTTPServiceUnavailable(text=f"There are {MOST_VIEWERS} viewers already.")
-        channel = web.WebSocketResponse(compress=False, max_msg_size=256, heartbeat=60)
+        channel = web.WebSocketResponse(compress=False, max_msg_size=256, heartbeat=60, timeout=1)
         await channel.prepare(request)
+        if len(self._viewers) >= MOST_VIEWERS:  # A page cannot read why a handshake was refused.
+            await channel.close(code=WSCloseCode.TRY_AGAIN_LATER)
+            return channel
         if request.transport:
             connection = request.transport.get_extra_info("socket")
             connection.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SOCKET_BYTES)
@@ -151,7 +160,11 @@ class Web(Output):
         return channel
 
     def _broadcast(self, scenes: list[Scene]) -> None:
-        message = _message(scenes)
+        scene, sent = scenes[-1], self._map_sent
+        is_known = sent and sent.map is scene.map and scene.number < sent.number + _MAP_FRAMES
+        self._map_sent = sent if is_known else scene
+        chart = heat_picture(scene.heat) if not scene.map else None if is_known else scene.map
+        message = _message(scenes, chart)
         for messages in self._viewers:
             if messages.qsize() >= _BACKLOG:
                 messages.get_nowait()
@@ -165,17 +178,18 @@ async def _forward(messages: "asyncio.Queue[bytes]", channel: web.WebSocketRespo
             await channel.send_bytes(await messages.get())
 
 
-def _message(scenes: list[Scene]) -> bytes:
-    """The whole state, so that any may be lost: JSON, two PNGs and sound, each after its length."""
+def _message(scenes: list[Scene], chart: Image.Image | None) -> bytes:
+    """JSON, the screen, the map or the memory, and sound, each after its length."""
     scene = scenes[-1]
     state = {name: getattr(scene, name) for name in _SENT_AS_THEY_ARE}
     state["blocks"] = blocks(scene.saved)
+    state["map"], state["moment"] = bool(scene.map), scene.moment and scene.moment.number
     state["discoveries"] = [(found.number, found.label) for found in scene.discoveries]
     sound = np.concatenate([each.sound for each in scenes]) * 32767
     parts = (
         json.dumps(state, separators=(",", ":")).encode(),
         _png(Image.fromarray(scene.picture)),
-        _png(heat_picture(scene.heat)),
+        _png(chart) if chart else b"",
         sound.astype("<i2").tobytes(),
     )
     return b"".join(len(part).to_bytes(4, "little") + part for part in parts)
@@ -200,7 +214,7 @@ async def _get_ready(request: web.Request) -> web.Response:
 async def _get_page(request: web.Request) -> web.Response:
     if (name := _PAGE.get(request.match_info["name"])) is None:
         raise web.HTTPNotFound
-    text = files("piglet.stream").joinpath("page", name).read_text("utf-8")
+    text = files("piglet.stream.outputs").joinpath("page", name).read_text("utf-8")
     return web.Response(text=text, content_type=_TYPES[name.partition(".")[2]])
 
 

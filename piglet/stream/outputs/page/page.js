@@ -1,8 +1,9 @@
-// Shows the scenes that the server sends. Each holds the whole state, so any may be missed.
+// Shows the scenes that the server sends. Any of them may be missed.
 
 const SAMPLE_RATE = 48000;
 const CUSHION = 0.08; // Seconds by which sound and picture wait, to ride out a late message.
 const LONGEST_DELAY = 0.3;
+const STREAM_IS_FULL = 1013; // The code with which the server then closes the connection.
 const SILENCE_MS = 5000; // After this, the connection is taken for dead.
 
 const $ = (id) => document.getElementById(id);
@@ -12,6 +13,9 @@ document.documentElement.classList.toggle("obs", forObs);
 for (const part of ["game", "mind"]) {
   document.documentElement.classList.toggle(`only-${part}`, query.get("only") === part);
 }
+
+// OBS never asks again for a page that was down when it started, so this one is kept for it.
+if (forObs) navigator.serviceWorker?.register("standby.js");
 
 // Sound
 
@@ -106,7 +110,6 @@ function showStore({ blocks: lit, moves }) {
 function showBoard({ board }) {
   $("board").hidden = !board;
   $("gauge").hidden = Boolean(board);
-  $("sights").textContent = board ? "Milestones" : "New scenes";
   if (!board) return;
   const [record, age, nextGame] = board;
   $("record").textContent = record;
@@ -115,10 +118,29 @@ function showBoard({ board }) {
   $("next").textContent = nextGame && `Next game: ${nextGame}`;
 }
 
+/** The map takes the place of the memory and the saves. */
+function showMap({ map }) {
+  $("chart").hidden = !map;
+  $("pair").hidden = map;
+}
+
+/** The chat takes the place of the controller. */
+function showChat({ chat }) {
+  $("chat").hidden = !chat;
+  $("hands").hidden = Boolean(chat);
+  if (!chat) return;
+  const [call, aside, how, feed, isCalling] = chat;
+  for (const [id, text] of Object.entries({ call, aside, how })) $(id).textContent = text;
+  $("chat").classList.toggle("calling", isCalling);
+  $("feed").replaceChildren(...feed.map((said) => element("li", {}, said)));
+}
+
+const pictureOf = (number) => `discoveries/${number}.png?${connections}`;
+
 function showDiscoveries({ discoveries }) {
   const figure = ([number, label]) => element(
     "figure", {},
-    element("img", { src: `discoveries/${number}.png?${connections}`, alt: "" }),
+    element("img", { src: pictureOf(number), alt: "" }),
     element("figcaption", {}, label),
   );
   $("discoveries").replaceChildren(...discoveries.map(figure));
@@ -133,13 +155,20 @@ function showWords(state) {
   for (const id of WORDS) $(id).textContent = state[id];
   $("banner").hidden = !state.banner;
   $("banner").dataset.arrows = state.arrows;
-  $("face").setAttribute("src", `faces/${state.mood}.png`);
+  $("mood").hidden = Boolean(state.banner);
+  for (const [id, most] of [["title", 18], ["banner", 26], ["dialogue", 110]]) {
+    $(id).classList.toggle("long", state[id].length > most);
+  }
+  const face = state.moment ? pictureOf(state.moment) : `faces/${state.mood}.png`;
+  if ($("face").getAttribute("src") !== face) $("face").setAttribute("src", face);
   document.title = `Piglet plays ${state.title}`;
 }
 
-const WORDS = ["banner", "title", "subtitle", "mood", "line", "saved"];
+const WORDS = ["banner", "title", "credit", "subtitle", "mood", "line", "saved", "found", "dialogue"];
 const CARDS = [
-  [showWords, [...WORDS, "arrows"]],
+  [showWords, [...WORDS, "arrows", "moment"]],
+  [showMap, ["map"]],
+  [showChat, ["chat"]],
   [showBoard, ["board"]],
   [showController, ["buttons", "values"]],
   [showInterest, ["curve", "threshold"]],
@@ -151,16 +180,17 @@ const CARDS = [
 const drawn = new Map();
 let drawing = false;
 
-async function draw([json, screen, memory]) {
+async function draw([json, screen, chart]) {
   if (drawing || document.hidden) return; // A slow device skips pictures.
   drawing = true;
   try {
-    for (const [id, png] of [["screen", screen], ["memory", memory]]) {
+    const state = JSON.parse(new TextDecoder().decode(json));
+    for (const [id, png] of [["screen", screen], [state.map ? "map" : "memory", chart]]) {
+      if (!png.byteLength) continue;
       const bitmap = await createImageBitmap(new Blob([png], { type: "image/png" }));
       $(id).getContext("2d").drawImage(bitmap, 0, 0);
       bitmap.close();
     }
-    const state = JSON.parse(new TextDecoder().decode(json));
     for (const [show, names] of CARDS) {
       const content = JSON.stringify(names.map((name) => state[name]));
       if (drawn.get(show) !== content) show(state);
@@ -185,14 +215,22 @@ function split(message) {
 
 let connections = 0;
 
+function showOffline(words) {
+  $("offline").hidden = !words;
+  $("offline").textContent = words;
+  document.documentElement.classList.toggle("offline", Boolean(words));
+}
+
 function connect(waitMs) {
   const socket = new WebSocket(new URL("scenes", location.href).href.replace(/^http/, "ws"));
   let watchdog = setTimeout(retry, SILENCE_MS);
-  function retry() {
+  function retry(event) {
     clearTimeout(watchdog);
     socket.onclose = socket.onmessage = null;
     socket.close();
-    $("offline").hidden = false;
+    showOffline(event?.code === STREAM_IS_FULL
+      ? "This stream has as many viewers as it can take. You will get in when one leaves."
+      : "The stream is off the air. It will show here as soon as it is back.");
     setTimeout(connect, waitMs, Math.min(2 * waitMs, 4000));
   }
   socket.binaryType = "arraybuffer";
@@ -205,7 +243,7 @@ function connect(waitMs) {
     waitMs = 500;
     clearTimeout(watchdog);
     watchdog = setTimeout(retry, SILENCE_MS);
-    $("offline").hidden = true;
+    showOffline("");
     const parts = split(data);
     setTimeout(draw, 1000 * play(parts[3]), parts);
   };

@@ -7,7 +7,7 @@ from typing import BinaryIO
 import av
 
 from piglet.files.output import Output
-from piglet.stream.encoder import Muxer, Packet, Tracks
+from piglet.stream.outputs.encoder import Muxer, Packet, Tracks
 from piglet.stream.scene import Tell
 
 # In fragments, it plays even after a power cut, and no index grows in memory.

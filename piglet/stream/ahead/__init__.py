@@ -1,0 +1,1 @@
+"""The show that follows a search which runs ahead of it."""

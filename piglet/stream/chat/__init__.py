@@ -1,0 +1,1 @@
+"""A Twitch chat that can help her, and choose the next game."""

@@ -1,0 +1,1 @@
+"""Where the show goes: a web page, a window, an RTMP server or a recording."""

@@ -1,0 +1,1 @@
+"""The window of `piglet replay`."""
