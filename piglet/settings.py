@@ -39,9 +39,8 @@ class SearchSettings:
     lessons: bool = True  # Search by the facts that the model of the game finds.
     deaths: bool = True  # End a rollout at a death, and take back what a game over has lost.
     route: bool = True  # Go back into the inputs that she starts from, as into her own.
-    frontier: bool = True  # These five are the stages that work beside plain exploring.
+    frontier: bool = True  # These four are the stages that work beside plain exploring.
     walking: bool = True
-    puzzling: bool = True
     roaming: bool = True
     climbing: bool = True
 

@@ -66,14 +66,16 @@ class DeadEnds:
         search.update()
         self._play, self._machine, self._start = play, machine, start
         self._facts = search.lessons.known.facts
-        self._escaper = Escaper(machine, search.lessons.known, play.agent.settings.seed)
+        self._escaper = Escaper(machine, search)
         self._archive, self._tree = search.feedback.archive, search.feedback.tree
         self._line = MainLine(search.feedback)
         self._trapped = np.zeros(0, np.int64)  # The cells of the traps that were found.
         self._settled_rooms = set[int]()  # Those that are hard to get to, or were reported.
         # A run that went on from a cell to the main line has shown the way.
         cells = self._tree.cell[: self._tree.count]
-        on_line = cells_among(self._escaper.features_along(self._run_to(self._line.end)))
+        self._on_line = on_line = cells_among(
+            self._escaper.features_along(self._run_to(self._line.end))
+        )
         led_there = cells[self._tree.lineage(np.isin(cells, on_line).nonzero()[0])]
         self._sound = np.setdiff1d([*on_line, *led_there], 0)
 
@@ -111,8 +113,20 @@ class DeadEnds:
             if escape.got_out:
                 self._sound = np.setdiff1d([*self._sound, *escape.cells, tree.cell[node]], 0)
             settled = np.union1d(settled, escape.cells)
+            if not (escape.is_closed and self._was_free(node)):
+                continue
             if found := self._confirm(node, escape, self._sound, TRAP):
                 yield found
+
+    def _was_free(self, node: int) -> bool:
+        """Whether a search can follow the main line from where the run to a node leaves it.
+
+        If not, she cannot tell this game's cells again, and no place would have a way out.
+        """
+        fork = self._line.fork(node)
+        behind = self._escaper.features_along(self._run_to(fork))
+        ahead = np.setdiff1d(self._on_line, behind)
+        return len(ahead) > 0 and self._search(fork, ahead, _QUICK_TRIES * _QUICK_FRAMES).got_out
 
     def _lost_chances(self, frames: float) -> Iterator[DeadEnd]:
         line, settled = self._line, self._settled_rooms
@@ -211,7 +225,7 @@ class DeadEnds:
             return None
         has_control, there = is_in_control(machine, Senses(facts)), machine.snapshot()
         quick = (self._escaper.search(there, goals, _QUICK_FRAMES) for _ in range(_QUICK_TRIES))
-        if any(each.got_out for each in quick):
+        if any(each.got_out for each in quick) or self._escaper.wanders_out(there, goals):
             return None
         escape = self._escaper.search(there, goals, THOROUGH_FRAMES * (1 if first else 2))
         # Where her position is unknown, a sprite that follows the pad is the only sign.

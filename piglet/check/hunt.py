@@ -100,7 +100,7 @@ class Hunt(StepListener):
         """Takes over the facts that another play of the game searches by."""
         ours, theirs = self.play.agent.backtracker, other.agent.backtracker
         if isinstance(ours, Search) and isinstance(theirs, Search):
-            ours.use(theirs.lessons.known)
+            ours.see_as(theirs)
 
     def follow(self, route: bytes) -> int | None:
         """Plays a run from power-on, from whose end the search then goes on.

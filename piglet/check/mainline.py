@@ -34,6 +34,12 @@ class MainLine:
         )
         self.rooms, self.rooms_passed = self._find_rooms()
 
+    def fork(self, node: int) -> int:
+        """The last node that it shares with the run to this one."""
+        return int(
+            np.flatnonzero(self._on_line & self._feedback.tree.lineage(np.array([node])))[-1]
+        )
+
     def entrance(self, rooms: int) -> int:
         """Its first node that has passed so many rooms."""
         return int(np.argmax(self._on_line & (self.rooms_passed >= rooms)))

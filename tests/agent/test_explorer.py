@@ -61,15 +61,6 @@ VAULTS = {
     ),
 }
 
-# The same lock, whose dial is a sprite's column and is nowhere in RAM.
-PUZZLE = cartridge("""
-    21 00 FE 36 50 2C        ; show the sprite
-    78 E6 08 28 02 36 00     ; Down resets the dial
-    7E 0F 0F 0F E6 01 3C A0  ; Right and Left, by turns,
-    28 04 7E C6 08 77        ;     move it a tile
-    7E FE 70 38 03 EA 10 C0  ; 14 tiles open it
-""")
-
 
 class Notices(Listener):
     def __init__(self):
@@ -116,11 +107,6 @@ def test_she_opens_a_lock_whose_dial_is_in_a_bank_out_of_view(hidden_in):
     assert not opens(VAULTS[hidden_in], brain="sticky", backtrack="none")
 
 
-def test_she_solves_a_puzzle_that_shows_only_in_the_layout_of_the_screen():
-    assert sum(opens(PUZZLE, seed=seed) for seed in SEEDS) >= 2
-    assert not opens(PUZZLE, puzzling=False)
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_with_a_goal_the_best_run_ends_at_its_highest(seed):
     play = run(as_rom(CLIMBER), 20_000, goal=DISTANCE, seed=seed)
@@ -159,7 +145,7 @@ CASES = {
     "places": (None, {}),
     "a score": (RUNNER, {}),
     "a goal": (RUNNER, {"goal": DISTANCE}),
-    "a puzzle": (PUZZLE, {"brain": "random"}),
+    "another brain": (RUNNER, {"brain": "random"}),
     "crashes": (cartridge("78 E6 0F FE 09 20 01 D3  ; Right with Down is an illegal opcode"), {}),
 }
 

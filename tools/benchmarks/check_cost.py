@@ -3,7 +3,7 @@
     python tools/benchmarks/check_cost.py CLONE [--frames N]
 
 The games are those of `piglet bench`. Shrinking is left out, since only a finding causes it, and
-so is the report with its map.
+so are the report with its map and the searches for dead ends, whose frames come on top.
 """
 
 import argparse
@@ -38,7 +38,7 @@ def emulating(rom: Rom, frames: int) -> float:
 
 def checking(rom: Rom, frames: int) -> float:
     started = time.process_time()
-    plan = Plan(frames=frames, draws_map=False)
+    plan = Plan(frames=frames, draws_map=False, dead_end_share=0)
     outcome = search(Target(rom, plan, Start(), b"", {}, []), 0, 1, ignore)
     return outcome.frames / (time.process_time() - started)
 

@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-cdef int PATTERNS, SPRITES, LCDC, FIRST_MAP, SECOND_MAP, LOW_LINE, LEFT, RIGHT, UP, DOWN
+cdef int SPRITES, LCDC, FIRST_MAP, SECOND_MAP, LOW_LINE, LEFT, RIGHT, UP, DOWN
 
 
 @cython.final
@@ -37,9 +37,3 @@ cdef class Screen:
 
     @cython.locals(tiles=int, found=uint64_t, down=int, across=int, tile=uint8_t)
     cdef uint64_t _hash_patch(self, int column, int row, int size, int margin)
-
-    @cython.locals(found=uint64_t, scroll_x=int, scroll_y=int, slot=int, x=int, y=int, tile=uint64_t, at=int)
-    cpdef uint64_t layout(self)
-
-    @cython.locals(row=int, column=int)
-    cdef bint _is_bitmap(self)

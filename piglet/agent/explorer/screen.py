@@ -10,7 +10,6 @@ import numpy as np
 from piglet.gameboy import buttons as pad
 
 SPRITES, LCDC, FIRST_MAP, SECOND_MAP = 0xFE00, 0xFF40, 0x9800, 0x9C00
-PATTERNS = 0x8000
 LOW_LINE = 96  # Below any band of sky that scrolls at its own pace.
 LEFT, RIGHT, UP, DOWN = pad.LEFT, pad.RIGHT, pad.UP, pad.DOWN
 
@@ -95,24 +94,3 @@ class Screen:
                 tile = self._memory[tiles + 32 * (down & 31) + (across & 31)]
                 found = (found * 16777619 ^ tile) & 0x7FFFFFFF
         return found
-
-    def layout(self) -> int:
-        """A hash of the background, and of the tiles on which sprites stand, in any order."""
-        found, scroll_x, scroll_y = self._hash_patch(0, 0, 32, 0), self.scroll_x, self.scroll_y
-        if self._is_bitmap():
-            for at in range(PATTERNS, FIRST_MAP):
-                found = (found * 31 + self._memory[at]) & 0x7FFFFFFF
-        for slot in range(40):
-            y, x = self._memory[SPRITES + 4 * slot], self._memory[SPRITES + 4 * slot + 1]
-            if 0 < x < 168 and 0 < y < 160:
-                tile = 32 * (y + scroll_y + 4 >> 3 & 31) + (x + scroll_x + 4 >> 3 & 31) + 1
-                found += (tile * tile * 40503 & 0xFFFFFF) * 16777619 >> 9
-        return found
-
-    def _is_bitmap(self) -> bool:
-        """A game that draws into its tiles' patterns lays those tiles out in order."""
-        row = (SECOND_MAP if self._memory[LCDC] & 8 else FIRST_MAP) + 32
-        for column in range(19):
-            if self._memory[row + column + 1] != self._memory[row + column] + 1:
-                return False
-        return True

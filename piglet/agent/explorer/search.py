@@ -22,7 +22,6 @@ from piglet.agent.explorer.stages.climbing import Climbing
 from piglet.agent.explorer.stages.exploring import Exploring
 from piglet.agent.explorer.stages.following import HEAD_START, Following
 from piglet.agent.explorer.stages.frontier import Frontier
-from piglet.agent.explorer.stages.puzzling import Puzzling
 from piglet.agent.explorer.stages.roaming import Roaming
 from piglet.agent.explorer.stages.stage import Stage
 from piglet.agent.explorer.stages.walking import SKIP_TEXT, Walking
@@ -45,7 +44,7 @@ from piglet.goals import parse
 from piglet.learner import Knowledge, stored
 from piglet.settings import Settings
 
-_STAGES = "exploring", "frontier", "walking", "puzzling", "roaming", "climbing", "following"
+_STAGES = "exploring", "frontier", "walking", "roaming", "climbing", "following"
 # Steps between two updates. Clocks must be known soon, and an update takes time by the node.
 _FIRST_UPDATE, _UPDATE_STEPS, _UPDATE_NODES = 100, 1000, 20_000
 _EARLY_ROLLOUTS, _EARLY_REPEATS, _REPEATS = 60, 0.8, 0.15  # The chance that a start is used twice.
@@ -58,7 +57,7 @@ _RST_38, _RST_38_OPCODE = 0x38, 0xFF
 class Search(Backtracker):
     """Goes back to rare moments and explores from there, as Go-Explore and fuzzers do."""
 
-    learned_version = 3
+    learned_version = 4
     learned = stored(
         feedback="feedback",
         shares="shares",
@@ -90,7 +89,6 @@ class Search(Backtracker):
         self.stepper = Stepper(self._observer, feedback.filer, feedback.guided)
         self.exploring, self.frontier = Exploring(feedback, rng), Frontier(feedback, rng)
         self.walking = Walking(feedback, rng, self._observer, (self.exploring, self.frontier))
-        self.puzzling = Puzzling(feedback, rng, self._observer.screen, self.exploring)
         self.roaming, self.climbing = Roaming(feedback, rng), Climbing(feedback, rng)
         self.following = Following(feedback, rng)
         self._parts: list[Stage] = [getattr(self, name) for name in _STAGES]
@@ -146,6 +144,11 @@ class Search(Backtracker):
         """Takes a user's facts in place of its own."""
         known = self.lessons.known
         self.use(Known(known.facts.corrected(given), known.title_data))
+
+    def see_as(self, other: "Search") -> None:
+        """Takes over another search's facts, and which sprite it takes for the player."""
+        self.use(other.lessons.known)
+        self._observer.screen.tracks[:] = other._observer.screen.tracks
 
     def use(self, known: Known) -> None:
         """Searches by these facts from now on."""
