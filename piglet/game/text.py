@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from piglet.gameboy.trace import DATA_MARK_BYTES
 
 _RUN = re.compile(rb"[ -~\n\r]{7,2000}")
+# A table of pointers may end in a byte that reads as a letter. Its last two high bytes are alike.
+_POINTERS_END = re.compile(rb"[^ -~]([ -~])[^\0]\1")
 _WORD = re.compile(r"(?i)(?=[a-z']*[aeiouy])[a-z']+|\d+")
 _ONE_WORD = re.compile(r"(?i)(?!.*[^aeiouy\W]{4}|.*(\w)\1\1)(?-i:[A-Z]([a-z']+|[A-Z']+))[.!?:]*")
 _NOT_PROSE = re.compile(r"(?i)[^aeiouy\W\d]{6}|([a-z]{2})\1\1|(?-i:[a-z][A-Z][a-z]?[A-Z])")
@@ -81,7 +83,8 @@ def script_of(data: bytes) -> Script:
 
 def _lines(data: bytes) -> Iterator[Line]:
     for run in _RUN.finditer(data, _HEADER_END):
-        words = " ".join(run[0].decode("ascii").split())
+        has_stray = _POINTERS_END.match(data, run.start() - 3)
+        words = " ".join(run[0][bool(has_stray) :].decode("ascii").split())
         if _is_prose(words):
             # A block at either end is shared with a neighbour, so it counts if it is mostly ours.
             first, last = (run.start() + 3) // DATA_MARK_BYTES, (run.end() - 4) // DATA_MARK_BYTES

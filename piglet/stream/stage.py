@@ -21,8 +21,8 @@ from piglet.stream.pace import Pace
 from piglet.stream.rewind import Rewind
 from piglet.stream.scene import Board, Discovery, Output, Remark, Scene
 
-_INTRODUCTION = "Piglet is a computer program that works games out by trial and error."
-_REPLAY_INTRODUCTION = "A replay. Piglet is a computer program that plays by trial and error."
+_INTRODUCTION = "Piglet is a computer program. She plays by trial and error."
+_REPLAY_INTRODUCTION = "This is a replay. Piglet is a computer program."
 _CATCH_UP_SECONDS = 3
 _STALLED_SECONDS = 10
 _BANNER_FRAMES = 24  # After the rewind itself.

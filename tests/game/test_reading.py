@@ -124,6 +124,7 @@ def test_text_is_what_was_shown_and_not_all_that_the_rom_holds(won, lost, states
     assert said["WELL SNIFFED!"] == pytest.approx(beginnings(states[WON], CLEARED)[0], abs=40)
     assert said["TRUFFLES FOR ALL!"] > said["WELL SNIFFED!"] > said["PRESS START"]
     assert "GAME OVER" not in said
+    assert "1 CLOVER MEADOW" in said  # The byte before it, which ends a table, reads as a 5.
     other = [words for _, words in lost.text]
     assert "GAME OVER" in other
     assert "TRUFFLES FOR ALL!" not in other

@@ -39,6 +39,10 @@ def megabytes_in(folder):
     return sum(path.stat().st_size for path in Path(folder).glob("*.flv")) / 1e6
 
 
+def kilobits_a_picture(received):
+    return received.kilobits * np.ptp(received.pictures) / len(received.pictures)
+
+
 def check(received):
     assert received.video == "h264 Main 1280x720 yuv420p"
     assert received.audio == "aac LC 48000 Hz stereo"
@@ -47,8 +51,7 @@ def check(received):
     assert len(received.flashes) >= 1 and np.ptp(received.brightness) > 150
     # On a busy machine the encoder drops pictures, which costs bits and may hide a flash.
     assert min(map(abs, received.sound_lags())) < 0.05
-    bits_a_picture = received.kilobits * np.ptp(received.pictures) / len(received.pictures)
-    assert bits_a_picture == pytest.approx(3000 / 30, rel=0.25)
+    assert kilobits_a_picture(received) == pytest.approx(3000 / 30, rel=0.25)
 
 
 def test_it_streams_outlives_the_server_and_ends_whole():
@@ -75,6 +78,19 @@ def test_it_streams_outlives_the_server_and_ends_whole():
     piglet.verify(session)
     assert not session.notices and KEY not in str(session.header)
     assert recording.pictures[-1] == pytest.approx(len(session.timeline) / 59.7275, abs=0.1)
+
+
+def test_sixty_pictures_a_second_get_a_higher_bit_rate():
+    need("nginx")
+    rtmp = rig.free_port()
+    with (
+        rig.rtmp_server(Path("received"), rtmp),
+        streaming(f"rtmp://127.0.0.1:{rtmp}/live", 0, "--fps", 60) as process,
+    ):
+        eventually(lambda: megabytes_in("received") > 1.5)
+        finish(process)
+    (video,) = Path("received").glob("*.flv")
+    assert kilobits_a_picture(rig.examine(video)) == pytest.approx(4500 / 60, rel=0.25)
 
 
 def test_a_server_that_never_answers_stops_nothing():
