@@ -9,9 +9,8 @@ from msgspec import Meta
 
 from piglet.brains.brain import Brain, Press
 from piglet.brains.mashing import random_buttons
-from piglet.brains.senses import write_buttons
 from piglet.gameboy import Machine
-from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, SELECT, START, UP, A, B
+from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, SELECT, START, UP, A, B, write_buttons
 from piglet.learner import Learner, stored
 from piglet.settings import Settings
 

@@ -1,20 +1,20 @@
 """The policy file: versioned JSON that holds an evolved program or network, and only data."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from piglet.brains.network import Network, WiredNetwork, Wiring, weight_count
-from piglet.brains.senses import LANGUAGE, read_buttons, write_buttons
+from piglet.brains.senses import LANGUAGE
 from piglet.files import MIB, decode_text
 from piglet.files.schema import convert, reading
 from piglet.gameboy import addresses
 from piglet.gameboy.bundled import FOLDER
+from piglet.gameboy.buttons import read_buttons, read_opening, write_buttons, write_opening
 from piglet.trees import Tree, read_tree, write_tree
 
 FORMAT, VERSION = "piglet-policy", 1
@@ -22,7 +22,6 @@ MAX_BYTES = 8 * MIB
 MAX_WEIGHTS = 250_000
 MAX_LAYERS = 8
 MAX_HOLD = 600
-MAX_OPENING = 216_000  # Frames.
 
 _MAX_PULSE = _MAX_INVARIANTS = _MAX_TAPS = 256
 _LARGEST_WEIGHT = 1e6
@@ -49,7 +48,7 @@ class _StoredPolicy(Struct):
     about: dict[str, str | int | float]
     hold: Hold
     pulse: Annotated[tuple[Address, ...], Meta(max_length=_MAX_PULSE)]
-    opening: tuple[tuple[str, Annotated[int, Meta(ge=1, le=MAX_OPENING)]], ...] = ()
+    opening: tuple[tuple[str, int], ...] = ()
     menu: Annotated[tuple[str, ...], Meta(max_length=_MAX_TAPS)] = ()
     invariants: Annotated[Invariants, Meta(max_length=_MAX_INVARIANTS)] = ()
 
@@ -84,7 +83,7 @@ class Policy:
         return "network" if isinstance(self.genome, WiredNetwork) else "tree"
 
     def as_json(self) -> dict[str, Any]:
-        opening = [[write_buttons(held), len(list(run))] for held, run in groupby(self.opening)]
+        opening = list(map(list, write_opening(self.opening)))
         return {
             "format": FORMAT,
             "version": VERSION,
@@ -145,7 +144,7 @@ def read_policy(name: str | Path) -> Policy:
             stored.hold,
             stored.pulse,
             stored.about,
-            _opening(stored.opening),
+            read_opening(stored.opening),
             _presses(stored.menu, "press of the menu"),
             stored.invariants,
         )
@@ -178,15 +177,6 @@ def _network(stored: _StoredNetwork) -> WiredNetwork:
         raise ValueError(f"its layers need {needed:,} weights, not {len(stored.weights):,}")
     wiring = Wiring(stored.inputs, _presses(stored.moves, "move"))
     return WiredNetwork(wiring, Network(sizes, stored.weights))
-
-
-def _opening(stored: Sequence[tuple[str, int]]) -> bytes:
-    if sum(frames for _, frames in stored) > MAX_OPENING:
-        raise ValueError(f"its opening has over {MAX_OPENING:,} frames")
-    presses = _presses((name for name, _ in stored), "press of the opening")
-    return b"".join(
-        bytes([held]) * frames for held, (_, frames) in zip(presses, stored, strict=True)
-    )
 
 
 def _presses(names: Iterable[str], kind: str) -> tuple[int, ...]:

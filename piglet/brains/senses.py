@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from random import Random
 
 from piglet.gameboy import addresses
-from piglet.gameboy.buttons import DOWN, LEFT, NAMES, RIGHT, UP, A, B
+from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A, B, read_buttons, write_buttons
 from piglet.trees import Code, Language, Parameter, Primitive
 from piglet.trees.primitives import (
     ARITHMETIC,
@@ -145,17 +145,6 @@ def _read_address(text: str) -> int:
     if not re.fullmatch(r"\$[0-9A-Fa-f]{1,4}", text):
         raise ValueError("an address such as $C0A0")
     return int(text[1:], 16)
-
-
-def read_buttons(text: str) -> int:
-    names = [] if text.lower() == "none" else text.lower().split("+")
-    if not set(names) <= set(NAMES):
-        raise ValueError("buttons such as right+a")
-    return sum(1 << NAMES.index(name) for name in set(names))
-
-
-def write_buttons(buttons: int) -> str:
-    return "+".join(name for bit, name in enumerate(NAMES) if buttons >> bit & 1) or "none"
 
 
 def _draw_buttons(rng: Random, useful: Sequence[int]) -> int:

@@ -9,7 +9,6 @@ from typer import Argument
 
 from piglet.brains.network import WiredNetwork
 from piglet.brains.policy import Policy, encode_genome, is_policy, read_policy
-from piglet.brains.senses import write_buttons
 from piglet.cli import options
 from piglet.cli.terminal import (
     death_facts,
@@ -23,6 +22,7 @@ from piglet.cli.terminal import (
     verdict_line,
 )
 from piglet.errors import PigletError
+from piglet.gameboy.buttons import write_buttons
 from piglet.milestones import Story
 from piglet.session.achievements import chronicled, quick_frames
 from piglet.session.judging import judgement_from

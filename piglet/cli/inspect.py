@@ -73,7 +73,8 @@ def command(
 
 def _summary(found: Inspection) -> dict[str, object]:
     facts, reading = found.facts, found.reading
-    width = max((len(fact.expression) for fact in facts.named().values() if fact), default=0)
+    named = facts.named() | {"game_over": facts.game_over}
+    width = max((len(fact.expression) for fact in named.values() if fact), default=0)
 
     def line(name: str, fact: Fact | None) -> str:
         if fact is None:
@@ -87,7 +88,8 @@ def _summary(found: Inspection) -> dict[str, object]:
     more = len(reading.text) - len(lines)
     return {
         "Game": found.rom.title + (f", made with {facts.engine}" if facts.engine else ""),
-        **{name: line(name, fact) for name, fact in facts.named().items()},
+        **{name: line(name, fact) for name, fact in named.items()},
+        "Opening": "unknown" if facts.opening is None else frames_and_time(len(facts.opening)),
         "Her run": f"{frames_and_time(len(found.run))}, with control for {in_control:.0%} of it",
         "Scenes": f"{len(reading.first_visits)}, with {counted(len(reading.first_doors), 'door')}",
         "Events": ", ".join(events) or "none",

@@ -12,7 +12,7 @@ import numpy as np
 
 from piglet.brains.bred import decider
 from piglet.brains.network import WiredNetwork, Wiring
-from piglet.brains.policy import MAX_OPENING, Genome, Invariants, Policy
+from piglet.brains.policy import Genome, Invariants, Policy
 from piglet.brains.senses import LANGUAGE
 from piglet.errors import PigletError
 from piglet.evolution import invariants, menus, starts
@@ -29,6 +29,7 @@ from piglet.evolution.tape import Tape
 from piglet.evolution.workers import play_all
 from piglet.game import Senses
 from piglet.gameboy import Rom, addresses, power_on
+from piglet.gameboy.buttons import MAX_OPENING
 from piglet.gameboy.machine import Bytes
 from piglet.trees import Tree, number
 from piglet.trees.simplify import simplify

@@ -7,9 +7,10 @@ from PIL import Image, ImageDraw
 
 from piglet.brains.network import WiredNetwork
 from piglet.brains.policy import Policy
-from piglet.brains.senses import LANGUAGE, write_buttons
+from piglet.brains.senses import LANGUAGE
 from piglet.errors import printable
 from piglet.evolution.checkpoint import Generation
+from piglet.gameboy.buttons import write_buttons
 from piglet.pictures import style
 from piglet.pictures.fonts import font
 from piglet.pictures.lettering import width_of, write

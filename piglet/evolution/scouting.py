@@ -19,11 +19,11 @@ from piglet.agent.explorer.search import Search
 from piglet.agent.explorer.step import STEP
 from piglet.evolution.fitness import ScoreReward
 from piglet.evolution.menus import random_game
-from piglet.evolution.openings import lasting_play, shortened
 from piglet.evolution.plan import Plan
 from piglet.evolution.starts import spread
 from piglet.game import Facts, GameModel, Reader, Senses
 from piglet.game.model import allowance
+from piglet.game.openings import lasting_play, shortened
 from piglet.game.pad import wander
 from piglet.gameboy import Crash, Machine, Rom, Start, power_on
 from piglet.settings import Settings

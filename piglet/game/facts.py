@@ -9,6 +9,7 @@ from piglet import goals
 from piglet.errors import PigletError
 
 NAMES = ("player_x", "player_y", "scene", "score", "lives", "health")
+CONDITIONS = ("locked", "game_over")
 MOST_OTHER_POSITIONS = 4
 
 Source = Literal["experiment", "engine", "user"]
@@ -45,6 +46,8 @@ class Facts(Struct, frozen=True, kw_only=True):
     lives: Fact | None = None
     health: Fact | None = None
     locked: Fact | None = None  # A condition that holds only while the player has no control.
+    game_over: Fact | None = None  # A condition that first holds when a game has been lost.
+    opening: bytes | None = None  # The buttons of each frame from the start to the first play.
     # Some games keep the player elsewhere in some levels, as when she boards a vehicle.
     other_positions: Annotated[tuple[Position, ...], Meta(max_length=MOST_OTHER_POSITIONS)] = ()
     death_code: int | None = None  # The offset in ROM of code that runs at each death.
@@ -67,9 +70,13 @@ class Facts(Struct, frozen=True, kw_only=True):
 
     def corrected(self, given: "Facts") -> "Facts":
         """With a user's facts in place of these, where the user gave any."""
-        stated = {name: fact for name in (*NAMES, "locked") if (fact := getattr(given, name))}
+        stated = {name: fact for name in (*NAMES, *CONDITIONS) if (fact := getattr(given, name))}
         absent = tuple(sorted({*self.absent, *given.absent} - stated.keys()))
-        others = given.other_positions or self.other_positions
         return replace(
-            self, **dict.fromkeys(absent), **stated, absent=absent, other_positions=others
+            self,
+            **dict.fromkeys(absent),
+            **stated,
+            absent=absent,
+            other_positions=given.other_positions or self.other_positions,
+            opening=self.opening if given.opening is None else given.opening,
         )

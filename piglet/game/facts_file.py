@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from piglet import goals
 from piglet.errors import PigletError
 from piglet.files.schema import convert, read_toml
-from piglet.game.facts import MOST_OTHER_POSITIONS, NAMES, Fact, Facts, Position
+from piglet.game.facts import CONDITIONS, MOST_OTHER_POSITIONS, NAMES, Fact, Facts, Position
 from piglet.gameboy import Rom
+from piglet.gameboy.buttons import read_opening, write_opening
 
 FORMAT, VERSION = "piglet-facts", 1
 
@@ -38,6 +39,8 @@ class _File(Struct, forbid_unknown_fields=True):
     lives: _Given = None
     health: _Given = None
     locked: _Given = None
+    game_over: _Given = None
+    opening: tuple[tuple[str, int], ...] | None = None
     other_positions: Annotated[tuple[_Position, ...], Meta(max_length=MOST_OTHER_POSITIONS)] = ()
 
 
@@ -74,11 +77,12 @@ def _facts(file: _File, symbols: dict[str, goals.Symbol]) -> Facts:
         except PigletError as error:
             raise ValueError(f"{name}: {error}") from error
 
-    given = {name: getattr(file, name) for name in (*NAMES, "locked")}
+    given = {name: getattr(file, name) for name in (*NAMES, *CONDITIONS)}
     others = tuple(Position(fact("x", each.x), fact("y", each.y)) for each in file.other_positions)
     absent = tuple(name for name, text in given.items() if text is False)
     facts = {name: fact(name, text) for name, text in given.items()}
-    return replace(Facts(other_positions=others, absent=absent), **facts)
+    opening = None if file.opening is None else read_opening(file.opening)
+    return replace(Facts(other_positions=others, absent=absent, opening=opening), **facts)
 
 
 def grounds(fact: Fact) -> str:
@@ -102,7 +106,11 @@ def format_facts(facts: Facts, rom: Rom) -> str:
         "",
         *(line(name, fact) for name, fact in facts.named().items()),
         *([line("locked", facts.locked)] if facts.locked else []),
+        line("game_over", facts.game_over),
     ]
+    if facts.opening is not None:
+        lines += ["", "# The buttons that lead into play, each with its frames."]
+        lines += [f"opening = {json.dumps(write_opening(facts.opening))}"]
     for other in facts.other_positions:
         lines += ["", "[[other_positions]]", line("x", other.x), line("y", other.y)]
     return "\n".join(lines) + "\n"

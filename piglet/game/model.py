@@ -11,9 +11,10 @@ from piglet.game import studio, studio_early
 from piglet.game.control import Response
 from piglet.game.counters import find_counters
 from piglet.game.death_code import find_death_code
+from piglet.game.excursions import play_at_random
 from piglet.game.facts import MOST_OTHER_POSITIONS, Fact, Facts, Position
 from piglet.game.lab import Lab, hold
-from piglet.game.pad import CONFIRM, TAP_A, TAP_START, wander
+from piglet.game.pad import CONFIRM, wander
 from piglet.game.position import find_position
 from piglet.game.scene_variable import find_scene_variable
 from piglet.game.score import find_score
@@ -27,7 +28,7 @@ from piglet.gameboy.machine import BOOT_FRAMES, Bytes
 _MOST_MOMENTS, _MOST_TRIALS = 120, 48
 _SURVEY_FRAMES, _MOST_SURVEY_ROWS = 8, 3000
 _OPENING_ROUNDS, _OPENING_WALK, _OPENING_COST = 12, 200, 8000  # The last two are in frames.
-_EXCURSION_FRAMES, _STRIDE_FRAMES = 1800, 3 * SAMPLE_FRAMES
+_EXCURSION_FRAMES = 1800
 _MOST_SAMPLES_KEPT = 8000  # Each has a copy of the RAM.
 # Shares of what is left of a lesson, for each part of it in turn.
 _TRIALS_SHARE, _RUN_SHARE, _EXCURSIONS_SHARE, _SCORE_SHARE = 0.4, 0.3, 0.6, 0.5
@@ -231,14 +232,7 @@ class GameModel:
         while trials and lab.frames + _EXCURSION_FRAMES < until:
             turn = (turn + 0.618) % 1
             tracker = self._tracker(trials[int(turn * len(trials))].snapshot)
-            while tracker.frames < _EXCURSION_FRAMES and not tracker.crash:
-                recent = [each.response == Response.PLAYER for each in tracker.samples[-6:]]
-                if not recent or recent[-1]:
-                    stride = wander(rng, _STRIDE_FRAMES)
-                else:  # Start would pause a game that came back just then, so it is a last resort.
-                    stride = TAP_A + (TAP_A if any(recent) or rng.random() < 0.5 else TAP_START)
-                tracker.follow(tracker.inputs + stride)
-                lab.frames += len(stride)
+            play_at_random(tracker, rng, _EXCURSION_FRAMES)
             self._excursions.append(tracker)
         del self._excursions[: -_MOST_SAMPLES_KEPT * SAMPLE_FRAMES // 2 // _EXCURSION_FRAMES]
 

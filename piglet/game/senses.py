@@ -18,18 +18,21 @@ class Senses:
         # A variable that experiments found was fitted to the backgrounds, so it knows no more than
         # they do, and in a scene that it was not fitted to it may know less.
         is_exact = facts.scene is not None and facts.scene.source != "experiment"
-        self.scene, self.score = _reader(facts.scene if is_exact else None), _reader(facts.score)
-        self.lives, self.health = _reader(facts.lives), _reader(facts.health)
-        self.locked = _reader(facts.locked)
-        self._positions = [(_reader(each.x), _reader(each.y)) for each in facts.positions]
+        self.scene, self.score = (
+            reader_of(facts.scene if is_exact else None),
+            reader_of(facts.score),
+        )
+        self.lives, self.health = reader_of(facts.lives), reader_of(facts.health)
+        self.locked = reader_of(facts.locked)
+        self._positions = [(reader_of(each.x), reader_of(each.y)) for each in facts.positions]
 
     def places(self, machine: Machine) -> list[Point]:
         """One for each of `Facts.positions`. An unknown coordinate reads as 0."""
         return [(x(machine) or 0, y(machine) or 0) for x, y in self._positions]
 
 
-def _reader(fact: Fact | None) -> Reader:
-    return parse(fact.expression) if fact else lambda machine: None
+def reader_of(fact: Fact | None) -> Reader:
+    return parse(fact.expression).value if fact else lambda machine: None
 
 
 def distance(one: Point, other: Point) -> int:

@@ -45,26 +45,26 @@ class SideBySide:
         self.stock: FastMachine = _Stock(rom, start or Start())
         self.frames = 0
 
-    def tick(self, buttons: int, shown: bool = False) -> Difference | None:
-        """Compares the whole state after a frame, and its picture and sound if it is `shown`.
+    def tick(self, buttons: int, seen: bool = False, heard: bool = False) -> Difference | None:
+        """Compares the whole state after a frame, with its picture and its sound if asked.
 
         The engine goes first, and raises `Crash` for a frame that PyBoy would never end.
         """
         before = self.stock.snapshot()
         self.frames += 1
         try:
-            self.engine.tick(buttons, shown, shown)
+            self.engine.tick(buttons, seen, heard)
         except Crash:
             self.engine.restore(before)
             if instruction := self._first_instruction(buttons):
                 return Difference(self.frames, "the engine crashed", instruction)
             raise
-        self.stock.tick(buttons, shown, shown)
+        self.stock.tick(buttons, seen, heard)
         differing = self.engine._core.differences(self.stock._core)
         parts = [f"{name} at byte {offset:,}" for name, offset in differing]
-        if shown and self.engine.picture().tobytes() != self.stock.picture().tobytes():
+        if seen and self.engine.picture().tobytes() != self.stock.picture().tobytes():
             parts.append("the picture")
-        if shown and self.engine.sound().tobytes() != self.stock.sound().tobytes():
+        if heard and self.engine.sound().tobytes() != self.stock.sound().tobytes():
             parts.append("the samples")
         if not parts:
             return None
@@ -87,7 +87,7 @@ class SideBySide:
 
     def _first_instruction(self, buttons: int) -> str | None:
         """Bisects the next frame. Stock PyBoy cannot stop within one, so its instructions are run
-        as for a drawn frame."""
+        as for a frame with sound."""
         before = self.stock.snapshot()
 
         def after(machine: FastMachine, cycles: int) -> tuple[_Moment, int]:

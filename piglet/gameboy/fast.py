@@ -1,8 +1,11 @@
 """The machine on the compiled engine."""
 
+from collections.abc import Sequence
+from typing import Self
+
 from piglet.gameboy import addresses
-from piglet.gameboy.engine._core import Core
-from piglet.gameboy.machine import Crash, Machine, Start
+from piglet.gameboy.engine._core import Core, run_together
+from piglet.gameboy.machine import Bytes, Crash, Machine, Start
 from piglet.gameboy.rom import Rom
 from piglet.gameboy.trace import Trace
 
@@ -31,6 +34,9 @@ class FastMachine(Machine):
     def copy_ram(self, into: memoryview) -> None:
         self._core.copy_ram(into)
 
+    def copy_picture(self, into: Bytes) -> None:
+        self._core.copy_picture(into)
+
     def scroll(self, line: int) -> tuple[int, int]:
         return self._core.scroll(line)
 
@@ -52,6 +58,21 @@ class FastMachine(Machine):
         frames = self._core.run(inputs, not rebuilding)
         if frames < len(inputs):
             raise self._crash(frames)
+
+    @classmethod
+    def run_together(
+        cls, machines: Sequence[Self], inputs: list[bytes], render: bool = False
+    ) -> dict[int, Crash]:
+        for machine in machines:
+            machine._stale = False  # The engine fills each view as it goes.
+            if render:
+                machine._blank_screen()
+        done = run_together([machine._core for machine in machines], inputs, render)
+        return {
+            index: machines[index]._crash(frames)
+            for index, frames in enumerate(done)
+            if frames < len(inputs[index])
+        }
 
     def run_sampling(self, inputs: bytes, addresses: memoryview, rows: bytearray) -> None:
         self._stale = True

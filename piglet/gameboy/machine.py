@@ -4,6 +4,7 @@ import hashlib
 import weakref
 import zlib
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, Self
@@ -99,11 +100,14 @@ class Machine(ABC):
     def tick(self, buttons: int, render: bool = False, sound: bool = False) -> None:
         """Runs one frame with these buttons held. Raises `Crash` if the game does."""
         if render:
-            # The frame that turns the screen on draws nothing, and must not show an older one.
-            shade = self._pyboy.memory[addresses.BACKGROUND_PALETTE] & 3
-            self._screen.view(np.uint32).fill(_BLANK[self.model][shade])
+            self._blank_screen()
         self._stale = True
         self._run_frame(buttons, render, sound)
+
+    def _blank_screen(self) -> None:
+        """The frame that turns the screen on draws nothing, and must not show an older one."""
+        shade = self._pyboy.memory[addresses.BACKGROUND_PALETTE] & 3
+        self._screen.view(np.uint32).fill(_BLANK[self.model][shade])
 
     def run(self, inputs: bytes | bytearray, *, rebuilding: bool = False) -> None:
         """Runs a frame for each byte of buttons, unseen and unheard. Raises `Crash` as `tick` does.
@@ -119,6 +123,26 @@ class Machine(ABC):
                 self._run(bytes(inputs[first : first + _UNINTERRUPTED_FRAMES]), rebuilding)
             except Crash as crash:
                 raise Crash(crash.opcode, crash.address, first + crash.frames) from None
+
+    @classmethod
+    def run_together(
+        cls, machines: Sequence[Self], inputs: list[bytes], render: bool = False
+    ) -> dict[int, Crash]:
+        """Runs each machine on its own inputs, and gives the crashes by the machine's index.
+
+        Threads that each call it for their own machines run side by side. To `render`, give each
+        machine one frame.
+        """
+        crashes = {}
+        for index, (machine, buttons) in enumerate(zip(machines, inputs, strict=True)):
+            try:
+                if render:
+                    machine.tick(buttons[0], render)
+                else:
+                    machine.run(buttons)
+            except Crash as crash:
+                crashes[index] = crash
+        return crashes
 
     def run_sampling(self, inputs: bytes, addresses: memoryview, rows: bytearray) -> None:
         """As `run`, and after each frame it adds to `rows` the bytes at these 16-bit addresses."""
@@ -211,8 +235,13 @@ class Machine(ABC):
 
     def picture(self) -> Bytes:
         """The last rendered frame, as 144 rows of 160 RGB pixels."""
-        # NumPy copies three planes several times quicker than it does rows of three.
-        return np.stack([self._screen[:, :, colour] for colour in range(3)], axis=2)
+        picture = np.empty((HEIGHT, WIDTH, 3), np.uint8)
+        self.copy_picture(picture)
+        return picture
+
+    def copy_picture(self, into: Bytes) -> None:
+        """As `picture`, with no new array."""
+        into[:] = self._screen[:, :, :3]
 
     def picture_without_sprites(self, buttons: int) -> Bytes:
         """What the next frame would show if it had no sprites. The game stays where it was."""

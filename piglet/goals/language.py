@@ -32,11 +32,11 @@ class Expression:
     """A parsed goal or rule. Call it with a machine for its present value."""
 
     text: str  # With each name replaced by its bank and address, so that it needs no symbol file.
-    _value: _Value
+    value: _Value  # Calling this saves a call, where that counts.
     distance: _Value  # How far it is from true, as a condition: 0 when it is.
 
     def __call__(self, machine: Machine) -> int:
-        return self._value(machine)
+        return self.value(machine)
 
 
 def parse(
@@ -219,7 +219,7 @@ class _Parser:
             f"({meaning.text})" if re.search(r"[-+*/%<>=&|^]", meaning.text) else meaning.text
         )
         self._reads_memory = True
-        return meaning._value
+        return meaning.value
 
     def _look_up(self, name: str, symbols: Mapping[str, Symbol]) -> Symbol:
         if name not in symbols:
@@ -291,7 +291,9 @@ class _Parser:
         decode = reader.decoder(width)
         if fixed is None or banks:
             return lambda machine: decode(read_bytes(machine, banks, address(machine), width))
-        # The search reads the model's facts after every step, and nearly all are of this kind.
+        # The model's facts are read after every step, and nearly all are of these two kinds.
+        if reader == READERS["byte"] and width == 1:
+            return lambda machine: machine.view()[fixed]
         place = slice(fixed, fixed + width)
         return lambda machine: decode(machine.view()[place])
 

@@ -11,7 +11,7 @@ Operation = Callable[[int, int], int]
 
 
 def _held(value: int) -> int:
-    return max(-LARGEST, min(value, LARGEST))
+    return value if -LARGEST <= value <= LARGEST else LARGEST if value > 0 else -LARGEST
 
 
 def _test(compare: Callable[[int, int], object]) -> Operation:
@@ -72,8 +72,7 @@ class Reader(NamedTuple):
 
         def binary(data: bytes | memoryview) -> int:
             value = int.from_bytes(data, order)  # type: ignore[arg-type]
-            value = value if value < half else value - 2 * half
-            return value if -LARGEST < value < LARGEST else _held(value)
+            return _held(value if value < half else value - 2 * half)
 
         def decimal(data: bytes | memoryview) -> int:
             value = 0

@@ -7,23 +7,20 @@ from typing import Any
 
 from msgspec import to_builtins
 
-from piglet.agent import Agent, Play
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
-from piglet.game import Facts, GameModel, Reading, facts_for, frame_of
+from piglet.game import Facts, Reading, facts_for, frame_of
 from piglet.game.facts_file import format_facts, format_symbols, path_beside
-from piglet.gameboy import Model, Rom, Start, has_fast_path, load_rom, power_on
+from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.hub.shelf import billing
 from piglet.inspection.evidence import evidence_sheet
+from piglet.inspection.study import Study
 from piglet.milestones import Chronicle
 from piglet.pictures.style import encode_png
 from piglet.session.achievements import quick_frames
 from piglet.session.beginning import read_beginning
 from piglet.settings import Settings
-
-SEARCH_FRAMES, EXPERIMENT_FRAMES = 150_000, 150_000
-_SLOWER = 10  # With no compiled engine, both are cut to a tenth.
 
 
 @dataclass(frozen=True)
@@ -44,6 +41,8 @@ class Inspection:
             "sha256": self.rom.sha256,
             "engine": self.facts.engine,
             "facts": to_builtins(self.facts.named()),
+            "game_over": to_builtins(self.facts.game_over),
+            "opening_frames": None if self.facts.opening is None else len(self.facts.opening),
             "run_frames": len(self.run),
             "experiment_frames": self.experiment_frames,
             "modes": [each._asdict() for each in reading.stretches()],
@@ -96,7 +95,7 @@ def inspect(
             for kind, path in asked.items()
             if path is not None
         }
-        found, run, spent = work_out(rom, start, lead_in, settings or Settings(), given)
+        found, run, spent = Study(rom, start, lead_in, settings or Settings(), given).run()
         chronicle = held.enter_context(Chronicle(rom, start, found))
         chronicle.read(run, quick_frames())
         reading, spent = chronicle.reading(), spent + chronicle.experiment_frames
@@ -114,21 +113,3 @@ def inspect(
 
 def _is_same(one: Path, other: Path) -> bool:
     return one.resolve() == other.resolve()
-
-
-def work_out(
-    rom: Rom, start: Start, lead_in: bytes, settings: Settings, given: Facts
-) -> tuple[Facts, bytes, int]:
-    """Gives the facts, the run that they were found on, and the frames of experiments."""
-    slower = 1 if has_fast_path() else _SLOWER
-    with power_on(rom, start) as machine:
-        play = Play(machine, Agent(settings))
-        play.lead_in(lead_in)
-        play.run(SEARCH_FRAMES // slower)
-        run = play.timeline.inputs(play.best)
-    with power_on(rom, start) as machine:
-        model = GameModel(
-            machine, given, seed=settings.seed, engine_readers=settings.engine_readers
-        )
-        model.study(run, EXPERIMENT_FRAMES // slower)
-    return model.facts, run, model.lab.frames

@@ -7,7 +7,7 @@ from piglet.errors import PigletError
 from piglet.game import Facts, facts_for
 from piglet.game.facts import NAMES
 from piglet.gameboy import Rom, Start
-from piglet.inspection.findings import work_out
+from piglet.inspection.study import Study
 from piglet.settings import Settings
 
 
@@ -46,12 +46,16 @@ class Names:
         given = {key: self.parse(text).text for key, text in texts.items() if text is not None}
         return settings.updated(given)
 
-    def _meaning(self, name: str) -> str:
-        if not (self.facts.named()[name] or name in self.facts.absent or self._has_inspected):
-            self.facts, *_ = work_out(
-                self._rom, self._start, self._lead_in, self._settings, self.facts
-            )
+    def seek(self, *names: str) -> None:
+        """Inspects the game, unless each of these facts is known or is said to be absent."""
+        facts = self.facts
+        is_wanted = any(getattr(facts, name) is None and name not in facts.absent for name in names)
+        if is_wanted and not self._has_inspected:
+            self.facts = Study(self._rom, self._start, self._lead_in, self._settings, facts).facts()
             self._has_inspected = True
+
+    def _meaning(self, name: str) -> str:
+        self.seek(name)
         if fact := self.facts.named()[name]:
             return fact.expression
         raise PigletError(

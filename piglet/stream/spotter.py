@@ -14,7 +14,7 @@ from piglet.game.scenery import Atlas
 from piglet.game.visits import find_visits
 from piglet.gameboy import FRAME_RATE, Model, Rom, Start, power_on
 from piglet.gameboy.machine import Bytes
-from piglet.inspection.findings import work_out
+from piglet.inspection.study import Study
 from piglet.milestones import Chronicle
 from piglet.pictures.lettering import clock
 from piglet.processes import SPAWN, Worker
@@ -130,7 +130,7 @@ def _facts_of(subject: Subject) -> Facts:
     if learned:
         return learned.corrected(given)
     try:
-        return work_out(rom, Start(model), b"", Settings(engine_readers=engine_readers), given)[0]
+        return Study(rom, Start(model), b"", Settings(engine_readers=engine_readers), given).facts()
     except PigletError:  # The game crashes whatever is pressed, which the show itself reports.
         return given
 

@@ -13,9 +13,9 @@ import piglet
 from piglet.brains.policy import Policy, read_policy
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
-from piglet.evolution.openings import shortened
 from piglet.evolution.plan import Plan
 from piglet.game import Fact, Facts
+from piglet.game.openings import shortened
 from piglet.gameboy import power_on
 from piglet.gameboy.buttons import RIGHT, SELECT, START, A, B
 from piglet.trees import read_tree

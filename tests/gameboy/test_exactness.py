@@ -18,7 +18,8 @@ SEEDS = (*range(60), 208, 227, 262, 577, 776)
 def differences(pair, rng, frames):
     with suppress(Crash):
         for frame in range(frames):
-            if found := pair.tick(rng.randrange(256), frame > BOOT_FRAMES and rng.random() < 0.04):
+            buttons, draw = rng.randrange(256), rng.random() if frame > BOOT_FRAMES else 1
+            if found := pair.tick(buttons, seen=draw < 0.15, heard=draw < 0.04):
                 return str(found)
     return None
 

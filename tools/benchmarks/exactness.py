@@ -16,7 +16,7 @@ from piglet.bench.games import read_games
 from piglet.gameboy import Crash, Rom
 from piglet.gameboy.compare import SideBySide
 
-_SHOWN_EVERY = 250  # Frames. The pictures and the sound of these are compared too.
+_SEEN_EVERY, _HEARD_EVERY = 10, 250  # Frames between comparisons of the picture, and the sound.
 
 
 def compare(rom: Rom, frames: int) -> str:
@@ -24,10 +24,11 @@ def compare(rom: Rom, frames: int) -> str:
         pair.engine.trace(coverage=True)
         crashed = False
         for frame, buttons in enumerate(random_buttons(frames), 1):
-            if frame % _SHOWN_EVERY == 1:
+            if frame % _HEARD_EVERY == 1:
                 earlier = pair.stock.snapshot()
             try:
-                if difference := pair.tick(buttons, frame % _SHOWN_EVERY == 0):
+                senses = frame % _SEEN_EVERY == 0, frame % _HEARD_EVERY == 0
+                if difference := pair.tick(buttons, *senses):
                     return f"DIFFERS: {difference}"
             except Crash:
                 pair.restore(earlier)

@@ -74,7 +74,7 @@ cdef class Core:
             self.prepare_picture()
         self.tracer.allow_discoveries(True)
         with nogil:
-            run_frame(self.board, buttons, render, sound, not (render or sound))
+            run_frame(self.board, buttons, render, sound, not sound)
         return not self.board.crashed
 
     cpdef void prepare_picture(self) noexcept:
@@ -87,15 +87,19 @@ cdef class Core:
     def run(self, bytes inputs not None, bint discoveries):
         """Gives the number of frames before the one that crashed, or all."""
         cdef const uint8_t *buttons = <const uint8_t *>PyBytes_AS_STRING(inputs)
-        cdef Py_ssize_t done = 0, frames = len(inputs)
+        cdef Py_ssize_t frames = len(inputs)
         self.tracer.allow_discoveries(discoveries)
         with nogil:
-            while done < frames:
-                run_frame(self.board, buttons[done], False, False, True)
-                if self.board.crashed:
-                    break
-                done += 1
-        return done
+            frames = self.play(buttons, frames, False)
+        return frames
+
+    cdef Py_ssize_t play(self, const uint8_t *buttons, Py_ssize_t frames, bint render) noexcept nogil:
+        cdef Py_ssize_t frame
+        for frame in range(frames):
+            run_frame(self.board, buttons[frame], render, False, True)
+            if self.board.crashed:
+                return frame
+        return frames
 
     def run_sampling(self, bytes inputs not None, const uint16_t[::1] addresses not None):
         """As `run`, but it gives the bytes at these addresses after each whole frame."""
@@ -117,7 +121,7 @@ cdef class Core:
         cdef uint8_t *byte = writable_byte(&self.board.native, address)
         if byte:
             return byte[0]
-        self.look()
+        self.fill_view()
         return self.view[address]
 
     def run_part(self, uint8_t buttons, int64_t cycles, bint hurried):
@@ -135,27 +139,29 @@ cdef class Core:
     def rom_bank(self):
         return self.board.cartridge.rombank_selected
 
-    cpdef void look(self) noexcept:
-        cdef Motherboard mb = self.board.mb
+    def look(self):
+        self.fill_view()
+
+    cdef void fill_view(self) noexcept nogil:
         cdef uint8_t *view = &self.view[0]
-        cdef int high = mb.cartridge.rombank_selected
-        cdef int index
+        cdef int high = self.board.mb.cartridge.rombank_selected
+        cdef int bank = work_bank(self.board), index
 
         if high != self.shown_high_bank:
-            memcpy(view + 0x4000, &mb.cartridge.rombanks[high, 0], ROM_BANK)
+            memcpy(view + 0x4000, &self.board.mb.cartridge.rombanks[high, 0], ROM_BANK)
             self.shown_high_bank = high
-        memcpy(view + 0x8000, &mb.lcd.VRAM0[0], 0x2000)
-        memcpy(view + 0xA000, &mb.cartridge.rambanks[0, 0], 0x2000)
-        memcpy(view + 0xC000, &mb.ram.internal_ram0[0], 0x1000)
-        memcpy(view + 0xD000, &mb.ram.internal_ram0[work_bank(self.board) * 0x1000], 0x1000)
+        memcpy(view + 0x8000, &self.board.mb.lcd.VRAM0[0], 0x2000)
+        memcpy(view + 0xA000, &self.board.mb.cartridge.rambanks[0, 0], 0x2000)
+        memcpy(view + 0xC000, &self.board.mb.ram.internal_ram0[0], 0x1000)
+        memcpy(view + 0xD000, &self.board.mb.ram.internal_ram0[bank * 0x1000], 0x1000)
         memcpy(view + 0xE000, view + 0xC000, 0x1E00)
-        if mb.oam_dma_active and mb.cpu.cycles >= mb.oam_dma_start_cycle:
+        if self.board.mb.oam_dma_active and self.board.cpu.cycles >= self.board.mb.oam_dma_start_cycle:
             memset(view + 0xFE00, 0xFF, 0xA0)
         else:
-            memcpy(view + 0xFE00, &mb.lcd.OAM[0], 0xA0)
+            memcpy(view + 0xFE00, &self.board.mb.lcd.OAM[0], 0xA0)
         for index in range(self.register_count):
-            view[self.registers[index]] = mb.getitem_io_ports(self.registers[index])
-        memcpy(view + 0xFF80, &mb.ram.internal_ram1[0], 0x7F)
+            view[self.registers[index]] = self.board.mb.getitem_io_ports(self.registers[index])
+        memcpy(view + 0xFF80, &self.board.mb.ram.internal_ram1[0], 0x7F)
 
     def copy_ram(self, uint8_t[::1] ram not None):
         cdef Motherboard mb = self.board.mb
@@ -167,6 +173,17 @@ cdef class Core:
         ram[HIGH_RAM_BYTES] = 0
         memcpy(&ram[0x80], &mb.ram.internal_ram0[0], work)
         memcpy(&ram[0] + 0x80 + work, &mb.cartridge.rambanks[0, 0], cartridge)
+
+    def copy_picture(self, uint8_t[:, :, ::1] picture not None):
+        """Leaves out the fourth byte of each of PyBoy's pixels."""
+        cdef const uint32_t *pixels = &self.board.lcd.renderer._screenbuffer[0, 0]
+        cdef uint8_t *colours = &picture[0, 0, 0]
+        cdef int index
+        if picture.shape[0] * picture.shape[1] * picture.shape[2] != 3 * PIXELS:
+            raise ValueError("the array does not fit the screen")
+        for index in range(PIXELS - 1):  # Four bytes are quicker, and the next covers the fourth.
+            memcpy(colours + 3 * index, pixels + index, 4)
+        memcpy(colours + 3 * (PIXELS - 1), pixels + PIXELS - 1, 3)
 
     def scroll(self, uint8_t line):
         cdef uint8_t *parameters = self.board.lcd._scanlineparameters[min(line, VISIBLE_LINES - 1)]
@@ -224,3 +241,30 @@ cdef class Core:
         clear_leftovers(self.board)
         clear_leftovers(other.board)
         return self.layout.differences(other.layout)
+
+
+cdef struct Job:
+    PyObject *core
+    const uint8_t *buttons
+    Py_ssize_t frames
+
+
+def run_together(list cores not None, list inputs not None, bint render):
+    """`run` and `look` for each core. It gives up the GIL once, since taking it back is slow."""
+    cdef Py_ssize_t index, count = len(cores)
+    cdef bytearray room = bytearray(count * sizeof(Job))
+    cdef Job *jobs = <Job *><char *>room
+    cdef Core core
+    cdef bytes buttons
+    for index, (core, buttons) in enumerate(zip(cores, inputs, strict=True)):
+        core.tracer.allow_discoveries(True)
+        if render:
+            core.prepare_picture()
+        jobs[index] = Job(<PyObject *>core, <const uint8_t *>PyBytes_AS_STRING(buttons), len(buttons))
+    with nogil:
+        for index in range(count):
+            jobs[index].frames = (<Core>jobs[index].core).play(
+                jobs[index].buttons, jobs[index].frames, render
+            )
+            (<Core>jobs[index].core).fill_view()
+    return [jobs[index].frames for index in range(count)]

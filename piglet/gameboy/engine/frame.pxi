@@ -90,8 +90,9 @@ cdef inline bint take_interrupt(Board b) noexcept nogil:
 
 
 cdef inline bint can_merge(Board b) noexcept nogil:
+    """A line is drawn from video memory as it is at that moment, so drawing needs each slice."""
     return (
-        b.hurried and lines_are_quiet(b) and screen_is_sane(b.lcd)
+        b.hurried and b.lcd.disable_renderer and lines_are_quiet(b) and screen_is_sane(b.lcd)
         and not (b.mb.oam_dma_active or copies_in_hblank(b) or sound_needs_each_slice(b.sound))
     )
 

@@ -1,4 +1,4 @@
-# Instructions that PyBoy runs: all of a frame that is seen or heard, and the odd ones of others.
+# Instructions that PyBoy runs: all of a frame that is heard, and the odd ones of others.
 
 cdef enum:
     BREAKPOINT = 0xDB  # PyBoy's, though as illegal as the others.

@@ -12,12 +12,12 @@ import numpy as np
 from piglet.brains.bred import decider
 from piglet.brains.network import Wiring
 from piglet.brains.policy import Genome, Policy
-from piglet.brains.senses import LANGUAGE, game_language, read_buttons, write_buttons
+from piglet.brains.senses import LANGUAGE, game_language
 from piglet.evolution.breeding import Breeder
 from piglet.evolution.networks import WiredNetworks
 from piglet.evolution.selection import Scored, ranked
 from piglet.gameboy import addresses
-from piglet.gameboy.buttons import NONE, A, B
+from piglet.gameboy.buttons import NONE, A, B, read_buttons, write_buttons
 from piglet.lab.report import Progress, quiet
 from piglet.lab.snake.cartridge import BREEDING_SEEDS, SENSE_NAMES, SENSES, as_policy
 from piglet.lab.snake.rules import TURNS, Game, Senses
