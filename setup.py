@@ -24,7 +24,6 @@ def module(source: str, *c_files: Path) -> Extension:
 extensions = cythonize(
     [
         module("piglet/gameboy/engine/_core.pyx", *sorted(ENGINE.glob("*.c"))),
-        module("piglet/agent/_kernels.pyx"),
         # A `.pxd` file beside a Python module gives it C types.
         *(module(path.as_posix().removesuffix("xd") + "y") for path in TYPED),
     ],

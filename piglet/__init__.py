@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from piglet.gameboy import Machine
     from piglet.inspection import Inspection, inspect
     from piglet.jobs import benchmark, check_rom, evolve
-    from piglet.session.export import export
+    from piglet.media.export import export
     from piglet.session.playback import Divergence, verify
     from piglet.session.reader import Session, open_session
     from piglet.settings import Settings
@@ -56,7 +56,7 @@ _HOMES = {
     "gameboy": ("Machine",),
     "inspection": ("Inspection", "inspect"),
     "jobs": ("benchmark", "check_rom", "evolve"),
-    "session.export": ("export",),
+    "media.export": ("export",),
     "session.playback": ("Divergence", "verify"),
     "session.reader": ("Session", "open_session"),
     "settings": ("Settings",),

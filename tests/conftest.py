@@ -6,7 +6,7 @@ from clusters import DaskCluster
 from hypothesis import HealthCheck, settings
 
 from piglet.cli import app
-from piglet.processes import every_core
+from piglet.workers.processes import every_core
 
 settings.register_profile(
     "seeded",

@@ -10,10 +10,11 @@ import piglet
 PACKAGE = Path(piglet.__file__).parent
 # A part may import from itself and from earlier rows only.
 LAYERS = (
-    ("errors", "processes"),
-    ("cluster", "files", "learner", "parameters"),
+    ("errors",),
+    ("workers",),
+    ("files", "learner", "parameters"),
     ("settings", "gameboy", "trees"),
-    ("goals", "hub", "pictures", "plugins"),
+    ("goals", "hub", "pictures", "plugins", "replay"),
     ("game",),
     ("brains",),
     ("agent",),
@@ -21,6 +22,7 @@ LAYERS = (
     ("verdicts",),
     ("maps",),
     ("session",),
+    ("media",),
     ("inspection", "shortening"),
     ("api",),
     ("bench", "check", "evolution", "stream"),

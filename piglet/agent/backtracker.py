@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
-from piglet.agent.history import History
 from piglet.gameboy import Machine
 from piglet.learner import Learner, stored
+from piglet.replay.history import History
 from piglet.settings import Settings
 
 

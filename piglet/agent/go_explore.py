@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent.backtracker import Backtracker, Status, Verdict
-from piglet.agent.history import History
 from piglet.learner import stored
+from piglet.replay.history import History
 from piglet.settings import Settings
 
 _STEP = 8  # Frames between looks.

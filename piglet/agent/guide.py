@@ -5,7 +5,7 @@ from piglet.agent.explorer.search import Search
 from piglet.agent.listener import Pilot
 from piglet.agent.loop import Play
 from piglet.errors import PigletError
-from piglet.game.tracker import shared_frames
+from piglet.replay.keyframes import shared_frames
 
 
 def explorer_for_route(agent: Agent) -> Search:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent import kernels
+from piglet.agent.watcher import Watcher
 from piglet.errors import PigletError
 from piglet.gameboy import Machine, addresses, has_fast_path
 from piglet.gameboy.machine import Bytes
@@ -35,16 +35,16 @@ class Interest(Learner, ABC):
 class _Watching(Interest):
     """An interest that compares regions of memory with the frame before."""
 
-    _watcher: kernels.Watcher | None = None
+    _watcher: Watcher | None = None
 
     @abstractmethod
-    def _watch(self, memory: Bytes) -> kernels.Watcher:
+    def _watch(self, memory: Bytes) -> Watcher:
         """Called once, at the first moment."""
 
     def rebase(self, machine: Machine) -> None:
         self._refreshed(machine).count_changes()
 
-    def _refreshed(self, machine: Machine) -> kernels.Watcher:
+    def _refreshed(self, machine: Machine) -> Watcher:
         machine.look()
         if self._watcher is None:
             self._watcher = self._watch(machine.memory)
@@ -58,10 +58,10 @@ def _bounds(*regions: slice) -> NDArray[np.int32]:
 class Changes(_Watching):
     """The number of bytes that changed."""
 
-    def _watch(self, memory: Bytes) -> kernels.Watcher:
+    def _watch(self, memory: Bytes) -> Watcher:
         if self.settings.literal_memory:
-            return kernels.Watcher(memory, _bounds(slice(0, addresses.SIZE)))
-        return kernels.Watcher(memory, _bounds(_BEFORE_ECHO, _AFTER_ECHO))
+            return Watcher(memory, _bounds(slice(0, addresses.SIZE)))
+        return Watcher(memory, _bounds(_BEFORE_ECHO, _AFTER_ECHO))
 
     def score(self, machine: Machine) -> float:
         return self._refreshed(machine).count_changes()
@@ -76,10 +76,10 @@ class Novelty(_Watching):
         super().__init__(settings)
         self._seen = np.zeros((addresses.SIZE, 32), np.uint8)  # A bit for each value.
 
-    def _watch(self, memory: Bytes) -> kernels.Watcher:
+    def _watch(self, memory: Bytes) -> Watcher:
         self._seen[np.arange(addresses.SIZE), memory >> 3] |= 1 << (memory & 7)
         ram = slice(addresses.CARTRIDGE_RAM.start, addresses.WORK_RAM.stop)
-        return kernels.Watcher(memory, _bounds(ram, addresses.HIGH_RAM), self._seen)
+        return Watcher(memory, _bounds(ram, addresses.HIGH_RAM), self._seen)
 
     def score(self, machine: Machine) -> float:
         return self._refreshed(machine).count_new_values()

@@ -13,13 +13,13 @@ from piglet.agent.agents import Agent
 from piglet.agent.backtracker import Verdict
 from piglet.agent.executor import Pad, play_steps
 from piglet.agent.explorer.search import Search
-from piglet.agent.history import History
 from piglet.agent.listener import Listener, Pilot, StepListener
 from piglet.agent.relearning import relearn
-from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.gameboy import Crash, Machine
 from piglet.learner import Learner, stored
+from piglet.replay.history import History
+from piglet.replay.timeline import Timeline
 
 # Dead ends are dropped about once in this many frames. The recorder's pace follows from it.
 LONG_PLAY = 4_000_000

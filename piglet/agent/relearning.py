@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Iterator
 
 from piglet.agent.agents import Agent
-from piglet.agent.history import History
-from piglet.agent.timeline import Timeline
+from piglet.replay.history import History
+from piglet.replay.timeline import Timeline
 
 
 def relearn(agent: Agent, history: History, recorded: Timeline, best: int) -> float:

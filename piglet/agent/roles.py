@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from piglet.agent.backtracker import Backtracker, Status, Verdict
-from piglet.agent.history import History
 from piglet.agent.interests import Interest
 from piglet.files.schema import plain
 from piglet.gameboy import Machine
 from piglet.plugins import Role, WrongAnswer
+from piglet.replay.history import History
 
 _LARGEST_SCORE = 1e30  # A session stores each in 32 bits.
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from random import Random
 
 from piglet.agent.backtracker import Backtracker, Status, Verdict
-from piglet.agent.history import History
 from piglet.brains.threshold import Threshold
 from piglet.learner import stored
+from piglet.replay.history import History
 from piglet.settings import Settings
 
 # A title screen or a fade is boring on every try, and the only way on is through it. After this

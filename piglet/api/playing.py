@@ -13,7 +13,6 @@ from piglet.api.finishing import UNTIL_FINISHED, Budget, Frames, shorten_ending,
 from piglet.api.pictures import picture_path, write_beside
 from piglet.api.summary import Summary
 from piglet.brains import Brain
-from piglet.cluster import Cluster, connect
 from piglet.errors import PigletError
 from piglet.files import kinds, noting_inputs
 from piglet.files.output import Output
@@ -22,10 +21,10 @@ from piglet.gameboy import Model, Rom, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.hub.shelf import billing
 from piglet.inspection import Names
+from piglet.media.achievements import quick_frames
 from piglet.milestones import Chronicle, Story
 from piglet.milestones.follower import Follower, StoryListener
 from piglet.milestones.sheet import story_sheet
-from piglet.session.achievements import quick_frames
 from piglet.session.beginning import read_beginning, read_route
 from piglet.session.member import search_of
 from piglet.session.recording import Recording
@@ -35,6 +34,7 @@ from piglet.settings import Settings
 from piglet.verdicts.judging import LINGER_FRAMES, judge_play
 from piglet.verdicts.lookout import Lookout
 from piglet.verdicts.picture import screen_at, verdict_picture
+from piglet.workers.cluster import Cluster, connect
 
 _STORY_SHARE = 0.05  # Of the time, for a listener that wants milestones during the play.
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from piglet.bench.reads import PACKAGE, ReadWatch
 from piglet.bench.trials import Trial, run_trial
-from piglet.processes import pool
+from piglet.workers.pool import Pool
 
 _LIBRARIES = ("pyboy", "numpy")  # The emulator, and the source of some random numbers.
 _REHEARSAL_FRAMES = 200
@@ -95,7 +95,7 @@ def _own_files() -> list[Path]:
 
 def _files_of_parts(trials: Sequence[Trial]) -> list[Path] | None:
     """The rehearsal needs a new process, where none of the parts' modules is imported yet."""
-    with suppress(BrokenExecutor), pool(1) as process:
+    with suppress(BrokenExecutor), Pool(1) as process:
         return process.submit(_rehearse, trials).result()
     return None
 

@@ -3,13 +3,12 @@
 import re
 import time
 import traceback
-from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from concurrent.futures import as_completed
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from piglet.agent import Agent, Listener, Play
 from piglet.agent.explorer.search import Search
@@ -21,11 +20,12 @@ from piglet.bench.reads import FilesRead, ReadWatch
 from piglet.bench.replay import judge_run, score_run
 from piglet.errors import PigletError
 from piglet.gameboy import Rom, power_on
-from piglet.processes import SPAWN, Worker, pool_size
 from piglet.session.recording import Recording
 from piglet.settings import Settings
 from piglet.verdicts.judging import LINGER_FRAMES
 from piglet.verdicts.lookout import Lookout
+from piglet.workers.pool import Pool, WorkerDiedError
+from piglet.workers.processes import pool_size
 
 STANDARD_FRAMES = 432_000
 CHECKPOINTS = (100_000, 216_000, 432_000, 1_080_000, 2_160_000, 5_000_000, 10_000_000, 20_000_000)
@@ -183,42 +183,19 @@ def run_trials(
     if count == 1 and not (note_files and any(any(trial.parts) for trial in trials)):
         yield from ((trial, _outcome(trial)) for trial in trials)
         return
-    waiting = deque(trials)
-    running: dict[Any, tuple[Trial, Worker]] = {}
-    try:
-        while waiting or running:
-            while waiting and len(running) < count:
-                ours, theirs = SPAWN.Pipe()
-                worker = Worker(target=_work, args=(theirs, note_files), daemon=True)
-                worker.start()
-                theirs.close()
-                running[ours] = waiting.popleft(), worker
-                with suppress(OSError):  # Its death is seen below.
-                    ours.send(running[ours][0])
-            for pipe in wait(list(running)):
-                trial, worker = running.pop(pipe)
-                outcome, files_read = _collect(pipe, worker)
-                yield replace(trial, files_read=files_read), outcome
-    finally:
-        for _, worker in running.values():
-            worker.terminate()
+    with Pool(count, reuses=False) as pool:
+        futures = {pool.submit(_watched_outcome, trial, note_files): trial for trial in trials}
+        for future in as_completed(futures):
+            try:
+                outcome, files_read = future.result()
+            except WorkerDiedError:
+                outcome, files_read = Failure("its worker was killed"), None
+            yield replace(futures[future], files_read=files_read), outcome
 
 
-def _collect(pipe: Any, worker: Worker) -> tuple[Result | Failure, FilesRead | None]:
-    try:
-        outcome, files_read = pipe.recv()
-    except (EOFError, OSError):
-        outcome, files_read = Failure("its worker was killed"), None
-    pipe.close()
-    worker.terminate()
-    return outcome, files_read
-
-
-def _work(pipe: Connection, note_files: bool) -> None:
-    trial: Trial = pipe.recv()
+def _watched_outcome(trial: Trial, note_files: bool) -> tuple[Result | Failure, FilesRead | None]:
     watch = ReadWatch() if note_files and any(trial.parts) else None
-    outcome = _outcome(trial)
-    pipe.send((outcome, watch and watch.files()))
+    return _outcome(trial), watch.files() if watch else None
 
 
 def _outcome(trial: Trial) -> Result | Failure:

@@ -3,6 +3,6 @@
 from piglet.check.batch import check_all
 from piglet.check.checker import check
 from piglet.check.plan import Plan
-from piglet.check.results import Finding, Result
+from piglet.check.report.results import Finding, Result
 
 __all__ = ["Finding", "Plan", "Result", "check", "check_all"]

@@ -6,18 +6,18 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from piglet.check.checker import stages
 from piglet.check.plan import Plan
-from piglet.check.results import Result
-from piglet.check.workers import Progress, Task, Workers, explain, ignore
-from piglet.cluster import Cluster
+from piglet.check.report.results import Result
+from piglet.check.tasks import Task, explain
 from piglet.files import noting_inputs
-from piglet.processes import pool_size
+from piglet.workers.cluster import Cluster
+from piglet.workers.pool import Pool, Progress, ignore
+from piglet.workers.processes import pool_size
 
 _ROM_NAME = re.compile(r"(?is)[^.].*\.((gb|gbc|cgb|sgb|dmg)(\.gz)?|zip)")
 
@@ -63,8 +63,8 @@ def check_all(
         submit = cluster.executor.submit
         _run(checks, lambda task, _: submit(task, ignore), 2 * count, progress)
     elif checks:
-        with closing(Workers(min(count, len(roms) * searches))) as workers:
-            _run(checks, workers.submit, count + 1, progress)
+        with Pool(min(count, len(roms) * searches)) as pool:
+            _run(checks, pool.watch, count + 1, progress)
     return [check.result for check in checks]
 
 

@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Any, Literal
 
 from piglet import goals
-from piglet.check.baseline import OldRun, read_baseline
-from piglet.check.campaign import search
-from piglet.check.coverage import measure
-from piglet.check.endings import unless_ending
-from piglet.check.evidence import png
-from piglet.check.faults import BLANK_SCREEN, ENDING, HANG, KINDS, NEVER, SOFT_LOCK
-from piglet.check.findings import MOST_OF_A_KIND, Sighting
-from piglet.check.mending import chart_ending, mend, retest_of
-from piglet.check.naming import function_of
-from piglet.check.outcomes import Outcome, curve, merge
+from piglet.check.detection.endings import unless_ending
+from piglet.check.detection.faults import BLANK_SCREEN, ENDING, HANG, KINDS, NEVER, SOFT_LOCK
+from piglet.check.detection.naming import function_of
+from piglet.check.detection.testroms import FIRST_SIGN_FRAMES, run_test
 from piglet.check.plan import Plan
-from piglet.check.presses import count_presses
-from piglet.check.results import Finding, Finish, Result, Retest
+from piglet.check.proof.evidence import png
+from piglet.check.proof.presses import count_presses
+from piglet.check.proof.triage import Triage, minimise
+from piglet.check.regression.baseline import OldRun, read_baseline
+from piglet.check.regression.mending import chart_ending, mend, retest_of
+from piglet.check.report.coverage import measure
+from piglet.check.report.results import Finding, Finish, Result, Retest
+from piglet.check.search.campaign import search
+from piglet.check.search.findings import MOST_OF_A_KIND, Sighting
+from piglet.check.search.outcomes import Outcome, curve, merge
 from piglet.check.target import Target
-from piglet.check.testroms import FIRST_SIGN_FRAMES, run_test
-from piglet.check.triage import Triage, minimise
-from piglet.check.workers import Progress, Task
+from piglet.check.tasks import Task
 from piglet.errors import PigletError
 from piglet.files import noting_inputs
 from piglet.game.facts import NAMES
@@ -32,6 +32,7 @@ from piglet.game.facts_file import grounds
 from piglet.gameboy import Model, Rom, Start, load_rom, power_on
 from piglet.inspection import Names
 from piglet.session.beginning import read_beginning
+from piglet.workers.pool import Progress
 
 # It yields tasks that may run anywhere and at once, and is sent their answers in the same order.
 Stages = Generator[Sequence[Task], Sequence[Any], None]

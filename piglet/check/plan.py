@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from piglet import goals
 from piglet.brains import Brain
-from piglet.check.faults import KINDS
+from piglet.check.detection.faults import KINDS
 from piglet.errors import PigletError
 from piglet.files.schema import check_fields
 from piglet.gameboy import Model

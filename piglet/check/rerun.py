@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from piglet import goals
-from piglet.check.driver import Driver
-from piglet.check.faults import ILLEGAL_OPCODE, SOFT_LOCK, Fault
-from piglet.check.hangs import as_hang
-from piglet.check.naming import Names
-from piglet.check.probes import probe
-from piglet.check.results import Finding
+from piglet.check.detection.driver import Driver
+from piglet.check.detection.faults import ILLEGAL_OPCODE, SOFT_LOCK, Fault
+from piglet.check.detection.hangs import as_hang
+from piglet.check.detection.naming import Names
+from piglet.check.detection.probes import probe
+from piglet.check.report.results import Finding
 from piglet.gameboy import Rom, Start, power_on
 
 GRACE_FRAMES = 60  # Another build may come to the fault a little later.

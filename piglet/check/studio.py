@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image
 
-from piglet.check.code import rom_location
-from piglet.check.naming import Names
-from piglet.check.results import Content, Dialogue, Scene, SceneStatus, Setting
+from piglet.check.detection.code import rom_location
+from piglet.check.detection.naming import Names
+from piglet.check.report.results import Content, Dialogue, Scene, SceneStatus, Setting
 from piglet.game import studio_scenes, studio_scripts
 from piglet.game.studio import Variables, far_offset
 from piglet.game.text import script_of

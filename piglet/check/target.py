@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from piglet import goals
-from piglet.check.baseline import OldRun
-from piglet.check.faults import DEAD_END, ENDING, NEVER, SOFT_LOCK, Fault, broken_detail
-from piglet.check.naming import Names, function_of, offset_of
+from piglet.check.detection.faults import DEAD_END, ENDING, NEVER, SOFT_LOCK, Fault, broken_detail
+from piglet.check.detection.naming import Names, function_of, offset_of
 from piglet.check.plan import FEWEST_TO_CONCLUDE, Plan
+from piglet.check.regression.baseline import OldRun
 from piglet.check.studio import Studio
 from piglet.game import Facts
 from piglet.game.studio import far_offset, find_variables

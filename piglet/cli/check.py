@@ -12,19 +12,19 @@ from typer import Argument, Exit, Option
 
 from piglet.check import Plan, Result, check_all
 from piglet.check.batch import find_roms
-from piglet.check.junit import encode_junit
-from piglet.check.page import encode_page
 from piglet.check.plan import DEFAULT_FRAMES
-from piglet.check.results import CAVEAT, Content, Coverage, Evidence, listing
-from piglet.check.sharing import for_sharing
+from piglet.check.report.junit import encode_junit
+from piglet.check.report.page import encode_page
+from piglet.check.report.results import CAVEAT, Content, Coverage, Evidence, listing
+from piglet.check.report.sharing import for_sharing
 from piglet.cli import options
 from piglet.cli.terminal import progress_bar, show_json, tell
-from piglet.cluster import connect
 from piglet.errors import PigletError, printable
 from piglet.files import kinds
 from piglet.files.output import Output
 from piglet.goals import symbols_for
 from piglet.settings import Settings
+from piglet.workers.cluster import connect
 
 _FAULT, _BAD_INPUT = 1, 2
 _STEPS_SHOWN, _BRANCHES_SHOWN, _NAMES_SHOWN, _BANKS_SHOWN, _LINES_SHOWN = 20, 4, 12, 16, 5

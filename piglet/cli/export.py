@@ -11,8 +11,8 @@ from piglet.cli.terminal import progress_bar, show_json
 from piglet.errors import PigletError, printable
 from piglet.files import kinds
 from piglet.files.output import Output
+from piglet.media.export import export
 from piglet.pictures.style import encode_png
-from piglet.session.export import export
 
 
 def command(

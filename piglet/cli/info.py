@@ -23,9 +23,9 @@ from piglet.cli.terminal import (
 )
 from piglet.errors import PigletError
 from piglet.gameboy.buttons import write_buttons
+from piglet.media.achievements import chronicled, quick_frames
+from piglet.media.judging import judgement_from
 from piglet.milestones import Story
-from piglet.session.achievements import chronicled, quick_frames
-from piglet.session.judging import judgement_from
 from piglet.session.reader import Session
 from piglet.verdicts.judgement import Judgement
 

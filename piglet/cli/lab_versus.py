@@ -35,7 +35,7 @@ def command(
     """
     from piglet.lab.tictactoe.cartridge import ROM, Rival, find_mind, read_game
     from piglet.lab.tictactoe.duel import SIZE, Duel
-    from piglet.session.soundtrack import Soundtrack
+    from piglet.media.soundtrack import Soundtrack
     from piglet.stream.outputs.window import Click, Window
     from piglet.stream.pace import Pace
     from piglet.stream.takeover import Keyboard

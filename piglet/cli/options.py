@@ -19,9 +19,9 @@ from piglet.cli.terminal import tell
 from piglet.errors import PigletError
 from piglet.gameboy import Model, Rom, bundled, has_fast_path, load_rom
 from piglet.gameboy.rom import DEFAULT_GAME
-from piglet.processes import MAX_WORKERS
 from piglet.session.reader import Session, open_session
 from piglet.settings import Settings, read_settings
+from piglet.workers.processes import MAX_WORKERS
 
 RomArgument = Annotated[
     str | None,

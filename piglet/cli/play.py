@@ -20,9 +20,9 @@ from piglet.cli.terminal import (
     tell,
 )
 from piglet.errors import PigletError
-from piglet.processes import MAX_WORKERS
 from piglet.session.beginning import read_beginning
 from piglet.session.team import usual_memory
+from piglet.workers.processes import MAX_WORKERS
 
 
 @options.with_play_options

@@ -10,7 +10,7 @@ from typing import Any, Self, TextIO, cast
 from piglet.cli import app
 from piglet.cli.terminal import tell
 from piglet.errors import PigletError
-from piglet.processes import STOP_SIGNALS
+from piglet.workers.processes import STOP_SIGNALS
 
 _SIGNALLED = 128  # Plus the signal's number, as a shell reports it.
 _SIGPIPE = 13

@@ -15,10 +15,10 @@ from piglet.cli.terminal import progress_bar, show_json, tell
 from piglet.errors import PigletError
 from piglet.files import kinds
 from piglet.files.output import Output
+from piglet.media.judging import judgement_of
 from piglet.session import playback
 from piglet.session.header import same_agent
 from piglet.session.inputs import format_inputs
-from piglet.session.judging import judgement_of
 from piglet.session.reader import Session
 
 if TYPE_CHECKING:

@@ -16,7 +16,6 @@ from piglet.cli.terminal import game_time, show_json, stopping_on_signals, tell
 from piglet.errors import PigletError
 from piglet.gameboy import Start
 from piglet.inspection import Names
-from piglet.processes import MAX_WORKERS, every_core
 from piglet.session.playback import Playback
 from piglet.session.reader import Session
 from piglet.session.team import check_workers, usable_cores, usual_memory
@@ -31,6 +30,7 @@ from piglet.stream.playlist import read_playlist
 from piglet.stream.shelf import Shelf
 from piglet.stream.stage import Stage
 from piglet.stream.takeover import Keyboard
+from piglet.workers.processes import MAX_WORKERS, every_core
 
 DEFAULT_PORT = 8765
 

@@ -14,7 +14,7 @@ from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE
 from piglet.milestones import Milestone
 from piglet.pictures.lettering import clock
-from piglet.processes import clean_up
+from piglet.workers.processes import clean_up
 
 _PLAIN_SECONDS = 5  # Between lines of progress in a pipe.
 _MILESTONES_SHOWN = 10

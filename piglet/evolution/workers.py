@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 
-from piglet.cluster import connect
 from piglet.errors import PigletError
 from piglet.evolution.arena import Arena, Course, Episode, Outcome
-from piglet.processes import pool, pool_size
+from piglet.workers.cluster import connect
+from piglet.workers.pool import Pool
+from piglet.workers.processes import pool_size
 
 _POLL_SECONDS = 0.2
 _local = threading.local()  # A machine serves one thread.
@@ -70,7 +71,7 @@ def processes(count: int | None = None) -> Iterator[Executor | None]:
     if count == 1:
         yield None
         return
-    with pool(count) as executor:
+    with Pool(count) as executor:
         yield executor
 
 

@@ -11,7 +11,7 @@ from typing import BinaryIO, Self
 from piglet.errors import PigletError
 from piglet.files import explained, locks, noted_inputs
 from piglet.files.kinds import PROTECTED, Kind, recognise
-from piglet.processes import clean_ups
+from piglet.workers.processes import clean_ups
 
 _LONGEST_NAME = 200  # Bytes. Most file systems allow 255, and ours add a few.
 

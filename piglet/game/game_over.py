@@ -180,7 +180,7 @@ def _choose(evidence: _Evidence, tracker: Tracker) -> Fact | None:
     variety = (evidence.in_play | evidence.values)[columns].sum(axis=1)
     doubt = np.log2(variety) + evidence.delay[allowed] / hits / 60
     texts = [f"[${address:04X}]" for address in tracker.lab.addresses[columns]]
-    is_other = [not lives or text != lives.expression for text in texts]
+    is_other = np.array([not lives or text != lives.expression for text in texts])
     best = np.lexsort((doubt, is_other, mistakes))[0]
     right = hits[best] / (evidence.game_overs + evidence.at_deaths[allowed][best])
     return Fact(f"{texts[best]} == {values[best]}", round(0.9 * float(right), 2), "experiment")

@@ -16,7 +16,7 @@ from piglet.game.text import script_of
 from piglet.gameboy import Crash, Machine
 from piglet.gameboy.buttons import SELECT, START
 from piglet.gameboy.machine import Bytes
-from piglet.gameboy.snapshots import SnapshotCache
+from piglet.replay.keyframes import Keyframes, shared_frames
 
 SAMPLE_FRAMES = 20
 SNAPSHOT_FRAMES = 6 * SAMPLE_FRAMES
@@ -73,8 +73,7 @@ class Tracker:
         self._last_code: set[int] = set()
         self._trace = lab.machine.trace(coverage=True)
         self._latest = lab.machine.snapshot()  # At the last sample.
-        self._snapshots = SnapshotCache()
-        self._snapshots.put(0, self._latest)
+        self.keyframes = Keyframes(self._latest, SNAPSHOT_FRAMES)
 
     @property
     def frames(self) -> int:
@@ -84,7 +83,7 @@ class Tracker:
     def follow(self, inputs: bytes) -> None:
         shared = shared_frames(inputs, self.inputs)
         if shared < self.frames:
-            self._go_back(shared - shared % SNAPSHOT_FRAMES)
+            self._go_back(self.keyframes.before(shared))
         self.inputs, self.crash = inputs, None
         for frame in range(self.frames, len(inputs) - SAMPLE_FRAMES + 1, SAMPLE_FRAMES):
             try:
@@ -93,23 +92,16 @@ class Tracker:
                 self.inputs, self.crash = inputs[: frame + crash.frames], crash
                 return
 
-    def snapshot_before(self, frame: int) -> int:
-        """The frame from which `visit` would replay."""
-        return min(frame, self.frames) // SNAPSHOT_FRAMES * SNAPSHOT_FRAMES
-
     def visit(self, frame: int) -> Machine:
         """The machine after so many frames of the run."""
-        machine, kept = self.lab.machine, self.snapshot_before(frame)
-        machine.restore(self._snapshots.get(kept))
-        machine.run(self.inputs[kept:frame], rebuilding=True)
-        return machine
+        self.keyframes.visit(self.lab.machine, self.inputs, frame)
+        return self.lab.machine
 
     def _go_back(self, frame: int) -> None:
-        for later in range(frame + SNAPSHOT_FRAMES, self.frames + 1, SNAPSHOT_FRAMES):
-            self._snapshots.drop(later)
+        self.keyframes.cut(frame)
         kept = frame // SAMPLE_FRAMES
         del self.samples[kept:], self.ram[kept:], self.code[kept:]
-        self._latest = self._snapshots.get(frame)
+        self._latest = self.visit(frame).snapshot()
 
     def _take_sample(self, inputs: bytes) -> None:
         machine, senses = self.lab.machine, self.senses
@@ -143,8 +135,7 @@ class Tracker:
         self.samples.append(
             Sample(response, figure, *movement, view, scene, score, lives, health, locked, *traced)
         )
-        if self.frames % SNAPSHOT_FRAMES == 0:
-            self._snapshots.put(self.frames, self._latest)
+        self.keyframes.add(self.frames, self._latest)
 
     def _play(self, inputs: bytes) -> list[list[Point]]:
         """Gives the places of each figure at each poll, from before the first frame."""
@@ -203,10 +194,3 @@ def _move(before: Point, after: Point) -> int:
     steps = (abs(new - old) for old, new in zip(before, after, strict=True))
     is_byte = all(0 <= each < 256 for each in (*before, *after))
     return max(256 - step if is_byte and step > 256 - _WARP else step for step in steps)
-
-
-def shared_frames(one: bytes, other: bytes) -> int:
-    """The frames for which two runs are the same."""
-    both = min(len(one), len(other))
-    differ = np.frombuffer(one, np.uint8, both) != np.frombuffer(other, np.uint8, both)
-    return int(differ.argmax()) if differ.any() else both

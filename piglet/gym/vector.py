@@ -20,7 +20,7 @@ from piglet.gameboy.machine import Bytes
 from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.gym.episodes import Player, step_together
 from piglet.gym.task import EPISODE_STEPS, make_task
-from piglet.processes import every_core
+from piglet.workers.processes import every_core
 
 MAX_ENVS = 4096
 

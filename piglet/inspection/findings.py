@@ -16,9 +16,9 @@ from piglet.gameboy.rom import DEFAULT_GAME
 from piglet.hub.shelf import billing
 from piglet.inspection.evidence import evidence_sheet
 from piglet.inspection.study import Study
+from piglet.media.achievements import quick_frames
 from piglet.milestones import Chronicle
 from piglet.pictures.style import encode_png
-from piglet.session.achievements import quick_frames
 from piglet.session.beginning import read_beginning
 from piglet.settings import Settings
 

@@ -7,13 +7,13 @@ from itertools import compress
 
 import numpy as np
 
-from piglet.agent.spans import Ints
 from piglet.game.screen import TILE
 from piglet.game.senses import Point
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 from piglet.maps.anchors import Anchor
 from piglet.maps.photos import clear_photos
 from piglet.maps.survey import Sighting, Stay
+from piglet.replay.spans import Ints
 
 _FIRST_LOOKS, _FEWEST_LOOKS = 5, 3  # A fixture is there in all but one of the first looks.
 _FEWEST_VIEWS = 4

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from piglet.agent.timeline import Timeline
 from piglet.game import Reader
-from piglet.game.tracker import shared_frames
 from piglet.maps.chart import Chart
 from piglet.maps.drafting import draft
 from piglet.maps.survey import Survey
 from piglet.maps.tour import Sights, tour
+from piglet.replay.keyframes import shared_frames
+from piglet.replay.timeline import Timeline
 
 
 def make_map(

@@ -6,11 +6,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.spans import Ints
 from piglet.game.screen import TILE, View, read_window
 from piglet.game.senses import Point
 from piglet.gameboy import Machine
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
+from piglet.replay.spans import Ints
 
 _TILE_BYTES = TILE * TILE * 3
 _MIXERS = np.random.default_rng(0).integers(1 << 63, size=_TILE_BYTES // 8, dtype=np.uint64) * 2 + 1

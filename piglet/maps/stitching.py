@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.spans import Ints
 from piglet.game.screen import MAP_SIDE, TILE
 from piglet.game.senses import Point
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 from piglet.maps.bars import Bars
 from piglet.maps.photos import Photo, Tileset, clear_photos, is_still
+from piglet.replay.spans import Ints
 
 _FADED_VOTE = 0.001
 _CREDIBLE = 0.5  # A tile needs this share of the votes that the commonest one in its place has.

@@ -13,10 +13,11 @@ from piglet.game.menus import scene_visits
 from piglet.game.scenery import Atlas, is_plain
 from piglet.game.screen import Sprite, read_scroll, read_sprites, sprite_height
 from piglet.game.senses import Point, distance
-from piglet.game.tracker import Sample, shared_frames
+from piglet.game.tracker import Sample
 from piglet.game.visits import Visit, find_visits
 from piglet.gameboy import Machine
 from piglet.maps.photos import Photo, Tileset
+from piglet.replay.keyframes import shared_frames
 
 FIX_FRAMES = 4
 _FIXES = SAMPLE_FRAMES // FIX_FRAMES  # To a sample.

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 from piglet.agent.explorer import kernels
 from piglet.agent.explorer.keys import NOWHERE
 from piglet.agent.explorer.tree import Tree
-from piglet.agent.spans import Ints
-from piglet.agent.timeline import Timeline
+from piglet.replay.spans import Ints
+from piglet.replay.timeline import Timeline
 
 _RUN_COST = 150  # Beginning another run takes as long as reading so many frames does.
 _SCENE_WORTH, _CELL_WORTH, _DEATH_WORTH = 200.0, 1.0, 3.0

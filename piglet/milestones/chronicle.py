@@ -5,11 +5,11 @@ from typing import Self
 from piglet.errors import PigletError
 from piglet.game import Facts, Reader, Reading
 from piglet.game.scenery import contrast_of
-from piglet.game.tracker import shared_frames
 from piglet.gameboy import Machine, Rom, Start, power_on
 from piglet.gameboy.machine import Bytes
 from piglet.milestones.story import Milestone, Story
 from piglet.milestones.telling import tell
+from piglet.replay.keyframes import shared_frames
 
 # A best run often stops as it leaves an area, so it is played on a little with no button held.
 CODA_FRAMES = 240
@@ -86,7 +86,7 @@ class Chronicle:
     def picture(self, frame: int) -> Bytes:
         """The screen after so many frames of what was read."""
         tracker = self.reader.tracker
-        if tracker.snapshot_before(frame) < self._pictured < frame:
+        if tracker.keyframes.before(frame) < self._pictured < frame:
             self._machine.run(tracker.inputs[self._pictured : frame - 1], rebuilding=True)
         else:
             tracker.visit(frame - 1)

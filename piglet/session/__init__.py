@@ -1,1 +1,1 @@
-"""Sessions: the file format, recording, replay and export."""
+"""Sessions: the file format, recording, resuming and playing back."""

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent import loop
-from piglet.agent.spans import Spans
-from piglet.agent.timeline import Timeline
+from piglet.replay.spans import Spans
+from piglet.replay.timeline import Timeline
 from piglet.session import chunks, payloads
 from piglet.session.payloads import Dropped, Stretch
 

@@ -3,8 +3,8 @@
 import pickle
 
 from piglet.files import MIB
-from piglet.processes import SPAWN
 from piglet.session.member import Report
+from piglet.workers.processes import SPAWN
 
 Posted = bytes | slice  # A pickled report, or its place in shared memory.
 

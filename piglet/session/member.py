@@ -10,9 +10,9 @@ from piglet.agent import Agent, Play
 from piglet.agent.explorer import sharing
 from piglet.agent.explorer.search import Search
 from piglet.agent.explorer.table import Ints
-from piglet.agent.spans import Spans
 from piglet.errors import PigletError
 from piglet.gameboy.snapshots import Parcel
+from piglet.replay.spans import Spans
 
 _OFFSET_BITS = 40
 _SNAPSHOT_STEPS = 4  # One snapshot in so many travels. The rest take a few frames to rebuild.

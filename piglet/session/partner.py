@@ -11,10 +11,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from piglet.agent import Agent, Backtracker, Interest
-from piglet.agent.timeline import Timeline
 from piglet.brains import Brain
 from piglet.errors import PigletError
 from piglet.gameboy import Rom, Start, power_on
+from piglet.replay.timeline import Timeline
 from piglet.session import payloads
 from piglet.session.exchange import Exchange, Posted
 from piglet.session.log import Log

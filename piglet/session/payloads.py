@@ -11,12 +11,12 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from piglet.agent.spans import Spans
 from piglet.files import MIB
 from piglet.files.schema import convert
 from piglet.game import Facts
 from piglet.gameboy import Model
 from piglet.learner import Knowledge
+from piglet.replay.spans import Spans
 from piglet.verdicts.judgement import Judgement
 
 HEADER, STATE, SAVE, PLAY, KNOWLEDGE = b"H", b"S", b"B", b"Q", b"K"

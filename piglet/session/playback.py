@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.history import History
-from piglet.agent.spans import Ints
 from piglet.errors import PigletError
 from piglet.gameboy import Crash, power_on
+from piglet.replay.history import History
+from piglet.replay.spans import Ints
 from piglet.session.reader import Session
 
 Progress = Callable[[int, int], None]  # Told how much is done, of how much.

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from piglet.agent.spans import Spans
-from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB, explained
 from piglet.files.schema import checked
 from piglet.game import Facts
 from piglet.gameboy import Rom, Start, bundled, fetched, load_rom
+from piglet.replay.spans import Spans
+from piglet.replay.timeline import Timeline
 from piglet.session import chunks, payloads, places
 from piglet.session.payloads import BestRun, Dropped, Header, Stretch
 from piglet.verdicts.judgement import Judgement

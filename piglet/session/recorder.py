@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 
 from piglet.agent import Play, loop
-from piglet.agent.timeline import Timeline
 from piglet.errors import PigletError
 from piglet.files import MIB
 from piglet.gameboy import Crash
+from piglet.replay.timeline import Timeline
 from piglet.session import chunks, payloads
 from piglet.session.compaction import Compaction
 from piglet.session.log import Log

@@ -13,7 +13,6 @@ import msgspec
 from piglet.agent import Agent, Backtracker, Interest, Listener, Play
 from piglet.agent.guide import Guide
 from piglet.brains import Brain
-from piglet.cluster import Cluster
 from piglet.errors import PigletError
 from piglet.files import explained, kinds
 from piglet.files.output import Output
@@ -27,6 +26,7 @@ from piglet.session.revival import revive
 from piglet.session.team import run_together
 from piglet.session.writer import Writer
 from piglet.verdicts.judgement import Judgement
+from piglet.workers.cluster import Cluster
 
 DEFAULT_FOLDER = Path("savestates")
 

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from piglet.agent import Agent, Play, loop
-from piglet.agent.timeline import Timeline
 from piglet.files import MIB
 from piglet.gameboy import Machine
 from piglet.learner import MISFIT, Knowledge, Learner, nested, section
+from piglet.replay.timeline import Timeline
 from piglet.session import chunks, payloads
 from piglet.session.reader import Session
 

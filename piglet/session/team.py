@@ -12,10 +12,8 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from piglet import processes
 from piglet.agent import Agent, Play
 from piglet.agent.explorer.search import Search
-from piglet.cluster import Cluster
 from piglet.errors import PigletError
 from piglet.gameboy import Start
 from piglet.session.exchange import Exchange, Posted
@@ -23,6 +21,9 @@ from piglet.session.log import Log
 from piglet.session.member import Member, Numbering, search_of
 from piglet.session.partner import Partner, Round, connect, copy_of
 from piglet.settings import LEAST_MEMORY, Settings
+from piglet.workers import processes
+from piglet.workers.cluster import Cluster
+from piglet.workers.pool import Pool
 
 _FRAMES_ALONE = 24_576
 _ROUND_FRAMES = 8192  # Long enough to hide a merge, or a trip through a cluster's scheduler.
@@ -103,9 +104,7 @@ class _Team:
             first.limit_memory(self._megabytes)
             self._exchange = Exchange(workers * _TURNS_POSTED)
             starting = partial(connect, self._exchange)
-            self._starting = [processes.pool(1, starting) for _ in range(1, workers)]
-            for executor in self._starting:
-                executor.submit(int)  # A pool starts its process only when it has work.
+            self._starting = [Pool(1, starting) for _ in range(1, workers)]
 
     def run(self, frames: float, deadline: float) -> None:
         self._left = frames

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from piglet.game.lab import Lab
 from piglet.gameboy import Machine
-from piglet.gameboy.snapshots import SnapshotCache
+from piglet.replay.keyframes import Keyframes
 
 STEP_FRAMES = 4  # A trial is looked at this often.
 _SNAPSHOT_FRAMES = 4 * STEP_FRAMES
@@ -67,8 +67,7 @@ class Draft:
         self.inputs = bytearray()
         self.cursors = [0]  # For each of its frames, the frame of the route that it had come to.
         self._lab = lab
-        self._snapshots = SnapshotCache()
-        self._snapshots.put(0, power_on)
+        self.keyframes = Keyframes(power_on, _SNAPSHOT_FRAMES)
 
     @property
     def head(self) -> int:
@@ -79,13 +78,8 @@ class Draft:
         return self.inputs[frame - 1] if frame else 0
 
     def visit(self, frame: int) -> Machine:
-        kept = self.kept_before(frame)
-        self._lab.fork(self._snapshots.get(kept), bytes(self.inputs[kept:frame]))
+        self._lab.frames += self.keyframes.visit(self._lab.machine, self.inputs, frame)
         return self._lab.machine
-
-    def kept_before(self, frame: int) -> int:
-        """The latest frame up to this one that costs nothing to visit."""
-        return frame - frame % _SNAPSHOT_FRAMES
 
     def branch(self, frame: int, changes: Mapping[int, int] = {}) -> Trial:
         """A trial with `changes` to RAM is an experiment, and must never be adopted."""
@@ -100,10 +94,9 @@ class Draft:
         self.cursors += trial.cursors
         self.cursors[-1] = trial.cursor
         for frame, snapshot in trial.snapshots.items():
-            self._snapshots.put(frame, snapshot)
+            self.keyframes.add(frame, snapshot)
 
     def cut(self, frame: int) -> None:
         """Makes this frame the head."""
-        for later in range(self.kept_before(self.head), frame, -_SNAPSHOT_FRAMES):
-            self._snapshots.drop(later)
+        self.keyframes.cut(frame)
         del self.inputs[frame:], self.cursors[frame + 1 :]

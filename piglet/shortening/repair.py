@@ -85,7 +85,7 @@ class Mechanic:
         return bool(dropped)
 
     def _retreat(self, number: int) -> int:
-        return self._draft.kept_before(max(self._draft.head - (_FIRST_RETREAT << number), 0))
+        return self._draft.keyframes.before(max(self._draft.head - (_FIRST_RETREAT << number), 0))
 
     def _goes_on(self, trial: Trial, target: int) -> bool:
         self._budget.check()
@@ -161,7 +161,7 @@ class Mechanic:
         for need in needs:
             route.learn(need)
         while frame and route.reach(draft.visit(frame), cursor) < cursor:
-            frame = draft.kept_before(frame - 1)
+            frame = draft.keyframes.before(frame - 1)
             cursor = draft.cursors[frame]
         draft.cut(frame)
         return True

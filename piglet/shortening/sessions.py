@@ -15,8 +15,8 @@ from piglet.files.output import Output
 from piglet.game import Facts, GameModel, facts_for
 from piglet.game.model import allowance
 from piglet.gameboy import Model, Rom, Start, load_rom, power_on
+from piglet.media.achievements import facts_of, quick_frames
 from piglet.milestones import Chronicle
-from piglet.session.achievements import facts_of, quick_frames
 from piglet.session.beginning import read_beginning
 from piglet.session.reader import Session
 from piglet.session.recording import Recording

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from piglet.game import Facts
 from piglet.gameboy import Rom, Start, power_on
-from piglet.processes import pool_size
 from piglet.shortening.budget import Budget, Limits, SpentError
 from piglet.shortening.cost import cost
 from piglet.shortening.crew import Crew
 from piglet.shortening.polisher import Aim, Polisher, Round
 from piglet.shortening.route import Run
+from piglet.workers.processes import pool_size
 
 _FIRST_EFFORT, _MOST_EFFORT = 2, 128
 _LEAST_SHARE = 16  # A worker is of no use with fewer frames than this for each frame of the run.

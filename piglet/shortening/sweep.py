@@ -90,7 +90,7 @@ class Sweep:
         draft, and the frame of the route at which it comes back.
         """
         draft, route, loops = self._draft, self._route, []
-        kept = draft.kept_before(stride.start)
+        kept = draft.keyframes.before(stride.start)
         reach = route.reach(draft.visit(kept), draft.cursors[kept])
         for frame in stride:
             cursor = draft.cursors[frame]

@@ -3,9 +3,7 @@
 import time
 import zlib
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from multiprocessing.connection import Connection
+from concurrent.futures import Future
 from typing import Any, NamedTuple, Self
 
 from piglet.errors import PigletError
@@ -17,10 +15,10 @@ from piglet.gameboy.machine import Bytes
 from piglet.inspection.study import Study
 from piglet.milestones import Chronicle
 from piglet.pictures.lettering import clock
-from piglet.processes import SPAWN, Worker
 from piglet.settings import Settings
 from piglet.stream.gauges import Discoveries
 from piglet.stream.pace import give_way
+from piglet.workers.pool import Pool
 
 _FRAMES_BETWEEN_LOOKS = 30
 _READING_SHARE = 0.25  # Of the time, at most. A reading takes longer as the run grows.
@@ -50,8 +48,7 @@ class Spotter:
     def __init__(self, subject: Subject, discoveries: Discoveries) -> None:
         self.facts = subject.learned  # None until the game has been inspected.
         self._subject, self._discoveries = subject, discoveries
-        self._process: Worker | None = None
-        self._messenger = ThreadPoolExecutor(1)  # A pipe blocks while the other end is busy.
+        self._pool: Pool | None = None
         self._answer: Future[Any] | None = None
         self._frames = 0
         self._due = 0.0
@@ -61,26 +58,26 @@ class Spotter:
         self._frames += 1
         if self._frames % _FRAMES_BETWEEN_LOOKS:
             return
-        if self._process is None:
-            self._launch()
+        if self._pool is None:
+            self._pool = Pool(1, give_way)
+            self._answer = self._pool.submit(_begin, self._subject)
         elif self._answer is None:
             if time.monotonic() >= self._due:
-                self._answer = self._messenger.submit(self._read, _Run(origin, inputs()))
+                self._answer = self._pool.submit(_look, _Run(origin, inputs()))
         # If the process has died, the show goes on without new scenes until the next turn.
         elif self._answer.done() and not self._answer.exception():
             answer, self._answer = self._answer.result(), None
             if isinstance(answer, Facts):
                 self.facts = answer
             else:
-                for picture, frame in answer:
+                scenes, seconds = answer
+                self._due = time.monotonic() + seconds * (1 / _READING_SHARE - 1)
+                for picture, frame in scenes:
                     self._discoveries.add(picture, clock(frame / FRAME_RATE))
 
     def close(self) -> None:
-        if self._process:
-            self._process.kill()  # It writes nothing, so it has nothing to finish.
-            self._process.join()
-            self._messenger.shutdown()
-            self._pipe.close()
+        if self._pool:
+            self._pool.shutdown(wait=False)
 
     def __enter__(self) -> Self:
         return self
@@ -88,41 +85,38 @@ class Spotter:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _launch(self) -> None:
-        self._pipe, theirs = SPAWN.Pipe()
-        with theirs:
-            process = Worker(target=_serve, args=(theirs,), daemon=True)
-            process.start()
-        self._process = process
-        self._answer = self._messenger.submit(self._ask, self._subject)
 
-    def _ask(self, question: Subject | _Run) -> object:
-        self._pipe.send(question)
-        return self._pipe.recv()
+class _Reader:
+    """Reads the runs on screen, in the spotter's process."""
 
-    def _read(self, run: _Run) -> object:
-        began = time.monotonic()
-        answer = self._ask(run)
-        self._due = began + (time.monotonic() - began) / _READING_SHARE
-        return answer
+    def __init__(self, subject: Subject) -> None:
+        self.facts, self._subject, self._scenes = _facts_of(subject), subject, SceneLog()
+        self._origin, self._chronicle = b"", Chronicle(subject.rom)
+
+    def new_scenes(self, run: _Run) -> list[tuple[Bytes, int]]:
+        rom, model = self._subject.rom, self._subject.model
+        if run.origin != self._origin:  # Each session has its own.
+            with power_on(rom, Start(model)) as machine:
+                machine.restore(run.origin)
+                start = Start(model, state=machine.state_file())
+            self._chronicle.close()
+            self._origin, self._chronicle = run.origin, Chronicle(rom, start, self.facts)
+        return self._scenes.new_on(self._chronicle, run.inputs)
 
 
-def _serve(pipe: Connection) -> None:
-    give_way()
-    with suppress(EOFError, ConnectionError):
-        subject: Subject = pipe.recv()
-        facts, scenes = _facts_of(subject), SceneLog()
-        pipe.send(facts)
-        run: _Run = pipe.recv()
-        while True:
-            origin = run.origin
-            with power_on(subject.rom, Start(subject.model)) as machine:
-                machine.restore(origin)
-                start = Start(subject.model, state=machine.state_file())
-            with Chronicle(subject.rom, start, facts) as chronicle:
-                while run.origin == origin:  # Each session has its own.
-                    pipe.send(scenes.new_on(chronicle, run.inputs))
-                    run = pipe.recv()
+_reader: _Reader  # It is set in the spotter's process, by its first task.
+
+
+def _begin(subject: Subject) -> Facts:
+    global _reader
+    _reader = _Reader(subject)
+    return _reader.facts
+
+
+def _look(run: _Run) -> tuple[list[tuple[Bytes, int]], float]:
+    """Gives the seconds that it took too."""
+    began = time.monotonic()
+    return _reader.new_scenes(run), time.monotonic() - began
 
 
 def _facts_of(subject: Subject) -> Facts:

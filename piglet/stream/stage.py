@@ -12,8 +12,8 @@ from piglet.agent.backtracker import Status
 from piglet.errors import printable
 from piglet.gameboy import FRAME_RATE, Machine
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
+from piglet.media.soundtrack import Soundtrack
 from piglet.pictures.lettering import clock
-from piglet.session.soundtrack import Soundtrack
 from piglet.stream.chat.crowd import Crowd
 from piglet.stream.gauges import Curve, Discoveries, MemoryMap
 from piglet.stream.opinions import Opinions

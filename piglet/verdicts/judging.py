@@ -5,11 +5,11 @@ from typing import Literal
 from piglet.agent import Play
 from piglet.agent.explorer import outlook
 from piglet.agent.explorer.search import Search
-from piglet.agent.timeline import Timeline
 from piglet.game import SAMPLE_FRAMES, Reading, frame_of
 from piglet.game.studio import is_scene, listed_scenes
 from piglet.milestones import Chronicle, Story
 from piglet.milestones.chronicle import CODA_FRAMES
+from piglet.replay.timeline import Timeline
 from piglet.verdicts.judgement import MOST_STALLS, Judgement
 
 LINGER_FRAMES = 120  # For which a run that has finished the game stays on its ending.

@@ -6,10 +6,10 @@ from typing import Self
 
 from piglet.agent import Listener, Play
 from piglet.agent.explorer.search import Search
-from piglet.agent.history import History
 from piglet.game.lab import Lab
 from piglet.gameboy import Start, has_fast_path, power_on
 from piglet.milestones.chronicle import CODA_FRAMES, Chronicle
+from piglet.replay.history import History
 from piglet.verdicts.scene_endings import SceneEndings
 
 # A new place looks like a last one until she has had time to get past it.

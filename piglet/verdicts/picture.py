@@ -4,12 +4,12 @@ from contextlib import suppress
 
 from PIL import Image
 
-from piglet.agent.history import History
 from piglet.gameboy import Crash
 from piglet.gameboy.buttons import NONE
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
 from piglet.pictures.lettering import write
 from piglet.pictures.style import FAINT, PAPER, SERIES
+from piglet.replay.history import History
 from piglet.verdicts.judgement import Judgement
 
 _SCREEN = 4 * WIDTH, 4 * HEIGHT

@@ -14,7 +14,6 @@ from piglet.agent.explorer.endings import MOSTLY_SEEN
 from piglet.agent.explorer.observer import scene_key
 from piglet.agent.explorer.scenes import SceneGraph
 from piglet.agent.explorer.search import Search
-from piglet.agent.history import History
 from piglet.game import SAMPLE_FRAMES, Response, frame_of
 from piglet.game.aftermath import Aftermath, watch_aftermath
 from piglet.game.lab import Lab
@@ -22,6 +21,7 @@ from piglet.game.scenery import contrast_of
 from piglet.game.studio import listed_scenes
 from piglet.game.text import FAREWELL, LOST, WON, script_of
 from piglet.game.tracker import Tracker
+from piglet.replay.history import History
 
 # The scenes between the opening and an ending: the fewest, and the least as a share of the most.
 _LEAST_DEPTH, _LATE = 3, 0.6

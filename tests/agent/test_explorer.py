@@ -13,11 +13,11 @@ from plays import furthest, run
 
 import piglet
 from piglet import Listener, Settings, open_session
-from piglet.agent import history
 from piglet.brains.registry import BRAINS
 from piglet.gameboy import load_rom, power_on
 from piglet.goals import parse, symbols_for
 from piglet.learner import MISFIT
+from piglet.replay import history
 from piglet.session import payloads
 from piglet.session.revival import recalled
 

@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from piglet import PigletError
-from piglet.agent.history import History
-from piglet.agent.timeline import Timeline
 from piglet.gameboy import power_on
+from piglet.replay.history import History
+from piglet.replay.timeline import Timeline
 
 # Bytes are played, and a fraction is a jump that far through the moments so far.
 scripts = st.lists(st.binary(max_size=40) | st.floats(0, 1), max_size=20)

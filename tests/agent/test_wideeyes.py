@@ -7,8 +7,9 @@ import pytest
 from cartridges import BOOT_FRAMES, IDLE, KINDS, as_rom, cartridge, crasher
 
 from piglet import Brain, Listener, Play, Press, Settings
-from piglet.agent import Agent, _kernels, plain_kernels
+from piglet.agent import Agent
 from piglet.agent.interests import Changes, Interest, Novelty
+from piglet.agent.watcher import Watcher
 from piglet.brains.vote import VoteBrain, vote
 from piglet.gameboy import power_on
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, START, UP, A, B
@@ -65,17 +66,17 @@ def test_novelty_tires_of_a_counter_once_it_has_had_every_value():
     assert max(novelty[260:]) == 0
 
 
-def test_the_compiled_kernels_match_their_plain_twins():
-    rng = np.random.default_rng(0)
-    memory, regions = np.zeros(1000, np.uint8), np.array([[3, 300], [555, 1000]], np.int32)
-    watchers = [
-        kernels.Watcher(memory, regions, np.zeros((1000, 32), np.uint8))
-        for kernels in (_kernels, plain_kernels)
-    ]
-    for method in ("count_changes", "count_new_values") * 100:
-        memory[rng.integers(1000, size=40)] = rng.integers(12, size=40)
-        compiled, plain = (getattr(watcher, method)() for watcher in watchers)
-        assert compiled == plain
+def test_the_watcher_counts_changes_and_new_values_within_its_regions():
+    rng, memory, seen = np.random.default_rng(0), np.zeros(1024, np.uint8), set()
+    regions, watched = np.array([[3, 300], [555, 1023]], np.int32), np.r_[3:300, 555:1023]
+    plain, novel = Watcher(memory, regions), Watcher(memory, regions, np.zeros((1024, 32), "u1"))
+    for _ in range(200):
+        before = memory.copy()
+        memory[rng.integers(1024, size=40)] = rng.integers(12, size=40) * 23
+        changes = {(at, memory[at]) for at in watched if memory[at] != before[at]}
+        assert plain.count_changes() == len(changes)
+        assert novel.count_new_values() == len(changes - seen)
+        seen |= changes
 
 
 def test_a_restore_is_not_a_change():

@@ -17,8 +17,8 @@ from planted import (
     write,
 )
 
-from piglet.check.naming import Names
-from piglet.check.presses import holds
+from piglet.check.detection.naming import Names
+from piglet.check.proof.presses import holds
 from piglet.gameboy import Crash, load_rom, power_on
 from piglet.gameboy.buttons import B
 from piglet.goals import Symbol
@@ -131,7 +131,7 @@ def test_an_ending_is_only_a_suspicion():
 
 
 def test_a_program_that_draws_and_halts_is_suspected_but_one_that_only_halts_is_faulty(monkeypatch):
-    monkeypatch.setattr("piglet.check.referee._CRASHES_ALLOWED", (2000, 1))
+    monkeypatch.setattr("piglet.check.search.referee._CRASHES_ALLOWED", (2000, 1))
     assert kinds(checked(f"{DRAW} F3 AF E0 FF 76 00")) == [("deadlock", False)]
     result = checked("F3 AF E0 FF 76 00", frames=100_000)
     assert kinds(result) == [("deadlock", True)]

@@ -10,15 +10,15 @@ from playhouse import playhouse, story
 from test_check_endings import ROM, WALKTHROUGH
 
 from piglet.check import Plan
-from piglet.check.baseline import OldRun
-from piglet.check.mending import chart_ending, mend
+from piglet.check.regression.baseline import OldRun
+from piglet.check.regression.mending import chart_ending, mend
+from piglet.check.regression.waypoints import read_waypoints
 from piglet.check.target import Target
-from piglet.check.waypoints import read_waypoints
-from piglet.check.workers import ignore
 from piglet.gameboy import Start, has_fast_path, load_rom, power_on
 from piglet.gameboy.buttons import DOWN, RIGHT
 from piglet.goals import symbols_for
 from piglet.session.inputs import format_inputs, parse_inputs
+from piglet.workers.pool import ignore
 
 pytestmark = pytest.mark.skipif(not has_fast_path(), reason="it needs the compiled engine")
 
@@ -92,7 +92,7 @@ def test_the_way_is_mended_in_a_build_that_loads_more_slowly(finished):
 
 
 def test_a_way_that_is_barred_is_said_to_be_lost_there(finished, monkeypatch):
-    monkeypatch.setattr("piglet.check.mending._LEAST_FRAMES", 10_000)
+    monkeypatch.setattr("piglet.check.regression.mending._LEAST_FRAMES", 10_000)
     result, retest = with_baseline(finished, slow_game(story(scene_4_east=[])))
     assert retest.status == "no longer finishes"
     assert str(retest).endswith("in scene_4") and retest.picture
@@ -118,7 +118,7 @@ def test_a_way_through_any_game_is_mended_by_what_the_screen_shows():
 
 
 def test_a_game_that_is_not_finished_says_how_far_she_got(monkeypatch):
-    monkeypatch.setattr("piglet.check.campaign._FEWEST_TO_CONCLUDE", 1000)
+    monkeypatch.setattr("piglet.check.search.campaign._FEWEST_TO_CONCLUDE", 1000)
     rom = playhouse(story(scene_2_east=[]))
     finish = checked(rom, frames=3000, entry_share=0, probe_share=0).finish
     assert (finish.run, finish.scene) == (None, "scene_2")

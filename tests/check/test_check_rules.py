@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from planted import BACK_TO_THE_GAME, behind_short_code, checked, game, kinds, waiting, write
 
-from piglet.check.presses import holds
+from piglet.check.proof.presses import holds
 from piglet.gameboy import load_rom
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A, B
 from piglet.goals import symbols_for

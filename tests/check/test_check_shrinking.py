@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from piglet.check.presses import count_presses, holds
-from piglet.check.shrink import shrink
+from piglet.check.proof.presses import count_presses, holds
+from piglet.check.proof.shrink import shrink
 from piglet.gameboy.buttons import RIGHT, A
 
 BUTTONS = st.sampled_from([1 << bit for bit in range(8)])

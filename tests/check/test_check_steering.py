@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from planted import BACK_TO_THE_GAME, assemble, checked, game, write
 
-from piglet.check.guards import FlowGraph, Guard
+from piglet.check.search.guards import FlowGraph, Guard
 from piglet.gameboy import has_fast_path, load_rom, power_on
 from piglet.goals import parse
 from piglet.session.inputs import parse_inputs

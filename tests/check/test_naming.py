@@ -2,7 +2,7 @@
 
 import pytest
 
-from piglet.check.naming import Names
+from piglet.check.detection.naming import Names
 from piglet.gameboy.trace import Location
 from piglet.goals import Symbol, symbols_for
 

@@ -13,7 +13,6 @@ import typer
 from cartridges import written
 
 import piglet
-from piglet import processes
 from piglet.cli.app import build_app
 
 PIGLET = [sys.executable, "-m", "piglet"]
@@ -148,11 +147,3 @@ def test_a_worker_that_is_really_killed_is_reported():
         os.kill(workers_of(process)[0], signal.SIGKILL)
         output = process.communicate(timeout=120)[0]
     assert process.returncode == 2 and "a worker was killed" in output
-
-
-def test_windows_gets_no_more_workers_than_it_can_wait_on(monkeypatch):
-    assert processes.pool_size(256) == 256
-    with monkeypatch.context() as patch:
-        patch.setattr(sys, "platform", "win32")
-        sizes = processes.pool_size(256), processes.pool_size(8)
-    assert sizes == (61, 8)

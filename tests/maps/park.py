@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 from programs_in_c import built
 
-from piglet.agent.timeline import Timeline
 from piglet.game import Fact, Facts, Reader
 from piglet.gameboy import power_on
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A
 from piglet.maps import make_map
 from piglet.maps.tour import attempts
+from piglet.replay.timeline import Timeline
 
 FIELD, HOUSE, CELLAR = range(3)
 WORDS = 'Mind the pond, said <b onclick="run()">the old gardener</b> to her as she went on her way'

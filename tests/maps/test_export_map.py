@@ -13,16 +13,16 @@ from screens import need
 
 import piglet
 from piglet.agent import Agent, Play
-from piglet.agent.history import History
-from piglet.agent.timeline import Timeline
 from piglet.gameboy import power_on
 from piglet.maps import legend
 from piglet.maps.chart import Chart, Death, Door, Scene
 from piglet.maps.layout import grid
 from piglet.maps.page import Account, encode_page
 from piglet.maps.poster import draw_poster, draw_scene
+from piglet.media.charting import as_mapped, map_picture
 from piglet.milestones import Chronicle
-from piglet.session.charting import as_mapped, map_picture
+from piglet.replay.history import History
+from piglet.replay.timeline import Timeline
 from piglet.verdicts.judgement import Judgement
 from piglet.verdicts.picture import screen_at
 

@@ -5,13 +5,13 @@ import park
 import pytest
 from park import CELLAR, FIELD, HOUSE, chart_of, hold
 
-from piglet.agent.timeline import Timeline
 from piglet.game import Fact, Facts, Reader
 from piglet.game.senses import distance
 from piglet.gameboy import load_rom, power_on
 from piglet.gameboy.buttons import LEFT, RIGHT
 from piglet.maps import make_map
 from piglet.maps.layout import regions
+from piglet.replay.timeline import Timeline
 from piglet.session.inputs import parse_inputs
 
 

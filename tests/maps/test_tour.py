@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from piglet.agent.timeline import Timeline
 from piglet.maps.tour import Sights, attempts, tour
+from piglet.replay.timeline import Timeline
 
 
 def forked(*branches):

@@ -14,11 +14,11 @@ from piglet.game import Fact, Facts
 from piglet.game.lab import hold
 from piglet.gameboy import FRAME_RATE, load_rom, power_on
 from piglet.gameboy.buttons import RIGHT, START, A
+from piglet.media.film import Film, shots
 from piglet.milestones import Chronicle
 from piglet.milestones.dialogue import Page, find_pages
 from piglet.milestones.finale import finale
 from piglet.milestones.highlights import reel
-from piglet.session.film import Film, shots
 from piglet.session.inputs import parse_inputs
 from piglet.session.playback import Playback
 from piglet.session.recording import Recording

@@ -15,10 +15,10 @@ import piglet
 from piglet import Backtracker, Brain, Listener, PigletError, Press, Settings, Verdict, open_session
 from piglet.agent import loop
 from piglet.agent.agents import BACKTRACKERS
-from piglet.agent.spans import Spans
-from piglet.agent.timeline import Timeline
 from piglet.files import MIB
 from piglet.gameboy.buttons import START, UP, A
+from piglet.replay.spans import Spans
+from piglet.replay.timeline import Timeline
 from piglet.session import chunks, compaction, payloads
 from piglet.session.playback import Playback
 

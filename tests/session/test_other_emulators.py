@@ -15,8 +15,8 @@ from cartridges import BOOT_FRAMES, KINDS, MBC3_CLOCK, as_rom, cartridge
 from piglet.gameboy import load_rom, power_on
 from piglet.gameboy.bess import encode_bess
 from piglet.gameboy.machine import Start
+from piglet.media.movie import encode_movie
 from piglet.session.beginning import read_beginning
-from piglet.session.movie import encode_movie
 from piglet.session.reader import open_session
 
 # Maps ROM bank 3 and RAM bank 1, leaves a mark in each kind of memory, and sleeps.

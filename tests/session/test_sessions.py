@@ -19,8 +19,8 @@ from piglet.agent import Agent
 from piglet.gameboy import load_rom
 from piglet.gameboy.buttons import START, UP, A
 from piglet.learner import Learner
+from piglet.media.achievements import quick_frames
 from piglet.session import chunks
-from piglet.session.achievements import quick_frames
 from piglet.session.playback import Playback
 from piglet.session.recording import Recording
 

@@ -11,9 +11,9 @@ from cartridges import IDLE, cartridge, crasher, written
 import piglet
 from piglet import Listener, Settings
 from piglet.agent import loop
-from piglet.agent.history import History
-from piglet.agent.spans import Spans
 from piglet.files import MIB
+from piglet.replay.history import History
+from piglet.replay.spans import Spans
 from piglet.session.exchange import Exchange
 from piglet.session.member import Numbering, Report
 from piglet.session.playback import verify
@@ -82,9 +82,9 @@ def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(early_pr
     ],
 )
 def test_a_play_against_the_clock_takes_every_core(flags, shared, piglet_command, monkeypatch):
-    monkeypatch.setattr("piglet.processes.every_core", lambda: 2)
-    pools, pool = [], piglet.processes.pool
-    monkeypatch.setattr("piglet.processes.pool", lambda *how: pools.append(how) or pool(*how))
+    monkeypatch.setattr("piglet.workers.processes.every_core", lambda: 2)
+    pools, pool = [], piglet.session.team.Pool
+    monkeypatch.setattr("piglet.session.team.Pool", lambda *how: pools.append(how) or pool(*how))
     summary = json.loads(
         piglet_command("play", written(), "--out", "a.piglet", "--json", *flags)[1]
     )
@@ -101,7 +101,7 @@ def partners(monkeypatch):
         pools.append(ThreadPoolExecutor(size, initializer=initializer))
         return pools[-1]
 
-    monkeypatch.setattr("piglet.processes.pool", pool)
+    monkeypatch.setattr("piglet.session.team.Pool", pool)
     return pools
 
 
@@ -150,7 +150,7 @@ def test_workers_divide_the_memory(
         limit(history, megabytes)
 
     monkeypatch.setattr(History, "limit", noting)
-    monkeypatch.setattr("piglet.processes.every_core", lambda: 4)
+    monkeypatch.setattr("piglet.workers.processes.every_core", lambda: 4)
     assert piglet_command("play", "--out", "a.piglet", "--time", 0.1, *flags)[0] == 0
     assert (len(partners) + 1, open_session("a.piglet").header.settings["memory"]) == (
         workers,

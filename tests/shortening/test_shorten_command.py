@@ -11,8 +11,8 @@ from runs import FACTS, PAUSED, ROM, ever_holds, standing
 
 import piglet
 from piglet.agent import Agent
+from piglet.media.movie import encode_movie
 from piglet.session.inputs import format_inputs
-from piglet.session.movie import encode_movie
 from piglet.session.recording import Recording
 from piglet.shortening import shorten_run
 

@@ -11,8 +11,8 @@ from tales import ENDING, GATE_ROOM, OPENING, PASSWORD, best_run, room_after, ta
 import piglet
 from piglet.gameboy import power_on
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, START, UP
+from piglet.media.judging import judgement_of
 from piglet.session.inputs import format_inputs
-from piglet.session.judging import judgement_of
 from piglet.stream.replay.helping import Turn
 
 

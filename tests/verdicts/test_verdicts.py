@@ -9,7 +9,7 @@ from PIL import Image
 from tales import ENDING, GATE_ROOM, best_run, room_after, tale
 
 import piglet
-from piglet.session.judging import judgement_of, picture_of
+from piglet.media.judging import judgement_of, picture_of
 
 
 def play(rom, seed=0, **options):

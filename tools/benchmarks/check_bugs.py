@@ -16,9 +16,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from piglet.check import Plan, check
-from piglet.check.naming import function_of
-from piglet.check.page import encode_page
+from piglet.check.detection.naming import function_of
 from piglet.check.plan import DEFAULT_FRAMES
+from piglet.check.report.page import encode_page
 
 CARTS = Path(__file__).parents[1] / "carts"
 TRUFFLES = 12

@@ -15,13 +15,13 @@ from corpus import random_buttons
 
 from piglet.bench.games import read_games
 from piglet.check import Plan
-from piglet.check.campaign import search
 from piglet.check.plan import DEFAULT_FRAMES
+from piglet.check.search.campaign import search
 from piglet.check.target import Target
-from piglet.check.workers import ignore
 from piglet.gameboy import Rom, Start
 from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.emulator import start_emulator
+from piglet.workers.pool import ignore
 
 
 def emulating(rom: Rom, frames: int) -> float:

@@ -24,9 +24,9 @@ import numpy as np
 from corpus import random_buttons
 
 from piglet.check import Plan, check_all
-from piglet.check.coverage import measure
-from piglet.check.page import encode_page
 from piglet.check.plan import DEFAULT_FRAMES
+from piglet.check.report.coverage import measure
+from piglet.check.report.page import encode_page
 from piglet.errors import PigletError
 from piglet.files.kinds import REPORT
 from piglet.files.output import Output

@@ -19,7 +19,7 @@ import piglet
 from piglet.bench.games import Game, find_games
 from piglet.bench.replay import score_run
 from piglet.gameboy import Crash, Rom, power_on
-from piglet.session.achievements import chronicled
+from piglet.media.achievements import chronicled
 
 
 def values(game: Game, rom: Rom, inputs: bytes) -> Iterator[int | None]:

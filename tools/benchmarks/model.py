@@ -30,7 +30,7 @@ from piglet.game.model import GameModel
 from piglet.game.reading import Reader, Reading
 from piglet.game.tracker import SAMPLE_FRAMES
 from piglet.gameboy import Crash, Rom, power_on
-from piglet.inspection.findings import EXPERIMENT_FRAMES, SEARCH_FRAMES
+from piglet.inspection.study import EXPERIMENT_FRAMES, SEARCH_FRAMES
 from piglet.settings import Settings
 
 _LONGEST_RUN, _RANDOM_FRAMES = 14_400, 7200

@@ -16,11 +16,11 @@ from corpus import random_buttons
 
 import piglet
 from piglet.agent import Play
-from piglet.agent.timeline import Timeline
 from piglet.bench.games import STANDARD_GAMES, read_games
 from piglet.gameboy import Crash, Machine, Rom, power_on
 from piglet.gameboy.buttons import NAMES
 from piglet.gameboy.snapshots import SnapshotCache
+from piglet.replay.timeline import Timeline
 from piglet.session.reader import open_session
 
 _TURN_FRAMES = 500  # The two take turns, since a host's speed drifts.

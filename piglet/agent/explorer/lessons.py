@@ -9,12 +9,12 @@ from msgspec import Meta, Struct
 from numpy.typing import NDArray
 
 from piglet.agent.explorer.keys import CELLS
-from piglet.agent.history import History
 from piglet.game import Facts, GameModel
 from piglet.game.model import has_known_engine
 from piglet.game.title import find_title_data
 from piglet.gameboy import Start, power_on
 from piglet.learner import Knowledge, Learner, stored
+from piglet.replay.history import History
 from piglet.settings import Settings
 
 # These count steps. The first lessons are short, and seek only the title and the player. The second

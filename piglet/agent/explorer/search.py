@@ -35,13 +35,13 @@ from piglet.agent.explorer.stepper import (
 from piglet.agent.explorer.table import Ints, check_rows
 from piglet.agent.explorer.tree import ROOT
 from piglet.agent.explorer.variables import COMPARED_STEPS
-from piglet.agent.history import History
 from piglet.game import Fact, Facts
 from piglet.game.model import unchecked_scene
 from piglet.game.studio import listed_scenes, script_variables
 from piglet.gameboy import Machine
 from piglet.goals import parse
 from piglet.learner import Knowledge, stored
+from piglet.replay.history import History
 from piglet.settings import Settings
 
 _STAGES = "exploring", "frontier", "walking", "roaming", "climbing", "following"

@@ -1,8 +1,8 @@
 """Chooses what viewers see of a search that keeps changing its mind."""
 
-from piglet.game.tracker import shared_frames
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.buttons import NONE
+from piglet.replay.keyframes import shared_frames
 
 _FIRST_LOYALTY = round(45 * FRAME_RATE)
 _SHORTEST_WAIT = round(3 * FRAME_RATE)

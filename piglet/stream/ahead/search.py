@@ -4,13 +4,13 @@ import threading
 from contextlib import suppress
 
 from piglet.errors import PigletError
-from piglet.processes import SPAWN, Sheltered
 from piglet.stream.ahead.campaign import Campaign
 from piglet.stream.ahead.edition import Edition
 from piglet.stream.ahead.messages import LOST_A_WORKER, Report, Task, Wishes
 from piglet.stream.ahead.worker import work
 from piglet.stream.scene import Tell
 from piglet.stream.shelf import next_seed
+from piglet.workers.processes import SPAWN, Sheltered
 
 _CLOSING_SECONDS = 60
 _RESTART_SECONDS = 0.25  # It doubles for each process in a row that died before it reported.

@@ -13,9 +13,9 @@ from piglet.agent.explorer import outlook
 from piglet.agent.explorer.search import Search
 from piglet.api.finishing import Budget, ShorteningListener, end_with, shorten_ending
 from piglet.errors import PigletError
-from piglet.game.tracker import shared_frames
 from piglet.gameboy import FRAME_RATE
 from piglet.milestones import Chronicle
+from piglet.replay.keyframes import shared_frames
 from piglet.session.recording import Recording
 from piglet.session.student import Student
 from piglet.stream.ahead.campaign import Campaign

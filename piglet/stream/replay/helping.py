@@ -7,9 +7,9 @@ from PIL import Image
 
 from piglet.gameboy import FRAME_RATE, Crash, Machine
 from piglet.gameboy.machine import HEIGHT, WIDTH, Bytes
+from piglet.media.soundtrack import Soundtrack
 from piglet.pictures.lettering import write
 from piglet.pictures.style import FAINT, INK, PAPER, SERIES
-from piglet.session.soundtrack import Soundtrack
 from piglet.stream.outputs.window import Key, Window
 from piglet.stream.pace import Pace
 from piglet.stream.takeover import Keyboard

@@ -10,12 +10,12 @@ from PIL import Image, ImageDraw
 from piglet.gameboy import FRAME_RATE
 from piglet.gameboy.buttons import LETTERS
 from piglet.gameboy.machine import HEIGHT, WIDTH
+from piglet.media.achievements import chronicled, quick_frames
+from piglet.media.soundtrack import Soundtrack
 from piglet.milestones import Milestone
 from piglet.pictures.lettering import clock, width_of, write
 from piglet.pictures.style import FAINT, INK, PANEL, PAPER, SERIES
-from piglet.session.achievements import chronicled, quick_frames
 from piglet.session.playback import Playback, Progress
-from piglet.session.soundtrack import Soundtrack
 from piglet.stream.outputs.window import Click, Key, Window
 from piglet.stream.pace import Pace
 from piglet.stream.replay.helping import Help, take_controls

@@ -1,0 +1,1 @@
+"""Plays a game in search of faults, dead ends, goals and its ending."""

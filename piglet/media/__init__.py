@@ -1,0 +1,1 @@
+"""Makes a session into something to look at: videos, maps, pages and other emulators' files."""
