@@ -60,7 +60,7 @@ def python_names():
     for name in public_names():
         yield from _described(name, pkgutil.resolve_name(name))
     environment = gymnasium.make("piglet.gym:Piglet-v0").unwrapped
-    yield from _parameters("Piglet-v0", type(environment))
+    yield from _parameters("Piglet-v0", pkgutil.resolve_name("piglet.gym.task.make_task"))
     for method in ("clone_state", "restore_state"):
         yield from _parameters(f"Piglet-v0.{method}", getattr(environment, method))
     environment.close()

@@ -162,8 +162,11 @@ def check_playing(names):
 
 def check_brains(names):
     assert check_brain(names["Restless"]) == []
-    assert names["observation"].shape == (8319,)
-    assert (names["reward"], names["terminated"], names["truncated"]) == (0, False, False)
+
+
+def check_gymnasium(names):
+    assert (names["observation"].shape, names["observations"].shape) == ((8319,), (16, 8319))
+    assert (names["reward"], names["terminated"], names["info"]["lives"]) == (0, False, 3)
 
 
 def check_parts(names):
@@ -185,6 +188,7 @@ OUTCOMES = {
     "README.md": check_readme,
     "playing.md": check_playing,
     "brains.md": check_brains,
+    "gymnasium.md": check_gymnasium,
     "parts.md": check_parts,
     "evolution.md": check_evolution,
     "model.md": check_model,

@@ -49,11 +49,11 @@ class Pool(Executor):
             self._idle.put(slot)
 
     def submit(self, fn: Callable[..., _Result], /, *args: Any, **kwargs: Any) -> Future[_Result]:
-        return self._threads.submit(self._run, partial(fn, *args, **kwargs), None)
+        return self._send(partial(fn, *args, **kwargs), None)
 
     def watch(self, task: Callable[[Progress], _Result], progress: Progress) -> Future[_Result]:
         """As `submit`, for a task that tells how far it has got."""
-        return self._threads.submit(self._run, task, progress)
+        return self._send(task, progress)
 
     def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
         """If it does not `wait`, tasks that have begun are stopped."""
@@ -66,10 +66,15 @@ class Pool(Executor):
         self.shutdown(wait=False)
         return False
 
-    def _run(self, task: Callable[..., Any], progress: Progress | None) -> Any:
+    def _send(self, task: Callable[..., Any], progress: Progress | None) -> Future[Any]:
+        # Tasks share objects, and Python 3.11 can crash if two threads pickle the same one at once.
+        order = pickle.dumps((task, progress is not None))
+        return self._threads.submit(self._run, order, progress or ignore)
+
+    def _run(self, order: bytes, progress: Progress) -> Any:
         slot = self._idle.get()
         try:
-            return slot.run(task, progress)
+            return slot.run(order, progress)
         finally:
             self._idle.put(slot)
 
@@ -82,14 +87,14 @@ class _Slot:
         self._lock, self._is_closed = Lock(), False
         self._start()
 
-    def run(self, task: Callable[..., Any], progress: Progress | None) -> Any:
+    def run(self, order: bytes, progress: Progress) -> Any:
         with self._lock:
             if not (self._is_running or self._is_closed):
                 self._start()
         try:
-            self._pipe.send((task, progress is not None))
+            self._pipe.send_bytes(order)
             while isinstance(message := self._pipe.recv(), float):
-                (progress or ignore)(message)
+                progress(message)
         except (EOFError, OSError):
             self._stop()
             raise WorkerDiedError(self._process.exitcode) from None

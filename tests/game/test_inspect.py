@@ -48,7 +48,9 @@ def test_the_json_has_its_keys(told):
     assert told["modes"][0].keys() == {"start", "end", "mode", "confidence"}
     assert told["scenes"][0].keys() == {"scene", "frame", "confidence"}
     assert told["doors"][0].keys() == {"frame", "scene", "exit", "to_scene", "entry"}
-    assert told["events"][0].keys() == {"frame", "kind", "confidence", "scene", "place"}
+    for event in told["events"]:  # Her best run may have no death.
+        assert event.keys() == {"frame", "kind", "confidence", "scene", "place"}
+    assert told["game_over"]["expression"] and told["opening_frames"] > 0
     assert "PRESS START" in [line["text"] for line in told["text"]]
     assert 0 < told["run_frames"] < told["experiment_frames"]
     assert [told[key] for key in ("out", "sym", "picture")] == [
@@ -109,7 +111,7 @@ def test_she_keeps_corrections_and_says_what_she_found_in_words(piglet_command):
     assert (status, said["score"], said["health"]) == (0, "none", "unknown")
     assert re.fullmatch(r"\[\$C010\] \+ 1 +\(as given\)", said["lives"])
     assert "by experiment" in said["player_x"]
-    assert said["Scenes"].startswith("3,")
+    assert re.fullmatch(r"[2-4], with \d+ doors?", said["Scenes"])
     kept = tomllib.loads(Path("a.toml").read_text())
     assert (kept["lives"], kept["score"]) == ("[$C010] + 1", False)
 

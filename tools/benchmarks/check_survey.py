@@ -5,7 +5,8 @@
 OUT gets the usual reports, in which to judge each finding, and results.jsonl, from which a survey
 that was stopped goes on. With `--plant` each game has an FF byte planted. With `--yardsticks`
 random buttons play so many of the games too, for their coverage. Maps are left out unless they are
-asked for, and findings are not shrunk, since neither changes what is found.
+asked for, and findings are not shrunk, since neither changes what is found. Dead ends are sought
+only in the first games, since they take long and are never certain.
 """
 
 import argparse
@@ -15,6 +16,7 @@ import statistics
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from random import Random
@@ -150,6 +152,7 @@ def main() -> None:
     parser.add_argument("--plant", action="store_true")
     parser.add_argument("--maps", action="store_true")
     parser.add_argument("--yardsticks", type=int, default=0, metavar="GAMES")
+    parser.add_argument("--dead-ends", type=int, default=100, metavar="GAMES")
     parser.add_argument("--games", type=int, default=300)
     parser.add_argument("--frames", type=int, default=DEFAULT_FRAMES)
     parser.add_argument("--shrink-frames", type=int, default=1)
@@ -162,6 +165,8 @@ def main() -> None:
     sample = planted(clone, folder) if options.plant else games(clone, folder, lambda entry: True)
     left = (str(rom.path) for rom in islice(sample, len(results), options.games))
     while roms := list(islice(left, GAMES_A_REPORT)):
+        if len(results) >= options.dead_ends:
+            plan = replace(plan, dead_end_share=0)
         checked = check_all(roms, plan, out, options.workers)
         with Output(out / f"report-{len(results)}.html", REPORT) as page:
             page.write(encode_page(checked, plan.settings.seed))

@@ -1,12 +1,14 @@
 """Trains PPO on games for which no address is given, and plots it beside random play.
 
-    python tools/benchmarks/gym_learning.py CLONE PLOT.png [--games A,B,C] [--steps 400000]
+    python tools/benchmarks/gym_learning.py CLONE PLOT.png [--games SLUG:REWARD,...] [--steps 120000]
 
 It needs the `rl` extra. The policy sees the bytes of RAM that change in random play.
 """
 
 import argparse
 import statistics
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,20 +27,23 @@ from piglet.pictures.layout import beside
 from piglet.pictures.plot import line_plot
 
 ID = "piglet.gym:Piglet-v0"
-# Start and Select are left out, as a pause would only waste the episode.
-TASK: dict[str, Any] = {
-    "reward": "score",
-    "repeat_action_probability": 0.25,
-    "actions": ACTIONS[:-2],
-}
-RANDOM_EPISODES, POINTS, ENVS = 40, 20, 8
+GAMES = "super-ninja:progress,pretty-princess-castle-escape:progress,pakus:score"
+RANDOM_EPISODES, POINTS, ENVS = 30, 10, 8
+
+Maker = Callable[..., gymnasium.Env[Any, Any]]
 
 
-def play_at_random(rom: Rom) -> tuple[float, list[int]]:
+def maker(rom: Rom, reward: str) -> Maker:
+    """Start and Select are left out, since a pause would only waste the episode."""
+    task = {"reward": reward, "actions": ACTIONS[:-2], "repeat_action_probability": 0.25}
+    return partial(gymnasium.make, ID, 500, rom=rom, hold=8, **task)
+
+
+def play_at_random(make: Maker) -> tuple[float, list[int]]:
     """The mean return, and the addresses whose bytes changed."""
     addresses, returns = np.r_[WORK_RAM, HIGH_RAM], []
     changes = np.zeros(len(addresses), int)
-    with gymnasium.make(ID, rom=rom, **TASK) as env:
+    with make() as env:
         env.action_space.seed(0)
         for seed in range(RANDOM_EPISODES):
             (before, _), total, is_done = env.reset(seed=seed), 0.0, False
@@ -50,20 +55,15 @@ def play_at_random(rom: Rom) -> tuple[float, list[int]]:
     return statistics.fmean(returns), addresses[changes > 5 * RANDOM_EPISODES].tolist()
 
 
-def train(rom: Rom, addresses: list[int], steps: int) -> list[tuple[float, float]]:
-    """The mean return of the episodes that ended in each twentieth of the training."""
-    envs = [
-        Monitor[Any, Any](gymnasium.make(ID, rom=rom, addresses=addresses, **TASK))
-        for _ in range(ENVS)
-    ]
-    vector = VecNormalize(DummyVecEnv([lambda env=env: env for env in envs]))  # type: ignore[misc]
-    PPO("MlpPolicy", vector, n_steps=256, batch_size=256, n_epochs=4, ent_coef=0.01, seed=0).learn(
-        steps
-    )
+def train(make: Maker, addresses: list[int], steps: int) -> list[tuple[float, float]]:
+    """The mean return of the episodes that ended in each tenth of the training."""
+    vector = DummyVecEnv([lambda: Monitor(make(addresses=addresses))] * ENVS)
+    options: Any = {"n_steps": 128, "batch_size": 256, "n_epochs": 4, "learning_rate": 1e-3}
+    PPO("MlpPolicy", VecNormalize(vector, gamma=0.98), gamma=0.98, seed=0, **options).learn(steps)
     parts: list[list[float]] = [[] for _ in range(POINTS)]
-    for env in envs:
-        ends = np.cumsum(env.get_episode_lengths()) * ENVS
-        for end, total in zip(ends, env.get_episode_rewards(), strict=True):
+    episodes = map(vector.env_method, ("get_episode_lengths", "get_episode_rewards"))
+    for lengths, returns in zip(*episodes, strict=True):
+        for end, total in zip(np.cumsum(lengths) * ENVS, returns, strict=True):
             parts[min(end * POINTS // steps, POINTS - 1)].append(total)
     means = ((at + 1, statistics.fmean(part)) for at, part in enumerate(parts) if part)
     return [(at * steps / POINTS, mean) for at, mean in means]
@@ -73,19 +73,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path, help="of gbdev/database")
     parser.add_argument("plot", type=Path)
-    parser.add_argument("--games", default="brickster,genesis,bubble-factory")
-    parser.add_argument("--steps", type=int, default=400_000)
+    parser.add_argument("--games", default=GAMES, help="each as SLUG:REWARD")
+    parser.add_argument("--steps", type=int, default=120_000)
     options = parser.parse_args()
     torch.set_num_threads(1)
     games = {game.slug: game for name in ("tuning", "validation") for game in find_games(name)}
     plots = []
-    for slug in options.games.split(","):
-        rom = games[slug].load_rom(options.clone)
-        random, addresses = play_at_random(rom)
-        curve = train(rom, addresses, options.steps)
-        print(f"{slug}: {curve[-1][1]:,.1f} at the end, and {random:,.1f} at random", flush=True)
+    for slug, reward in (each.split(":") for each in options.games.split(",")):
+        make = maker(games[slug].load_rom(options.clone), reward)
+        random, addresses = play_at_random(make)
+        curve = train(make, addresses, options.steps)
+        print(f"{slug}, {reward}: {curve[-1][1]:,.1f} at the end; random {random:,.1f}", flush=True)
         series = {"PPO": curve, "random buttons": [(0, random), (options.steps, random)]}
-        plots.append(line_plot(f"{slug}: score of an episode", series, "steps", (400, 300)))
+        plots.append(line_plot(f"{slug}: {reward}", series, "steps", (420, 300)))
     beside(plots).save(options.plot, optimize=True)
 
 
