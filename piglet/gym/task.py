@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,7 +14,7 @@ from msgspec import Meta, structs
 
 from piglet.agent.interests import Interest
 from piglet.brains.network import MOVES
-from piglet.errors import PigletError
+from piglet.errors import PigletError, printable
 from piglet.files import kinds
 from piglet.files.output import Output
 from piglet.files.schema import checked
@@ -38,7 +39,6 @@ _RAM_BYTES = len(np.r_[WORK_RAM, HIGH_RAM])
 
 _Addresses = Annotated[list[Annotated[int, Meta(ge=0, lt=SIZE)]], Meta(min_length=1)]
 _Actions = Annotated[list[Annotated[int, Meta(ge=0, le=255)]], Meta(min_length=1)]
-_log = logging.getLogger("piglet")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -135,7 +135,7 @@ def make_task(
     in_play = start_from == "play" or bool(reward and not start_from)
     start, lead_in = read_beginning(rom, model, None if in_play else _path(start_from), None)
     for notice in start.notices:
-        _log.warning("piglet: %s", notice)
+        _tell_once(notice)
     names = Names(rom, symbols=_path(symbols), facts=_path(facts), start=start, lead_in=lead_in)
     settings = names.in_settings(Settings(goal=goal, avoid=until))
     game_over = _learn(names, rom, reward, in_play, until) if in_play or reward else None
@@ -178,12 +178,17 @@ def _learn(
             f'give a goal in place of the reward, or write {needed[0]} = "[$ADDRESS]" {in_file}'
         )
     if not (facts.game_over or until or "game_over" in facts.absent):
-        _log.warning(
-            "piglet: no game over is known in %s, so only the time limit ends an episode; "
-            "give until, or write game_over %s",
-            *(rom.title, in_file),
+        _tell_once(
+            f"no game over is known in {rom.title}, so only the time limit ends an episode; "
+            f"give until, or write game_over {in_file}"
         )
     return facts.game_over.expression if facts.game_over else None
+
+
+@cache
+def _tell_once(notice: str) -> None:
+    """Training makes many copies of one environment."""
+    logging.getLogger("piglet").warning("piglet: %s", printable(notice))
 
 
 def _path(name: str | Path | None) -> Path | None:

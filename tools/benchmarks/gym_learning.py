@@ -15,6 +15,7 @@ from typing import Any
 import gymnasium
 import numpy as np
 import torch
+from gymnasium.wrappers import DtypeObservation
 from stable_baselines3 import PPO
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
@@ -27,7 +28,7 @@ from piglet.pictures.layout import beside
 from piglet.pictures.plot import line_plot
 
 ID = "piglet.gym:Piglet-v0"
-GAMES = "super-ninja:progress,pretty-princess-castle-escape:progress,pakus:score"
+GAMES = "super-ninja:progress,brickster:score,pakus:score"
 RANDOM_EPISODES, POINTS, ENVS = 30, 10, 8
 
 Maker = Callable[..., gymnasium.Env[Any, Any]]
@@ -57,8 +58,13 @@ def play_at_random(make: Maker) -> tuple[float, list[int]]:
 
 def train(make: Maker, addresses: list[int], steps: int) -> list[tuple[float, float]]:
     """The mean return of the episodes that ended in each tenth of the training."""
-    vector = DummyVecEnv([lambda: Monitor(make(addresses=addresses))] * ENVS)
-    options: Any = {"n_steps": 128, "batch_size": 256, "n_epochs": 4, "learning_rate": 1e-3}
+
+    def one() -> gymnasium.Env[Any, Any]:
+        # PPO stores observations in their own type, and bytes cannot hold normalised ones.
+        return Monitor(DtypeObservation(make(addresses=addresses), np.float32))
+
+    vector = DummyVecEnv([one] * ENVS)
+    options: Any = {"n_steps": 128, "batch_size": 256, "n_epochs": 4, "learning_rate": 5e-4}
     PPO("MlpPolicy", VecNormalize(vector, gamma=0.98), gamma=0.98, seed=0, **options).learn(steps)
     parts: list[list[float]] = [[] for _ in range(POINTS)]
     episodes = map(vector.env_method, ("get_episode_lengths", "get_episode_rewards"))
