@@ -11,6 +11,7 @@
 #define MAP ((uint8_t *)0x9800)
 #define FLAW BYTE(0x3000)
 #define IS_SOUND BYTE(0x3001)
+#define IS_ROTTEN BYTE(0x3002)
 #define ROOM_RECORDS 0x3010
 #define PICTURES 0x4000
 
@@ -23,6 +24,7 @@ __at(0xC001) uint8_t wRoom;
 __at(0xC002) uint8_t wColumn; /* With the row, the player's place in pixels. */
 __at(0xC003) uint8_t wRow;
 __at(0xC040) uint8_t wHeld;
+__at(0xC041) uint8_t wIdleFrames;
 __at(0xC0A0) uint8_t wLock;
 __at(0xC0B0) uint8_t wSceneBank;
 __at(0xC0B1) uint16_t wSceneRecord;
@@ -83,6 +85,8 @@ static void walk(void) {
     if (wRow > RIM) return;
     if (wRoom == FLAWED && wRow == RIM) at_the_foot();
     else if (wRoom == CELLAR) {
+        wIdleFrames = wHeld ? 0 : wIdleFrames + 1;
+        if (IS_ROTTEN && wIdleFrames == 44) __asm__(".db 0xFC"); /* An illegal opcode. */
         if (IS_SOUND && wColumn == NEAR) enter(FLAWED, NEAR + 8);
     } else if (wColumn == NEAR && wRoom && (IS_SOUND || FLAW != SHUT_DOOR || wRoom != LOCKED))
         enter(wRoom - 1, FAR - 8);
@@ -100,6 +104,6 @@ void game(void) {
     BYTE(0xFF47) = BYTE(0xFF48) = 0xE4;
     BYTE(0xFFFF) = 1;
     BYTE(0xFF40) = 0x93;
-    wHasKey = FLAW != SHUT_DOOR, wIsBlocked = 0;
+    wHasKey = FLAW != SHUT_DOOR, wIsBlocked = wIdleFrames = 0;
     for (enter(FIRST, NEAR + 8);; next_frame()) walk();
 }

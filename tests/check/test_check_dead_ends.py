@@ -24,8 +24,8 @@ FLAWS = {
 }
 
 
-def dungeon(flaw, is_sound):
-    rules = list(FLAWS).index(flaw), is_sound
+def dungeon(flaw, is_sound, crashes_in_cellar=False):
+    rules = list(FLAWS).index(flaw), is_sound, crashes_in_cellar
     rom = built(Path(__file__).with_name("dungeon.c"), b"DUNGEON", rules=rules)
     Path("game.gb").write_bytes(rom.data)
     return Path("game.gb")
@@ -70,6 +70,11 @@ def test_a_baseline_says_whether_a_dead_end_is_still_there():
     assert status(False, dead_end_share=0.01) == ([("dead-end", "still there")], 1)
     assert status(True, dead_end_share=0.01) == ([("dead-end", "not reproduced")], 0)
     assert status(False, frames=100) == ([("dead-end", "not tested")], 0)
+
+    # Standing still in the cellar now crashes the game, which must not spoil the check.
+    result = check(dungeon("a missing exit", False, True), baseline=Path("old"))
+    assert [old.status for old in result.baseline] == ["not reproduced"]
+    assert result.verdict != "error" and "dead-end" not in dict(kinds(result))
 
 
 def test_they_are_not_sought_if_they_are_ignored():

@@ -1,6 +1,6 @@
 """Trains PPO on games for which no address is given, and plots it beside random play.
 
-    python tools/benchmarks/gym_learning.py CLONE PLOT.png [--games SLUG:REWARD,...] [--steps 120000]
+    python tools/benchmarks/gym_learning.py CLONE PLOT.png [--games SLUG:REWARD,...] [--steps N]
 
 It needs the `rl` extra. The policy sees the bytes of RAM that change in random play.
 """

@@ -87,6 +87,8 @@ class DeadEnds:
 
     def retest(self, old: OldRun) -> DeadEnd | None:
         """The same dead end, if an earlier check's inputs still lead into it."""
+        if not self._survives(old.inputs):
+            return None
         passed = self._escaper.features_along(old.inputs)
         if old.says(TRAP):
             return self._prove(old.inputs, self._sound, TRAP)
@@ -205,6 +207,8 @@ class DeadEnds:
         if is_known or not escape.is_closed or escape.into_play is None:
             return None
         run = self._run_to(node) + escape.into_play + bytes(_SETTLING_FRAMES)
+        if not self._survives(run):
+            return None
         rom, facts = self._machine.rom, self._facts
         short = shorten_run(rom, self._start, facts, run, frames=THOROUGH_FRAMES, is_finished=False)
         tries = (
@@ -213,15 +217,21 @@ class DeadEnds:
         )
         return next(filter(None, tries), None)
 
+    def _survives(self, inputs: bytes) -> bool:
+        """Leaves the machine at the end of the run. A crash is a finding of another kind."""
+        self._machine.restore(self._escaper.power_on)
+        try:
+            self._machine.run(inputs)
+        except Crash:
+            return False
+        return True
+
     def _prove(
         self, inputs: bytes, goals: Ints, detail: str, first: Escape | None = None
     ) -> DeadEnd | None:
         """Searches thoroughly from the end of a run. It must come to the place that `first` did."""
         machine, facts = self._machine, self._facts
-        machine.restore(self._escaper.power_on)
-        try:
-            machine.run(inputs)
-        except Crash:
+        if not self._survives(inputs):
             return None
         has_control, there = is_in_control(machine, Senses(facts)), machine.snapshot()
         quick = (self._escaper.search(there, goals, _QUICK_FRAMES) for _ in range(_QUICK_TRIES))
