@@ -1,7 +1,6 @@
 """Brains that play a policy."""
 
 import logging
-from collections.abc import Callable, Sequence
 from random import Random
 
 from piglet.brains.brain import Brain, Press
@@ -10,13 +9,17 @@ from piglet.brains.network import MOVES, Chooser, Network, WiredNetwork, Wiring
 from piglet.brains.policy import Genome, Policy
 from piglet.brains.program import Program
 from piglet.errors import printable
+from piglet.game import Facts, Senses, is_in_control
+from piglet.game.rewards import NewGround
+from piglet.game.surroundings import Eyes
 from piglet.gameboy import Machine, addresses, bundled
-from piglet.gameboy.buttons import NONE
-from piglet.gameboy.machine import Bytes
+from piglet.gameboy.buttons import NONE, START
 from piglet.learner import stored
 from piglet.settings import Settings
 
-STILL_FRAMES = 120  # With no sign of play for this long, the game is taken to be in a menu.
+_STILL_FRAMES = 120  # With no sign of play for this long, the game is taken to be in a menu.
+_TEST_FRAMES, _MENU_DOUBTS = 40, 3  # One failed test of control may be a jump or a blow.
+_STALL_FRAMES = 600
 _MASH_FRAMES = 8
 _TAP_STEPS = 3  # Of `_MASH_FRAMES`: one down, and the rest up.
 _TURN_STEPS = 96  # Taps and random presses take turns, in case the taps lead nowhere.
@@ -25,11 +28,6 @@ _LATEST_DETOUR, _LONGEST_DETOUR = 16, 6  # Decisions.
 
 def decider(genome: Genome) -> Program | Chooser:
     return Chooser(genome) if isinstance(genome, WiredNetwork) else Program(genome)
-
-
-def has_moved(before: Sequence[int], now: Sequence[int]) -> bool:
-    """Whether a quarter of a pulse has changed."""
-    return 4 * sum(map(int.__eq__, now, before)) <= 3 * len(now)
 
 
 class PolicyBrain(Brain):
@@ -49,17 +47,9 @@ class PolicyBrain(Brain):
     )
     learned_version = 2
 
-    def __init__(
-        self,
-        settings: Settings,
-        rng: Random,
-        policy: Policy,
-        witness: Callable[[Bytes], None] | None = None,
-    ) -> None:
-        """The witness is shown memory whenever the policy is."""
+    def __init__(self, settings: Settings, rng: Random, policy: Policy) -> None:
         super().__init__(settings, rng)
         self.policy = policy
-        self._witness = witness
         self._decider = decider(policy.genome)
         self._pulse: list[int] = []
         self._still = self._detour_in = self._detour = self._opening_left = 0
@@ -74,15 +64,9 @@ class PolicyBrain(Brain):
         if 0 < self._opening_left <= len(self._opening):
             self._opening_left -= 1
             return Press(self._opening[-1 - self._opening_left])
-        memory = machine.memory
-        if self.sees_play(memory):
-            self._pulse, self._still = self._pulse_in(memory.data), 0
-        if self._still >= STILL_FRAMES:
+        if self._is_in_menu(machine):
             return self._menu_press()
-        self._still += self.policy.hold
-        if self._witness:
-            self._witness(memory)
-        buttons = self._decider.decide(memory)
+        buttons = self._decide(machine)
         if self._detour_in > 0:
             self._detour_in -= 1
         elif self._detour > 0:
@@ -97,18 +81,23 @@ class PolicyBrain(Brain):
             self._detour_in = self.rng.randrange(_LATEST_DETOUR)
             self._detour = self.rng.randint(1, _LONGEST_DETOUR)
 
-    def sees_play(self, memory: Bytes) -> bool:
-        """Whether the pulse has moved since play was last seen, and the invariants hold."""
-        view = memory.data
-        return has_moved(self._pulse, self._pulse_in(view)) and all(
-            view[address] == value for address, value in self.policy.invariants
-        )
+    def _is_in_menu(self, machine: Machine) -> bool:
+        """A sign of play is a move of a quarter of the pulse while every invariant holds."""
+        view, policy = machine.view(), self.policy
+        pulse = [view[address] for address in policy.pulse]
+        has_moved = 4 * sum(map(int.__eq__, pulse, self._pulse)) <= 3 * len(pulse)
+        if has_moved and all(view[address] == value for address, value in policy.invariants):
+            self._pulse, self._still = pulse, 0
+        if self._still >= _STILL_FRAMES:
+            return True
+        self._still += policy.hold
+        return False
 
-    def _pulse_in(self, view: memoryview) -> list[int]:
-        return [view[address] for address in self.policy.pulse]
+    def _decide(self, machine: Machine) -> int:
+        return self._decider.decide(machine.memory)
 
     def _menu_press(self) -> Press:
-        taps, step = self.policy.menu, (self._still - STILL_FRAMES) // _MASH_FRAMES
+        taps, step = self.policy.menu, (self._still - _STILL_FRAMES) // _MASH_FRAMES
         self._still += _MASH_FRAMES
         if not taps or step // _TURN_STEPS % 2:
             return Press(random_buttons(self.rng), _MASH_FRAMES)
@@ -126,6 +115,56 @@ class PolicyBrain(Brain):
                 "piglet evolve --from can adapt it",
                 printable(self.policy.title) + (f", bundled as {ours}" if ours else ""),
             )
+
+
+class SensingBrain(PolicyBrain):
+    """A policy with facts. It senses the player, and the model of the game tells it of menus.
+
+    The model's test of control costs frames, so it is made only while nothing is gained.
+    """
+
+    learned = PolicyBrain.learned + stored(
+        eyes="_eyes", ground="_ground", score="_score", idle="_idle", doubts="_doubts"
+    )
+
+    def __init__(self, settings: Settings, rng: Random, policy: Policy) -> None:
+        super().__init__(settings, rng, policy)
+        facts = policy.facts or Facts()
+        self._senses, self._eyes = Senses(facts), Eyes(facts, policy.body)
+        self._ground, self._score = NewGround(facts), 0
+        self._idle = 0  # Frames since the score rose or new ground was gained.
+        self._doubts = 0  # Tests in a row that found no control.
+
+    def begin_try(self, paid: float) -> None:
+        super().begin_try(paid)
+        self._eyes.forget()
+
+    def _is_in_menu(self, machine: Machine) -> bool:
+        if self._doubts < _MENU_DOUBTS:
+            before, self._score = self._score, self._senses.score(machine) or 0
+            if self._ground.score(machine) or self._score > before:
+                self._idle = self._doubts = 0
+            self._idle += self.policy.hold
+            if self._idle >= _STILL_FRAMES and self._is_due(_TEST_FRAMES):
+                self._doubts = 0 if is_in_control(machine, self._senses) else self._doubts + 1
+                self._still = _STILL_FRAMES  # The menu's taps begin from the first.
+        elif is_in_control(machine, self._senses):
+            self._idle = self._doubts = 0
+            self._ground.begin(machine)
+            self._eyes.forget()
+        return self._doubts >= _MENU_DOUBTS
+
+    def _decide(self, machine: Machine) -> int:
+        buttons = self._decider.decide(machine.memory, self._eyes.look(machine))
+        # A title on which the player can walk passes for play. In real play Start only pauses.
+        return buttons | START if self._is_due(_STALL_FRAMES) else buttons
+
+    def _is_due(self, period: int) -> bool:
+        return self._idle >= period and self._idle % period < self.policy.hold
+
+
+def brain_for(policy: Policy) -> type[PolicyBrain]:
+    return SensingBrain if policy.facts else PolicyBrain
 
 
 class UntrainedNetworkBrain(PolicyBrain):

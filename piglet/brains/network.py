@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from piglet.game.surroundings import UNSEEN, Player
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, UP, A, B
 from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner
@@ -87,7 +88,7 @@ class Chooser(Learner):
         self._layers = [(scaled, biases - scaled.dot(middles)), *rest]
         self._addresses, self._moves = addresses, wired.wiring.moves
 
-    def decide(self, memory: Bytes) -> int:
+    def decide(self, memory: Bytes, player: Player = UNSEEN) -> int:
         values = memory[self._addresses].astype(np.float64)
         return self._moves[forward(self._layers, values).argmax()]
 

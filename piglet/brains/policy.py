@@ -4,20 +4,22 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, to_builtins
 
 from piglet.brains.network import Network, WiredNetwork, Wiring, weight_count
 from piglet.brains.senses import LANGUAGE
 from piglet.files import MIB, decode_text
 from piglet.files.schema import convert, reading
+from piglet.game import Fact, Facts
+from piglet.game.body import Body
 from piglet.gameboy import addresses
 from piglet.gameboy.bundled import FOLDER
 from piglet.gameboy.buttons import read_buttons, read_opening, write_buttons, write_opening
 from piglet.trees import Tree, read_tree, write_tree
 
-FORMAT, VERSION = "piglet-policy", 1
+FORMAT, VERSION = "piglet-policy", 2  # A policy with no facts is still written as version 1.
 MAX_BYTES = 8 * MIB
 MAX_WEIGHTS = 250_000
 MAX_LAYERS = 8
@@ -25,12 +27,14 @@ MAX_HOLD = 600
 
 _MAX_PULSE = _MAX_INVARIANTS = _MAX_TAPS = 256
 _LARGEST_WEIGHT = 1e6
+_UNFOLDED = ("about", "facts", "program")  # The keys that are written on several lines.
 
 Genome = Tree | WiredNetwork
 Hold = Annotated[int, Meta(ge=1, le=MAX_HOLD)]
 Address = Annotated[int, Meta(ge=0, lt=addresses.SIZE)]
 Invariants = tuple[tuple[Address, Annotated[int, Meta(ge=0, le=255)]], ...]
 
+_FactName = Literal["player_x", "player_y", "scene", "score", "locked"]
 _Real = Annotated[float, Meta(ge=-_LARGEST_WEIGHT, le=_LARGEST_WEIGHT)]
 _Spread = Annotated[float, Meta(ge=1 / _LARGEST_WEIGHT, le=_LARGEST_WEIGHT)]
 
@@ -47,7 +51,9 @@ class _StoredPolicy(Struct):
     rom: _StoredRom
     about: dict[str, str | int | float]
     hold: Hold
-    pulse: Annotated[tuple[Address, ...], Meta(max_length=_MAX_PULSE)]
+    pulse: Annotated[tuple[Address, ...], Meta(max_length=_MAX_PULSE)] = ()
+    facts: dict[_FactName, str] | None = None
+    body: Body | None = None
     opening: tuple[tuple[str, int], ...] = ()
     menu: Annotated[tuple[str, ...], Meta(max_length=_MAX_TAPS)] = ()
     invariants: Annotated[Invariants, Meta(max_length=_MAX_INVARIANTS)] = ()
@@ -77,6 +83,15 @@ class Policy:
     opening: bytes = b""  # The buttons of each frame from power-on to play.
     menu: tuple[int, ...] = ()  # Buttons to tap in turn in menus.
     invariants: Invariants = ()  # Addresses, and the values that they hold in play.
+    # With facts, the model of the game tells play from menus, in place of the pulse and invariants.
+    facts: Facts | None = None
+    body: Body | None = None
+
+    @property
+    def expressions(self) -> dict[str, str]:
+        """Those of the facts that its brain reads."""
+        named = {name: getattr(self.facts, name, None) for name in get_args(_FactName)}
+        return {name: fact.expression for name, fact in named.items() if fact}
 
     @property
     def kind(self) -> str:
@@ -86,12 +101,13 @@ class Policy:
         opening = list(map(list, write_opening(self.opening)))
         return {
             "format": FORMAT,
-            "version": VERSION,
+            "version": VERSION if self.facts else 1,
             "kind": self.kind,
             "rom": {"title": self.title, "sha256": self.sha256},
             "about": dict(self.about),
             "hold": self.hold,
-            "pulse": list(self.pulse),
+            **({"facts": self.expressions} if self.facts else {"pulse": list(self.pulse)}),
+            **({"body": to_builtins(self.body)} if self.body else {}),
             **({"invariants": list(map(list, self.invariants))} if self.invariants else {}),
             **({"menu": list(map(write_buttons, self.menu))} if self.menu else {}),
             **encode_genome(self.genome),
@@ -102,7 +118,7 @@ class Policy:
 def encode_policy(policy: Policy) -> bytes:
     lines = [
         f"  {json.dumps(key)}: "
-        + json.dumps(value, indent=2 if key in ("about", "program") else None).replace("\n", "\n  ")
+        + json.dumps(value, indent=2 if key in _UNFOLDED else None).replace("\n", "\n  ")
         for key, value in policy.as_json().items()
     ]
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
@@ -147,6 +163,8 @@ def read_policy(name: str | Path) -> Policy:
             read_opening(stored.opening),
             _presses(stored.menu, "press of the menu"),
             stored.invariants,
+            None if stored.facts is None else _facts(stored.facts),
+            stored.body,
         )
         if stored.kind != policy.kind:
             raise ValueError(f"kind must be {policy.kind}, to match what it holds")
@@ -177,6 +195,11 @@ def _network(stored: _StoredNetwork) -> WiredNetwork:
         raise ValueError(f"its layers need {needed:,} weights, not {len(stored.weights):,}")
     wiring = Wiring(stored.inputs, _presses(stored.moves, "move"))
     return WiredNetwork(wiring, Network(sizes, stored.weights))
+
+
+def _facts(expressions: Mapping[_FactName, str]) -> Facts:
+    named: dict[str, Any] = {name: Fact(text) for name, text in expressions.items()}
+    return Facts(**named)
 
 
 def _presses(names: Iterable[str], kind: str) -> tuple[int, ...]:

@@ -1,6 +1,8 @@
 """An evolved tree, as something that decides on buttons."""
 
-from piglet.brains.senses import LANGUAGE, World
+from piglet.brains.senses import LANGUAGE
+from piglet.brains.world import World
+from piglet.game.surroundings import UNSEEN, Player
 from piglet.gameboy.machine import Bytes
 from piglet.learner import Learner, stored
 from piglet.trees import Tree
@@ -16,10 +18,9 @@ class Program(Learner):
         self._world = World()
         self._compared = sorted({node.value for node in tree if node.name == "change"})
 
-    def decide(self, memory: Bytes) -> int:
-        world = self._world
-        world.memory = view = memory.data
-        world.buttons = 0
+    def decide(self, memory: Bytes, player: Player = UNSEEN) -> int:
+        world, view = self._world, memory.data
+        world.show(view, player)
         self._code(world)
         world.steps += 1
         for address in self._compared:

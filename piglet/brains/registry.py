@@ -4,7 +4,7 @@ from random import Random
 
 from piglet.brains.adaptive import AdaptiveBrain
 from piglet.brains.brain import Brain
-from piglet.brains.bred import PolicyBrain, UntrainedNetworkBrain
+from piglet.brains.bred import UntrainedNetworkBrain, brain_for
 from piglet.brains.mashing import MashingBrain
 from piglet.brains.playout import PlayoutBrain
 from piglet.brains.policy import bundled_policies, is_policy, read_policy
@@ -29,7 +29,8 @@ def make_brain(brain: str | type[Brain], settings: Settings, rng: Random) -> Bra
     """A name must come from the user, since it may run a file."""
     if isinstance(brain, str) and brain not in BRAINS:
         if not names_a_file(brain) and is_policy(brain):
-            return BRAIN.build(PolicyBrain, brain, settings, rng, read_policy(brain))
+            policy = read_policy(brain)
+            return BRAIN.build(brain_for(policy), brain, settings, rng, policy)
         if not names_a_file(brain) and brain not in (installed := BRAIN.installed()):
             known = [*BRAINS, *bundled_policies(), *installed, "POLICY.json", "FILE.py:CLASS"]
             raise unknown("brain", brain, known)

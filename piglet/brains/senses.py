@@ -1,9 +1,12 @@
 """The language of evolved programs: what they can read of a Game Boy, and how they press."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 
+from piglet.brains.player_senses import player_senses
+from piglet.brains.world import REGISTERS, World
+from piglet.game.screen import background_map
 from piglet.gameboy import addresses
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, UP, A, B, read_buttons, write_buttons
 from piglet.trees import Code, Language, Parameter, Primitive
@@ -17,28 +20,14 @@ from piglet.trees.primitives import (
     whole_numbers,
 )
 
-REGISTERS = 4
 SPRITE_COUNT = 40
 PLAYING_BUTTONS = (UP, DOWN, LEFT, RIGHT, A, B)  # Start and Select mostly pause.
 
 _OAM, _OAM_END = addresses.SPRITES.start, addresses.SPRITES.stop
-_LCDC, _SCROLL_Y, _SCROLL_X = 0xFF40, 0xFF42, 0xFF43
+_SCROLL_Y, _SCROLL_X = 0xFF42, 0xFF43
 _SPRITE_LEFT, _SPRITE_TOP = 8, 16  # A sprite's stored position, at the screen's corner.
 _OFF_SCREEN = 160
 _NEAR = 12
-
-
-class World:
-    """All that a program can touch."""
-
-    __slots__ = ("before", "buttons", "memory", "registers", "steps")
-
-    def __init__(self) -> None:
-        self.memory = memoryview(bytes(addresses.SIZE))
-        self.before: dict[int, int] = {}  # What `change` compares with.
-        self.registers = [0] * REGISTERS
-        self.steps = 0
-        self.buttons = 0
 
 
 def _byte(address: int) -> Code:
@@ -101,7 +90,7 @@ def _tile(x: Code, y: Code) -> Code:
         memory = world.memory
         column: int = (x(world) + memory[_SCROLL_X] & 255) >> 3
         row: int = (y(world) + memory[_SCROLL_Y] & 255) >> 3
-        return memory[(0x9C00 if memory[_LCDC] & 8 else 0x9800) + 32 * row + column]
+        return memory[background_map(memory) + 32 * row + column]
 
     return run
 
@@ -153,14 +142,28 @@ def _draw_buttons(rng: Random, useful: Sequence[int]) -> int:
     return first | (rng.choice(useful) & (A | B) if rng.random() < 0.5 else 0)
 
 
-def game_language(
+def memory_senses(
     draw_address: Callable[[Random], int] = lambda rng: rng.randrange(0xC000, 0xE000),
     slots: Sequence[int] = range(SPRITE_COUNT),
-    useful: Sequence[int] = PLAYING_BUTTONS,
-) -> Language:
+) -> list[Primitive]:
     """The arguments steer only what new programs are made of, never what a program means."""
     address = Parameter(draw_address, _read_address, lambda value: f"${value:04X}")
     slot = Parameter(lambda rng: rng.choice(slots), whole_numbers(0, SPRITE_COUNT - 1).read)
+    return [
+        constants(whole_numbers(0, 160, (-LARGEST, LARGEST)), 3),
+        Primitive("byte", 0, _byte, address, weight=3),
+        Primitive("change", 0, _change, address),
+        Primitive("indexed", 1, _indexed, address, weight=0.3),
+        Primitive("sprite-x", 0, _sprite_x, slot, weight=0.5),
+        Primitive("sprite-y", 0, _sprite_y, slot, weight=0.5),
+        Primitive("next-sprite", 2, _next_sprite, weight=0.3),
+        Primitive("sprite-near", 2, _sprite_near, weight=0.3),
+        Primitive("tile", 2, _tile, weight=0.3),
+    ]
+
+
+def game_language(senses: Iterable[Primitive], useful: Sequence[int] = PLAYING_BUTTONS) -> Language:
+    """New programs mostly press the `useful` buttons."""
     register = Parameter(lambda rng: rng.randrange(REGISTERS), whole_numbers(0, REGISTERS - 1).read)
     buttons = Parameter(lambda rng: _draw_buttons(rng, useful), read_buttons, write_buttons)
     return Language(
@@ -168,15 +171,7 @@ def game_language(
             *ARITHMETIC,
             *LOGIC,
             *CONTROL,
-            constants(whole_numbers(0, 160, (-LARGEST, LARGEST)), 3),
-            Primitive("byte", 0, _byte, address, weight=3),
-            Primitive("change", 0, _change, address),
-            Primitive("indexed", 1, _indexed, address, weight=0.3),
-            Primitive("sprite-x", 0, _sprite_x, slot, weight=0.5),
-            Primitive("sprite-y", 0, _sprite_y, slot, weight=0.5),
-            Primitive("next-sprite", 2, _next_sprite, weight=0.3),
-            Primitive("sprite-near", 2, _sprite_near, weight=0.3),
-            Primitive("tile", 2, _tile, weight=0.3),
+            *senses,
             Primitive("clock", 0, _clock, whole_numbers(2, 20, (1, 1000))),
             Primitive("get", 0, _get, register, weight=0.5),
             Primitive("set", 1, _set, register, weight=0.5),
@@ -186,4 +181,4 @@ def game_language(
     )
 
 
-LANGUAGE = game_language()
+LANGUAGE = game_language([*memory_senses(), *player_senses()])

@@ -145,6 +145,10 @@ def policy_facts(policy: Policy) -> dict[str, object]:
         facts["ROM"] = f"SHA-256 {policy.sha256}"
     if "goal" in about:
         facts["Goal"] = about.pop("goal")
+    if policy.expressions:
+        facts["Knows"] = [f"{name} = {text}" for name, text in policy.expressions.items()]
+    if "fitness" in about:
+        facts["Raises"] = about.pop("fitness")
     if "numbers" in about:
         facts["Raises"] = f"the numbers at {about.pop('numbers')}"
     scores = {

@@ -1,26 +1,24 @@
 """Scores a genome on a cartridge, with no backtracking and a whole press at a time."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
 from typing import NamedTuple
 
-from piglet.agent.explorer.progress import ProgressMeasure, ProgressMeter
-from piglet.brains.brain import Brain
-from piglet.brains.bred import PolicyBrain
-from piglet.brains.mashing import MashingBrain
-from piglet.brains.policy import Genome, Invariants, Policy
-from piglet.errors import PigletError
-from piglet.evolution.fitness import GoalMeter, ScoredProgressMeter, ScoreReward
+from piglet.brains.bred import decider
+from piglet.brains.mashing import FRAMES, random_buttons
+from piglet.brains.policy import Genome
+from piglet.evolution.fitness import Fitness, FitnessMeter, GoalMeter
 from piglet.evolution.tape import Tape
+from piglet.game import Facts
+from piglet.game.body import Body
+from piglet.game.surroundings import Eyes
 from piglet.gameboy import Crash, Rom, Start, power_on
-from piglet.settings import Settings
+from piglet.replay.prefixes import Prefixes
 
 CRASHED = -1.0  # Below every other score.
-
-_SETTINGS = Settings()
-_SHARED_FRAMES = 512  # Starts share a snapshot at multiples of this.
 
 
 @dataclass(frozen=True)
@@ -30,12 +28,12 @@ class Course:
     rom: Rom
     beginning: Start
     starts: tuple[bytes, ...]
-    objective: str | ProgressMeasure  # A goal, or else the explorer's own.
-    reward: ScoreReward | None  # It adds to the explorer's measure.
+    objective: str | Fitness  # A string is a goal.
+    facts: Facts
+    body: Body | None
     frames: int
     patience: int
     hold: int
-    pulse: tuple[int, ...]
 
     @cached_property
     def key(self) -> str:
@@ -47,14 +45,12 @@ class Episode(NamedTuple):
     genome: Genome | None  # None for the random brain.
     start: int
     whole: bool = False  # Whether to play on when progress has stopped.
-    invariants: Invariants = ()
-    menu: tuple[int, ...] = ()
 
 
 class Outcome(NamedTuple):
     score: float  # The most progress, or the furthest that the goal rose and held.
     frames: int
-    record_frame: int
+    end_of_progress: int  # The frame of its last record, or of its game over.
 
 
 class Arena:
@@ -63,61 +59,48 @@ class Arena:
     def __init__(self, course: Course) -> None:
         self.course = course
         self._machine = machine = power_on(course.rom, course.beginning)
-        self._snapshots = {b"": machine.snapshot()}  # By the inputs that lead to them.
-        self._meter: ProgressMeter | GoalMeter
-        if isinstance(course.objective, str):
-            self._meter = GoalMeter(course.objective, machine)
-        elif course.objective.marks and not machine.fast_path:
-            raise PigletError(
-                "a worker has no compiled engine, so it cannot see this run's measure of progress; "
-                "reinstall Piglet there with a C compiler"
-            )
-        elif course.reward:
-            self._meter = ScoredProgressMeter(course.objective, course.reward, machine)
-        else:
-            self._meter = ProgressMeter(course.objective, machine)
+        self._starts = Prefixes(machine)
+        objective = course.objective
+        self._meter = (
+            GoalMeter(objective, machine)
+            if isinstance(objective, str)
+            else FitnessMeter(objective, course.facts, machine)
+        )
+        self._eyes = Eyes(course.facts, course.body)
 
     def play(self, episode: Episode, tape: Tape | None = None) -> Outcome:
-        """The tape gets memory as the brain saw it at each decision."""
-        course, machine, start = self.course, self._machine, self.course.starts[episode.start]
-        choose, read = self._brain(episode, tape).choose, self._meter.read
+        """The tape gets what the program saw at each decision."""
+        course, machine, meter = self.course, self._machine, self._meter
+        choose, hold = self._player(episode, tape)
         patience = course.frames if episode.whole else course.patience
         record, record_frame, frame = 0.0, 0, 0
         try:
-            self._go_to(start)
-            self._meter.begin(len(start))
-            while frame < course.frames and frame - record_frame < patience:
-                buttons, frames, _ = choose(machine)
-                frames = min(frames, course.frames - frame)
-                machine.run(bytes([buttons]) * frames)
+            self._starts.visit(course.starts[episode.start])
+            meter.begin()
+            while frame < course.frames and frame - record_frame < patience and not meter.is_over:
+                frames = min(hold, course.frames - frame)
+                machine.run(bytes([choose()]) * frames)
                 frame += frames
-                if (score := read(buttons, frames)) > record:
+                if (score := meter.read(frames)) > record:
                     record, record_frame = score, frame
         except Crash:
-            record = CRASHED
-        return Outcome(record, frame, record_frame)
+            return Outcome(CRASHED, frame, record_frame)
+        return Outcome(record + meter.bonus, frame, frame if meter.is_over else record_frame)
 
     def close(self) -> None:
         self._machine.close()
 
-    def _brain(self, episode: Episode, tape: Tape | None) -> Brain:
-        course, rng = self.course, Random(episode.start)
+    def _player(self, episode: Episode, tape: Tape | None) -> tuple[Callable[[], int], int]:
+        """What chooses the buttons, and the frames for which they are held."""
         if episode.genome is None:
-            return MashingBrain(_SETTINGS, rng)
-        policy = Policy(
-            episode.genome,
-            hold=course.hold,
-            pulse=course.pulse,
-            menu=episode.menu,
-            invariants=episode.invariants,
-        )
-        return PolicyBrain(_SETTINGS, rng, policy, None if tape is None else tape.append)
+            return partial(random_buttons, Random(episode.start)), FRAMES
+        machine, eyes, decide = self._machine, self._eyes, decider(episode.genome).decide
+        eyes.forget()
 
-    def _go_to(self, start: bytes) -> None:
-        if start not in self._snapshots:
-            for inputs in (start[: len(start) // _SHARED_FRAMES * _SHARED_FRAMES], start):
-                known = max(filter(inputs.startswith, self._snapshots), key=len)
-                self._machine.restore(self._snapshots[known])
-                self._machine.run(inputs[len(known) :])
-                self._snapshots[inputs] = self._machine.snapshot()
-        self._machine.restore(self._snapshots[start])
+        def choose() -> int:
+            memory, player = machine.memory, eyes.look(machine)
+            if tape is not None:
+                tape.append(memory, player)
+            return decide(memory, player)
+
+        return choose, self.course.hold

@@ -19,7 +19,7 @@ from piglet.game import Facts
 from piglet.gameboy import Model, Start
 from piglet.settings import unknown
 
-FORMAT, VERSION = "piglet-evolution", 1
+FORMAT, VERSION = "piglet-evolution", 2
 MAX_GENERATIONS = 1_000_000
 
 _MAX_BYTES = 256 * MIB

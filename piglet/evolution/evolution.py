@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import starmap
 from pathlib import Path
 from random import Random
 from statistics import fmean, median
@@ -12,31 +14,35 @@ import numpy as np
 
 from piglet.brains.bred import decider
 from piglet.brains.network import WiredNetwork, Wiring
-from piglet.brains.policy import Genome, Invariants, Policy
+from piglet.brains.policy import Genome, Policy
 from piglet.brains.senses import LANGUAGE
-from piglet.errors import PigletError
-from piglet.evolution import invariants, menus, starts
 from piglet.evolution.arena import Arena, Course, Episode
 from piglet.evolution.breeding import Breeder, Species
 from piglet.evolution.checkpoint import Checkpoint, Generation
+from piglet.evolution.conditions import InMemory, NearPlayer
+from piglet.evolution.fitness import Fitness
 from piglet.evolution.networks import WiredNetworks
 from piglet.evolution.plan import SELECTIONS
 from piglet.evolution.rules import GameTrees
-from piglet.evolution.scouting import Route, scout, study_opening
+from piglet.evolution.scouting import Route, scout, spread, study_opening
 from piglet.evolution.selection import Scored, ranked
 from piglet.evolution.survey import survey
-from piglet.evolution.tape import Tape
+from piglet.evolution.tape import Glimpse, Tape
 from piglet.evolution.workers import play_all
 from piglet.game import Senses
-from piglet.gameboy import Rom, addresses, power_on
-from piglet.gameboy.buttons import MAX_OPENING
-from piglet.gameboy.machine import Bytes
+from piglet.game.body import find_body
+from piglet.game.starts import varied_starts
+from piglet.game.surroundings import UNSEEN
+from piglet.gameboy import Crash, Machine, Rom, addresses, power_on
+from piglet.gameboy.buttons import MAX_OPENING, START, A
+from piglet.replay.prefixes import Prefixes
 from piglet.trees import Tree, number
 from piglet.trees.simplify import simplify
 
 _CASES = 4  # Starts in a generation. All play the first, and the best quarter play the rest.
 _ELITES, _FINALISTS = 3, 4
-_KEPT_SCORE = 0.9  # Of a champion's, once it has invariants.
+_SURVEYED = 8  # Starts.
+_MENU_TAPS = START, A
 _GLIMPSES = 60
 _FATAL_FRAMES = (-48, 8)  # Around an episode's last progress.
 _NETWORK_INPUTS = 24
@@ -72,29 +78,28 @@ class Evolution:
         self._frames = state.history[-1].frames if state.history else 0
         progress("letting the explorer search", 0, 2)
         game, known = (rom, state.beginning, plan), state.given_facts
-        if state.opening is None or (plan.goal is None and state.route is None):
+        if state.opening is None or not (plan.goal or (state.route and state.route.fitness)):
             state.opening, state.route, state.facts = scout(*game, state.opening, known)
         elif state.facts is None:  # No search was needed, or the checkpoint is an older one.
             state.facts = study_opening(*game, state.opening, known)
-        route, self._senses = state.route or Route(), Senses(state.facts)
+        route, facts, rng = state.route or Route(), state.facts, self._rng("starts")
         with power_on(rom, state.beginning) as machine:
-            if not route.measure.fits(machine):
-                raise PigletError("the saved evolution is damaged: it reads RAM that is not there")
-            progress("finding the bytes that matter", 1, 2)
-            rng, later = self._rng("starts"), route.starts[: plan.starts // 2]
+            progress("looking at the player", 1, 2)
+            later = [route.inputs[:frame] for frame in route.starts[: plan.starts // 2]]
             count = plan.starts - len(later)
-            early = starts.vary(
-                machine, self._senses, state.opening, count + plan.unseen, rng, plan.goal
+            early = varied_starts(
+                machine, Senses(facts), state.opening, count + plan.unseen, rng, plan.goal
             )
-            every = (*early[:count], *(route.inputs[:frame] for frame in later), *early[count:])
-            self.survey = survey(machine, state.opening, every[: plan.starts], rng)
+            every = (*early[:count], *later, *early[count:])
+            moments = _snapshots(machine, spread(every[: plan.starts], _SURVEYED))
+            self.survey = survey(machine, state.opening, moments, rng)
+            body = find_body(machine, facts, moments, rng)
         self.training, self.unseen = range(plan.starts), range(plan.starts, len(every))
-        self._numbers = route.measure.addresses(machine)
-        measure = route.measure if machine.fast_path else route.measure.without_marks()
+        objective = plan.goal or route.fitness or Fitness()
         self.arena = Arena(
             Course(
-                *(rom, state.beginning, every, plan.goal or measure, route.reward),
-                *(plan.frames, plan.patience, plan.hold, self.survey.pulse),
+                *(rom, state.beginning, every, objective, facts, body),
+                *(plan.frames, plan.patience, plan.hold),
             )
         )
 
@@ -131,27 +136,33 @@ class Evolution:
             [Scored(f.genome, tuple(s), f.size) for f, s in zip(finalists, scores, strict=True)]
         )
         genome = self._simplified(champion.genome)
-        fitted = self._fitted_to_menus(genome, champion.fitness)
-        scores = self.score("testing", [genome, None], self.unseen, whole=True, fitted=fitted)
+        scores = self.score("testing", [genome, None], self.unseen, whole=True)
         unseen, random = map(fmean, scores)
         figures = {"trained": champion.fitness, "unseen": unseen, "random": random}
-        policy = replace(fitted, about=self.policy(genome, figures).about)
-        return Report(policy, champion.fitness, unseen, random)
+        return Report(self.policy(genome, figures), champion.fitness, unseen, random)
 
     def policy(self, genome: Genome, figures: dict[str, float]) -> Policy:
-        plan, rom = self.plan, self.arena.course.rom
-        about: dict[str, str | int | float] = {"goal": plan.goal} if plan.goal else {}
-        if reward := self.arena.course.reward:
-            about["score"] = reward.score.expression
-        if self._numbers:
-            about["numbers"] = " ".join(f"${address:04X}" for address in self._numbers)
+        plan, course = self.plan, self.arena.course
+        objective, rom = course.objective, course.rom
+        about: dict[str, str | int | float] = (
+            {"goal": objective}
+            if isinstance(objective, str)
+            else {"fitness": objective.describe(course.facts)}
+        )
         about |= {"seed": plan.seed, "population": plan.population, "frames": plan.frames}
         about |= {"generations": len(self.state.history)}
         about |= {name: round(value, 2) for name, value in figures.items()}
         opening = self.state.opening or b""
         if self.state.beginning.state is not None or len(opening) > MAX_OPENING:
             opening = b""
-        return Policy(genome, rom.title, rom.sha256, plan.hold, self.survey.pulse, about, opening)
+        return Policy(
+            *(genome, rom.title, rom.sha256, plan.hold),
+            about=about,
+            opening=opening,
+            menu=_MENU_TAPS,
+            facts=course.facts,
+            body=course.body,
+        )
 
     def score(
         self,
@@ -159,14 +170,9 @@ class Evolution:
         genomes: Sequence[Genome | None],
         cases: Sequence[int],
         whole: bool = False,
-        fitted: Policy | None = None,
     ) -> list[list[float]]:
-        """Each genome's score on each of these starts. None stands for the random brain.
-
-        They get through menus as `fitted` does, or else by the pulse alone and random presses.
-        """
-        way = (fitted.invariants, fitted.menu) if fitted else ()
-        episodes = [Episode(genome, case, whole, *way) for genome in genomes for case in cases]
+        """Each genome's score on each of these starts. None stands for the random brain."""
+        episodes = [Episode(genome, case, whole) for genome in genomes for case in cases]
         outcomes = play_all(
             self.arena, episodes, self._executor, lambda *share: self._progress(stage, *share)
         )
@@ -184,7 +190,9 @@ class Evolution:
         usual, fatal = self._glimpses(start)
         species: Species[Any]
         if self.plan.kind == "tree":
-            species = GameTrees(self.survey, usual, fatal)
+            body = self.arena.course.body
+            conditions = NearPlayer(usual) if body else InMemory(self.survey, usual)
+            species = GameTrees(conditions, self.survey.buttons, usual, fatal)
         else:
             sensors = self.survey.sensors[:_NETWORK_INPUTS]
             species = WiredNetworks(Wiring(tuple((s.address, s.middle, s.spread) for s in sensors)))
@@ -195,41 +203,19 @@ class Evolution:
             elites=_ELITES,
             crossover=0.2,
             newcomers=0.1,
-            fingerprint=lambda genome: bytes(map(decider(genome).decide, [*usual, *fatal])),
+            fingerprint=lambda genome: bytes(starmap(decider(genome).decide, [*usual, *fatal])),
         )
 
-    def _glimpses(self, start: int) -> tuple[list[Bytes], list[Bytes]]:
-        """Memory throughout the leader's play, and around the end of its progress."""
+    def _glimpses(self, start: int) -> tuple[list[Glimpse], list[Glimpse]]:
+        """Moments throughout the leader's play, and around the end of its progress."""
         tape, parents = Tape(), self.state.parents
         outcome = self.arena.play(Episode(parents[0].genome if parents else _IDLE, start), tape)
         if not tape:
-            return [np.zeros(addresses.SIZE, np.uint8)], []
-        end = min(outcome.record_frame // self.plan.hold, len(tape)) or len(tape)
+            return [(np.zeros(addresses.SIZE, np.uint8), UNSEEN)], []
+        end = min(outcome.end_of_progress // self.plan.hold, len(tape)) or len(tape)
         early, late = (frames // self.plan.hold for frames in _FATAL_FRAMES)
         span = min(end + late + 1, len(tape))
         return tape.at(range(0, span, span // _GLIMPSES + 1)), tape.at(range(end + early, span))
-
-    def _fitted_to_menus(self, genome: Genome, fitness: float) -> Policy:
-        stage, course = "fitting it to the menus", self.arena.course
-        policy, opening = self.policy(genome, {}), self.state.opening or b""
-        begun = [course.starts[start] for start in starts.spread(self.training, _CASES)]
-
-        def is_harmless(tried: Invariants) -> bool:
-            fitted = replace(policy, invariants=tried)
-            (scores,) = self.score(stage, [genome], self.training, fitted=fitted)
-            return fmean(scores) >= min(_KEPT_SCORE * fitness, fitness)
-
-        self._progress(stage, 0, 2)
-        with power_on(course.rom, course.beginning) as machine:
-            screens = menus.find_screens(
-                machine, self._senses, policy, opening, begun, self.plan.frames
-            )
-            play = invariants.champion_play(self.arena, policy, self.training)
-            after = invariants.escapes(machine, screens, opening)
-            chosen = invariants.choose_invariants(play, after, screens, is_harmless)
-            policy = replace(policy, invariants=chosen)
-            self._progress(stage, 1, 2)
-            return replace(policy, menu=menus.choose_taps(machine, policy, screens))
 
     def _simplified(self, genome: Genome) -> Genome:
         """The smallest tree found that presses the same buttons on every training start."""
@@ -239,12 +225,22 @@ class Evolution:
         for start in self.training:
             self._progress("simplifying", start, len(self.training))
             self.arena.play(Episode(genome, start), tape := Tape())
-            plays.append((tape, list(map(decider(genome).decide, tape))))
+            plays.append((tape, list(starmap(decider(genome).decide, tape))))
         return simplify(
             LANGUAGE,
             genome,
             lambda tree: all(
-                all(map(int.__eq__, map(decider(tree).decide, tape), presses))
+                all(map(int.__eq__, starmap(decider(tree).decide, tape), presses))
                 for tape, presses in plays
             ),
         )
+
+
+def _snapshots(machine: Machine, starts: Sequence[bytes]) -> list[bytes]:
+    """Of the starts that do not crash. The machine stands at power-on, and is left so."""
+    prefixes, found = Prefixes(machine), []
+    for start in starts:
+        with suppress(Crash):
+            found.append(prefixes.visit(start))
+    prefixes.visit(b"")
+    return found

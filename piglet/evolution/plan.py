@@ -25,7 +25,7 @@ _Starts = Annotated[int, Meta(ge=1, le=256)]
 @dataclass(frozen=True, kw_only=True)
 class Plan:
     kind: str = "tree"
-    goal: str | None = None  # Without one, fitness is the explorer's measure of progress.
+    goal: str | None = None  # Without one, fitness comes from the model of the game.
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = 0
     population: Annotated[int, Meta(ge=4, le=10_000)] = 60
     selection: str = "tournament"

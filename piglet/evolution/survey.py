@@ -10,23 +10,21 @@ from numpy.typing import NDArray
 
 from piglet.brains.mashing import STRAIGHT, random_buttons
 from piglet.brains.senses import PLAYING_BUTTONS
-from piglet.evolution.starts import shared_head, spread
 from piglet.game.screen import fingerprint
 from piglet.gameboy import Crash, Machine, addresses
 from piglet.gameboy.buttons import NONE, SELECT, START, A, B
 from piglet.gameboy.machine import Bytes
 
-PLACES = np.r_[
+_PLACES = np.r_[
     addresses.CARTRIDGE_RAM,
     addresses.WORK_RAM,
     addresses.SPRITES,
     0xFF42:0xFF44,
     addresses.HIGH_RAM,
 ]
-_PLAYS, _STEPS, _STEP_FRAMES = 6, 120, 4
-_WINDOW = 30  # Steps.
+_STEPS, _STEP_FRAMES = 120, 4
 _FORK_EVERY, _FORK_FRAMES = 30, 16
-_KEPT, _PULSE_BYTES = 48, 16
+_KEPT = 48
 _MENU_FRAMES = range(80, 400)  # After the boot ROM. A long opening may hold play later.
 
 
@@ -44,39 +42,33 @@ class Survey:
     sensors: list[Sensor]  # The most promising first. Never empty.
     slots: list[int]  # Sprites that move.
     hero: int  # The sprite that answers the controls most.
-    pulse: tuple[int, ...]
     buttons: Sequence[int] = PLAYING_BUTTONS  # Those that were seen to do something.
 
 
-def survey(machine: Machine, opening: bytes, starts: Sequence[bytes], rng: Random) -> Survey:
-    """The machine stands at power-on, and is left so."""
+def survey(machine: Machine, opening: bytes, moments: Sequence[bytes], rng: Random) -> Survey:
+    """Plays on from some snapshots of play. The machine stands at power-on, and is left so."""
     blank = machine.snapshot()
     menus: list[Bytes] = []
     plays: list[Bytes] = []
     answers: list[NDArray[np.bool_]] = []
     useful: set[int] = set()
-    head = shared_head(starts)
     with suppress(Crash):
         for at in range(0, min(len(opening), _MENU_FRAMES.stop), _STEP_FRAMES):
             machine.run(opening[at : at + _STEP_FRAMES])
             if at in _MENU_FRAMES:
-                menus.append(machine.memory[PLACES])
-    machine.restore(blank)
-    machine.run(head)
-    fork = machine.snapshot()
-    for start in spread(starts, _PLAYS):
-        machine.restore(fork)
+                menus.append(machine.memory[_PLACES])
+    for snapshot in moments:
+        machine.restore(snapshot)
         with suppress(Crash):
-            machine.run(start[len(head) :])
             for step in range(_STEPS):
                 if step % _FORK_EVERY == 0:
                     answers.append(_answering(machine, rng.choice(STRAIGHT), useful))
                 if step % 2 == 0:
                     buttons = random_buttons(rng) & ~(START | SELECT)
                 machine.run(bytes([buttons]) * _STEP_FRAMES)
-                plays.append(machine.memory[PLACES])
+                plays.append(machine.memory[_PLACES])
     machine.restore(blank)
-    nothing = [np.zeros(len(PLACES), np.uint8)] * 2
+    nothing = [np.zeros(len(_PLACES), np.uint8)] * 2
     found = _judge(np.array(plays + nothing[len(plays) :]), menus, np.mean(answers or nothing, 0))
     return replace(found, buttons=sorted(useful) or PLAYING_BUTTONS)
 
@@ -86,7 +78,7 @@ def _answering(machine: Machine, direction: int, useful: set[int]) -> NDArray[np
     here, ends, screens = machine.snapshot(), [], {}
     for buttons in (NONE, *PLAYING_BUTTONS, direction | A, direction | B):
         machine.run(bytes([buttons]) * _FORK_FRAMES)
-        ends.append(machine.memory[PLACES])
+        ends.append(machine.memory[_PLACES])
         screens[buttons] = fingerprint(machine)
         machine.restore(here)
     useful.update(button for button in PLAYING_BUTTONS if screens[button] != screens[NONE])
@@ -112,7 +104,7 @@ def _judge(plays: Bytes, menus: list[Bytes], answers: NDArray[np.float64]) -> Su
         if len(sensors) < _KEPT and (weights[index] > 0 or not sensors):
             series = plays[:, index]
             sensor = Sensor(
-                int(PLACES[index]),
+                int(_PLACES[index]),
                 float(weights[index]) or 1.0,
                 bool(answers[index] > 0.25),
                 round(float(series.mean()), 1),
@@ -120,19 +112,9 @@ def _judge(plays: Bytes, menus: list[Bytes], answers: NDArray[np.float64]) -> Su
             )
             sensors.setdefault((series - series[0]).tobytes(), sensor)
 
-    first = int(np.searchsorted(PLACES, addresses.SPRITES.start))
+    first = int(np.searchsorted(_PLACES, addresses.SPRITES.start))
     sprites = slice(first, first + addresses.SPRITES.stop - addresses.SPRITES.start)
     moving = changes[sprites].reshape(-1, 4)[:, :2].sum(axis=1)
     steered = (answers * smooth)[sprites].reshape(-1, 4)[:, :2].sum(axis=1)
-    beating = np.flatnonzero((in_play > 0.05) & (in_menus <= in_play / 3))
-    beating = beating if len(beating) else np.flatnonzero(changes)
-    # An enemy's bytes are busy while it lives, but a pulse must not rest for long.
-    steady = np.logical_or.reduceat(steps > 0, range(0, len(steps), _WINDOW)).mean(axis=0)
-    merits = (steady + (in_play - in_menus) / 10)[beating]
-    beating = beating[np.argsort(-merits, kind="stable")][:_PULSE_BYTES]
-    return Survey(
-        list(sensors.values()),
-        np.flatnonzero(moving).tolist() or [0],
-        int(steered.argmax()),
-        tuple(sorted(PLACES[beating].tolist())),
-    )
+    slots = np.flatnonzero(moving).tolist() or [0]
+    return Survey(list(sensors.values()), slots, int(steered.argmax()))

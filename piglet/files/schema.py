@@ -130,8 +130,8 @@ def reading(path: Path, form: str, version: int, limit: int, kind: str) -> Itera
     if not isinstance(values, dict) or values.get("format") != form:
         raise PigletError(f'{path} is not {kind}: it lacks "format": "{form}"')
     try:
-        if (found := convert(values, _Versioned).version) != version:
-            raise ValueError(f"it has version {found}, and this Piglet reads {version}")
+        if not 1 <= (found := convert(values, _Versioned).version) <= version:
+            raise ValueError(f"it has version {found}, and this Piglet reads up to {version}")
         yield values
     except ValueError as error:
         raise PigletError(f"{path}: {error}") from error

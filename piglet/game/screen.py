@@ -53,6 +53,11 @@ def read_sprites(machine: Machine) -> list[Sprite]:
     return found
 
 
+def background_map(memory: memoryview) -> int:
+    """The address of the tile map that the background shows."""
+    return TILE_MAPS.start + MAP_SIDE**2 * bool(memory[_LCDC] & _SECOND_MAP)
+
+
 def read_scroll(machine: Machine) -> tuple[int, int]:
     """Across and down. Games change it from line to line, so it is read at the ground."""
     return machine.scroll(_GROUND)

@@ -16,12 +16,14 @@ from piglet.files import MIB, kinds, read_bytes
 from piglet.files.output import Output
 from piglet.game import Facts, GameModel, Reader
 from piglet.game.game_over import find_game_over
+from piglet.game.model import allowance
 from piglet.game.openings import find_opening
 from piglet.gameboy import Machine, Rom, Start, fetched, has_fast_path, power_on
 from piglet.settings import Settings
 
 SEARCH_FRAMES, EXPERIMENT_FRAMES = 150_000, 150_000
-_SLOWER = 10  # With no compiled engine, both are cut to a tenth.
+_MOST_FRAMES = 64_000  # The rest of a longer run is left unread.
+_SLOWER = 10  # With no compiled engine, the search is cut to a tenth.
 
 
 class Study(NamedTuple):
@@ -33,29 +35,34 @@ class Study(NamedTuple):
     settings: Settings
     given: Facts
 
-    def run(self) -> tuple[Facts, bytes, int]:
+    def find(self, search_frames: int) -> tuple[Facts, bytes, int]:
         """Gives the facts, the run that they were found on, and the frames of experiments."""
-        settings, slower = self.settings, 1 if has_fast_path() else _SLOWER
+        settings = self.settings
         with power_on(self.rom, self.start) as machine:
             play = Play(machine, Agent(settings))
             play.lead_in(self.lead_in)
-            play.run(SEARCH_FRAMES // slower)
-            run = play.timeline.inputs(play.best)
+            play.run(search_frames)
+            run = play.timeline.inputs(play.best)[: len(self.lead_in) + _MOST_FRAMES]
         with power_on(self.rom, self.start) as machine:
             blank = machine.snapshot()
             model = GameModel(
                 machine, self.given, seed=settings.seed, engine_readers=settings.engine_readers
             )
-            model.study(run, EXPERIMENT_FRAMES // slower)
+            model.study(run, min(max(search_frames, allowance(0)), EXPERIMENT_FRAMES))
             machine.restore(blank)
             facts, frames = find_episode(machine, model.facts, run, settings.seed)
+        return facts, run, model.lab.frames + frames
+
+    def run(self) -> tuple[Facts, bytes, int]:
+        """As `find` after a search of the usual length, and keeps the facts."""
+        facts, run, frames = self.find(SEARCH_FRAMES // (1 if has_fast_path() else _SLOWER))
         # Without a data folder, the game is only studied again.
         with (
             suppress(PigletError, OSError, RuntimeError),
             Output(self._path, kinds.MANIFEST) as file,
         ):
             file.write(msgspec.json.encode(facts))
-        return facts, run, model.lab.frames + frames
+        return facts, run, frames
 
     def facts(self) -> Facts:
         """Those that the same study found before, or else new ones."""

@@ -25,7 +25,7 @@ from typing import Any
 
 from piglet.bench.games import Game, find_games
 from piglet.bench.measure import Scorer
-from piglet.brains.bred import PolicyBrain
+from piglet.brains.bred import brain_for
 from piglet.brains.mashing import MashingBrain
 from piglet.brains.policy import Policy
 from piglet.brains.senses import LANGUAGE
@@ -34,11 +34,11 @@ from piglet.evolution import run, workers
 from piglet.evolution.checkpoint import MAX_GENERATIONS
 from piglet.evolution.evolution import Evolution
 from piglet.evolution.plan import Plan
-from piglet.evolution.rules import call, leaf
 from piglet.gameboy import Crash, Rom, power_on
 from piglet.gameboy.buttons import DOWN, LEFT, NONE, RIGHT, UP, A, B
 from piglet.settings import Settings
 from piglet.trees import Tree, write_tree
+from piglet.trees.building import call, leaf
 
 GAMES = (
     *("brickster", "genesis", "rex-runner-gb", "shock-lobster", "wrecking-balloon"),
@@ -60,7 +60,7 @@ def examine(
     scores = []
     for seed, lead in enumerate(leads):
         parts = Settings(), Random(seed)
-        brain = PolicyBrain(*parts, policy) if policy else MashingBrain(*parts)
+        brain = brain_for(policy)(*parts, policy) if policy else MashingBrain(*parts)
         with power_on(rom) as machine, suppress(Crash):
             scorer, inputs = Scorer(game), list(reversed(lead))
             for _ in range(frames):

@@ -14,7 +14,7 @@ from statistics import median
 
 from piglet.agent import Agent, Listener, Play
 from piglet.bench.games import find_games
-from piglet.brains.bred import PolicyBrain
+from piglet.brains.bred import brain_for
 from piglet.brains.policy import read_policy
 from piglet.evolution import run, workers
 from piglet.evolution.plan import Plan
@@ -35,7 +35,8 @@ def game(slug: str, database: Path | None) -> tuple[Rom, str]:
 
 def program(rom: Rom, goal: str, options: argparse.Namespace) -> None:
     """Processor time in the brain, with its look at memory, against that in the emulator."""
-    brain = PolicyBrain(Settings(), Random(0), read_policy(options.policy))
+    policy = read_policy(options.policy)
+    brain = brain_for(policy)(Settings(), Random(0), policy)
     thinking = emulating = 0.0
     frames = 0
     with power_on(rom) as machine:

@@ -12,7 +12,7 @@ import numpy as np
 from piglet.brains.bred import decider
 from piglet.brains.network import Wiring
 from piglet.brains.policy import Genome, Policy
-from piglet.brains.senses import LANGUAGE, game_language
+from piglet.brains.senses import LANGUAGE, game_language, memory_senses
 from piglet.evolution.breeding import Breeder
 from piglet.evolution.networks import WiredNetworks
 from piglet.evolution.selection import Scored, ranked
@@ -139,7 +139,7 @@ def _policy(champion: Scored[Any], seed: int, budget: Budget) -> Policy:
 
 def _language() -> Language:
     """The part of the usual language that reads the senses and turns."""
-    usual = game_language(lambda rng: rng.choice(SENSES)).primitives
+    usual = game_language(memory_senses(lambda rng: rng.choice(SENSES))).primitives
     turn = Parameter(lambda rng: rng.choice((A, B)), read_buttons, write_buttons)
     return Language(
         [

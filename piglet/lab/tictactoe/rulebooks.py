@@ -9,11 +9,11 @@ from random import Random
 
 import numpy as np
 
-from piglet.evolution.rules import call
 from piglet.lab.tictactoe.games import Results
 from piglet.lab.tictactoe.programs import LANGUAGE, fires
 from piglet.lab.tictactoe.rules import BOARDS, LEGAL, SQUARES, is_over
 from piglet.trees import Tree
+from piglet.trees.building import call
 from piglet.trees.variation import Trees
 
 Rulebook = tuple[Tree, ...]  # The first rule that makes a legal move decides.
