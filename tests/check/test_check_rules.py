@@ -92,8 +92,8 @@ def test_a_rule_names_a_fact_and_is_retested_where_that_has_moved(piglet_command
 
 
 def test_a_fact_that_no_file_gives_is_found_by_experiment(monkeypatch):
-    monkeypatch.setattr("piglet.inspection.findings.SEARCH_FRAMES", 5000)
-    monkeypatch.setattr("piglet.inspection.findings.EXPERIMENT_FRAMES", 20_000)
+    monkeypatch.setattr("piglet.inspection.study.SEARCH_FRAMES", 5000)
+    monkeypatch.setattr("piglet.inspection.study.EXPERIMENT_FRAMES", 20_000)
     Path("bare.gb").write_bytes(load_rom().data)
     x = symbols_for(load_rom().path)["wPlayerX"].address
     result = checked(Path("bare.gb"), reach=("player_x > 60",), probe_share=0)

@@ -1,24 +1,20 @@
-"""With no goal, fitness is what the explorer found to be progress, and her run gives the starts."""
+"""With no goal, the model of the game gives the fitness, and the explorer's run the starts."""
 
 import json
-import re
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 import pytest
 from cartridges import IDLE, as_rom, cartridge, crasher, written
 
 import piglet
-from piglet.agent.explorer.progress import LARGEST_RISE, ProgressMeasure
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution import run
 from piglet.evolution.evolution import Evolution
-from piglet.evolution.fitness import ScoredProgressMeter, ScoreReward
+from piglet.evolution.fitness import LARGEST_RISE, Fitness, FitnessMeter
 from piglet.evolution.plan import Plan
-from piglet.evolution.scouting import counts_up, scout
 from piglet.game import Fact, Facts, GameModel
-from piglet.gameboy import Start, load_rom, power_on
+from piglet.gameboy import load_rom, power_on
 from piglet.trees import read_tree
 
 STATE, PLAYING, LEVEL, X = 0xC0A7, 3, 0xC0A8, 0xC0AD  # In Truffle Trot.
@@ -56,10 +52,9 @@ def test_starts_lie_in_play_and_along_the_best_run(goal):
 
 def test_it_breeds_for_the_score_and_not_for_what_merely_changes(piglet_command):
     flags = [f"--{name}={value}" for name, value in SMALL.items()]
-    command = "evolve", written(TAPPER), *flags, "--generations=1", "--workers=1", "--overwrite"
-    # So short a search does not always show the model the score.
-    outputs = (piglet_command(*command, f"--seed={seed}")[1] for seed in range(3))
-    assert any(re.search(r"score \S*\$C020", output) for output in outputs)
+    command = "evolve", written(TAPPER), *flags, "--generations=1", "--workers=1"
+    assert "the score" in piglet_command(*command, "--seed=0")[1]
+    assert "$C020" in piglet_command("info", "policy.json")[1]
     rom = load_rom("test.gb")
     texts = "(when (clock 2) (press a))", "(if (clock 2) (press up) (press left))"
     with closing(Evolution(rom, run.saved(rom, Path("policy.json")))) as breeding:
@@ -76,18 +71,13 @@ def test_workers_and_resuming_change_no_byte_and_a_resume_studies_nothing(monkey
     assert Path("parts.json").read_bytes() == Path("whole.json").read_bytes()
 
 
-def test_a_damaged_measure_is_refused(refusal):
+def test_a_damaged_fitness_or_fact_is_refused(refusal):
     piglet.evolve(written(TAPPER), generations=1, **SMALL)
     path = Path("policy.evolution")
     values = json.loads(path.read_text())
-    for damage, cause in (
-        ({"digits": [10**6]}, "reads RAM that is not there"),
-        ({"digits": []}, "digits must be"),
-        ({"usual_rise": 0}, "usual_rise must be"),
-    ):
-        number = {"digits": [0], "usual_rise": 1, "worth": 1} | damage
-        path.write_text(json.dumps(values | {"route": {"measure": {"numbers": [number]}}}))
-        assert cause in refusal("evolve", "test.gb", "--resume", "--workers=1")
+    for name in ("usual_rise", "square_worth"):
+        path.write_text(json.dumps(values | {"route": {"fitness": {name: -1}}}))
+        assert f"{name} must be" in refusal("evolve", "test.gb", "--resume", "--workers=1")
     path.write_text(json.dumps(values | {"facts": {"score": {"expression": "1 +"}}}))
     assert "policy.evolution" in refusal("evolve", "test.gb", "--resume", "--workers=1")
 
@@ -100,37 +90,42 @@ def test_a_game_with_nothing_to_find_still_gives_a_policy(data, search):
     assert json.loads(Path("p.json").read_text())["about"]["generations"] == 1
 
 
-def test_neither_a_flag_nor_an_animation_is_a_counter():
-    steps = np.arange(400)
-    series = steps // 40, steps // 301, steps // 150, steps % 2
-    assert list(map(counts_up, series)) == [True, False, False, False]
+def readings(fitness, facts, values):
+    """What the meter says as one byte takes each value in turn."""
+    with power_on(as_rom(cartridge(IDLE))) as machine:
+        machine.run(bytes(80))
+        meter = FitnessMeter(fitness, facts, machine)
+        meter.begin()
+        for value in values:
+            machine.poke(0xC020, value)
+            yield meter.read(4), meter.is_over
 
 
 def test_a_score_pays_for_records_that_hold_and_a_leap_is_capped():
-    reward = ScoreReward.paying(6, Fact("[$C020]"), [10, 10, 10])
-    with power_on(as_rom(cartridge(IDLE))) as machine:
-        machine.run(bytes(80))
-        meter, earned = ScoredProgressMeter(ProgressMeasure(), reward, machine), []
-        meter.begin()
-        for score in (10, 10, 0, 10, 10, 200, 10, 250, 250):
-            machine.poke(0xC020, score)
-            earned.append(meter.read(0, 4))
-    assert earned == [0, *[2] * 7, 2 + 2 * LARGEST_RISE]
+    scores = 10, 10, 0, 10, 10, 200, 10, 250, 250
+    earned, _ = zip(*readings(Fitness(10), Facts(score=Fact("[$C020]")), scores), strict=True)
+    assert earned == (0, *[1] * 7, 1 + LARGEST_RISE)
+
+
+def test_new_ground_pays_once_and_a_game_over_ends_the_episode():
+    facts = Facts(player_x=Fact("[$C020]"), game_over=Fact("[$C020] == 99"))
+    found = list(readings(Fitness(1, 0.5), facts, (3, 20, 3, 20, 40, 99)))
+    assert found == [(0, False), *[(0.5, False)] * 3, (1, False), (1.5, True)]
 
 
 def test_the_score_of_a_facts_file_is_the_one_that_is_bred_for(refusal):
     Path("mine.toml").write_text('score = "[$C040]"')
     report = piglet.evolve(written(TAPPER), generations=1, facts="mine.toml", **SMALL)
-    assert report.policy.about["score"] == "[$C040]"
+    assert report.policy.facts.score.expression == "[$C040]"
     piglet.evolve("test.gb", generations=1, facts="mine.toml", resume=True)
     Path("mine.toml").write_text('score = "[$C020]"')
     assert "facts cannot change" in refusal("evolve", "test.gb", "--resume", "--facts=mine.toml")
 
 
-def test_with_no_score_the_explorers_measure_is_the_fitness():
-    Path("test.facts.toml").write_text("score = false")
+def test_with_no_score_new_ground_is_the_fitness():
+    Path("test.facts.toml").write_text('score = false\nplayer_x = "[$C040]"')
     report = piglet.evolve(written(TAPPER), generations=1, **SMALL)
-    assert "score" not in report.policy.about
+    assert report.policy.about["fitness"] == "new ground"
     assert report.trained > 0
 
 
@@ -143,13 +138,3 @@ def test_a_goal_may_name_a_fact_which_keeps_its_meaning_on_resuming(piglet_comma
     facts.unlink()
     monkeypatch.delattr(GameModel, "study")
     assert json.loads(piglet_command(*command, "--generations=2", "--resume")[1])["goal"] == goal
-
-
-def test_nothing_that_the_opening_meets_is_a_landmark():
-    rom = load_rom()
-    opening, route, _ = scout(rom, Start(), Plan(search=15_000), None, Facts())
-    with power_on(rom) as machine:
-        trace = machine.trace(coverage=True)
-        machine.run(opening)
-        met = set(trace.take_marks().tolist())
-    assert route.measure.marks and met.isdisjoint(mark for mark, *_ in route.measure.marks)

@@ -20,7 +20,7 @@ from piglet.gameboy import power_on
 from piglet.gameboy.buttons import RIGHT, SELECT, START, A, B
 from piglet.trees import read_tree
 
-MODE, PLAYING, HERO = 0xC030, 2, tuple(range(0xC040, 0xC045))
+MODE, PLAYING = 0xC030, 2
 # Start leads from the title to the controls, to 256 frames of play, and from game over back again.
 SOURCE = """
     FA 31 C0 2F A0 4F 78 EA 31 C0           ; c = the buttons that just went down
@@ -32,7 +32,6 @@ SOURCE = """
     CB 79 28 0A 3C E6 03 EA 30 C0 AF EA 20 C0   ; menus: Start leads on
 """
 GAME = cartridge(SOURCE)
-LIVELY_GAME = cartridge(SOURCE.replace("30 0C", "00 00"))  # The hero moves on every screen.
 # In play, each direction moves the player by its own amount, and the screen follows her.
 STEERING = "FA 30 C0 FE 02 20 0C 21 60 C0 78 E6 0F 86 77 E6 0F E0 43"
 FACTS = Facts(player_x=Fact("[$C060]"))
@@ -62,20 +61,16 @@ def played(policy, delay=0, frames=2500, game=GAME):
     return games, bytes(piglet.open_session(summary.session).timeline.buttons[delay:])
 
 
-@pytest.mark.parametrize(
-    ("game", "goal"),
-    [(GAME, "[$C020]"), (LIVELY_GAME, None)],
-    ids=["controls screen", "every menu"],
-)
-def test_a_champion_gets_past_menus_that_look_like_play_again_and_again(game, goal):
-    rom = as_rom(game)
-    plan = Plan(goal=goal, population=8, frames=500, starts=2, unseen=1, search=5000)
-    run.evolve(rom, run.begin(rom, plan, opening=OPENING), Path("bred.json"), generations=1)
+@pytest.mark.parametrize("goal", ["[$C020]", None])
+def test_a_champion_gets_past_menus_that_look_like_play_again_and_again(goal):
+    game = cartridge(SOURCE + STEERING)
+    rom, plan = as_rom(game), Plan(goal=goal, population=8, frames=500, starts=2, search=5000)
+    state = run.begin(rom, replace(plan, unseen=1), opening=OPENING, facts=FACTS)
+    run.evolve(rom, state, Path("bred.json"), generations=1)
     policy = read_policy("bred.json")
     games, buttons = played(policy, game=game)
     assert buttons.startswith(OPENING)
     assert games >= 3 and played(policy, delay=150, game=game)[0] >= 3
-    assert played(replace(policy, pulse=HERO, invariants=()), game=game)[0] == 1
 
 
 def test_a_screen_is_a_menu_while_any_invariant_fails():
