@@ -140,9 +140,11 @@ class SensingBrain(PolicyBrain):
         self._eyes.forget()
 
     def _is_in_menu(self, machine: Machine) -> bool:
+        before, self._score = self._score, self._senses.score(machine) or 0
+        if self._score > before:
+            self._idle = self._doubts = 0
         if self._doubts < _MENU_DOUBTS:
-            before, self._score = self._score, self._senses.score(machine) or 0
-            if self._ground.score(machine) or self._score > before:
+            if self._ground.score(machine):
                 self._idle = self._doubts = 0
             self._idle += self.policy.hold
             if self._idle >= _STILL_FRAMES and self._is_due(_TEST_FRAMES):

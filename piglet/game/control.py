@@ -69,7 +69,7 @@ def probe(
     try:
         for frames in (_SHORT, _LONG):
             # Two forks serve for four directions: if one is blocked, the next is not.
-            one = after(hold(LEFT | jump, frames) + hold(UP | jump, frames))
+            one = after(hold(jump or LEFT, frames) + hold(UP | jump, frames))
             other = after(hold(RIGHT, frames) + hold(DOWN, frames))
             if one.screen != other.screen:
                 response = Response.MENU

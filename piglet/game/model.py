@@ -92,7 +92,9 @@ class GameModel:
         survey = self._survey(run)
         trials = self._try(survey)
         # On a title, A stops the scenery as it stops a fall, so a y alone is not yet believed.
-        self._locate_player(trials, survey.rows, needs_x=True)
+        if self._locate_player(trials, survey.rows, needs_x=True) and not self.facts.positions:
+            # It may be a runner's, so even a short lesson makes the time to settle that.
+            self._deadline = max(self._deadline, lab.frames + 2 * _OPENING_COST * has_fast_path())
         if not self.facts.positions and self._share(1) > _OPENING_COST:
             # The run may never have left the menus, so she tries to get past them herself.
             rounds = (CONFIRM + wander(self._rng, _OPENING_WALK) for _ in range(_OPENING_ROUNDS))
@@ -170,7 +172,8 @@ class GameModel:
                 trials[at] = trial
         return [trials[at] for at in sorted(trials)]
 
-    def _locate_player(self, trials: Sequence[Trial], rows: Bytes, needs_x: bool = False) -> None:
+    def _locate_player(self, trials: Sequence[Trial], rows: Bytes, needs_x: bool = False) -> bool:
+        """Gives whether an experiment found a position, believed or not."""
         before = self.facts.positions
         readings = (each.read_engine(self.lab, trials) for each in (studio, studio_early))
         if self._engine_readers and (read := next(filter(None, readings), None)):
@@ -189,6 +192,7 @@ class GameModel:
             )
         if self.facts.positions != before:  # Their samples were of another figure.
             self._excursions.clear()
+        return found is not None
 
     def _locate_other_player(self, followed: Tracker) -> None:
         """Where the screen long answers the pad but the known figure does not, there is another."""

@@ -1,6 +1,6 @@
 """Replays a run, and takes three samples a second of what the known facts say about it."""
 
-from itertools import compress
+from itertools import compress, pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,7 @@ SNAPSHOT_FRAMES = 6 * SAMPLE_FRAMES
 _POLL_FRAMES = 4  # The position is read more often than the rest, to tell a warp from a dash.
 _WARP = 20  # Pixels between two polls. A fall may be as fast, but it does not begin or end at once.
 _GLIDE = 7  # A smaller move is no jump from one square or one choice to the next.
+_RESTLESS = 3  # No change of screen takes so many cuts in a row.
 _THOROUGH_EVERY = 4  # Samples between probes that take nothing for granted.
 
 
@@ -177,11 +178,17 @@ class Tracker:
             found.response == Response.PLAYER
             and not was_playing
             and is_cut(view, read_view(self.lab.machine))
+            and not self._is_animated(view)
         ):
             found = Probe(Response.NOTHING)
         if last and found.response != Response.PLAYER:
             return found._replace(figure=last.figure)
         return found
+
+    def _is_animated(self, view: View) -> bool:
+        """A background that is redrawn all the time looks like a new screen at every sample."""
+        views = [*(each.view for each in self.samples[-_RESTLESS:]), view]
+        return len(views) > _RESTLESS and all(starmap(is_cut, pairwise(views)))
 
 
 def _is_warp(moves: list[int], at: int) -> bool:

@@ -4,6 +4,7 @@ from typing import Self
 
 from piglet.agent import Listener, Play
 from piglet.agent.explorer.search import Search
+from piglet.brains.bred import SensingBrain
 from piglet.game import Facts, GameModel
 from piglet.game.model import allowance
 from piglet.gameboy import power_on
@@ -13,6 +14,7 @@ from piglet.session.recording import Recording
 # that would be more than the longest wait after it.
 _FIRST_LESSON, _LONGEST_WAIT = 16_384, 2_097_152
 _SHORTEST_LESSON = 10_000  # Frames of experiments. Fewer would only repeat what is known.
+_POLICY_STUDY = 200_000  # A policy's facts are worth those of a play of so many frames.
 
 
 class Student(Listener):
@@ -31,11 +33,16 @@ class Student(Listener):
         if given and isinstance(search := play.agent.backtracker, Search):
             search.correct(given)
         self._machine = power_on(play.machine.rom, recording.start)
-        known = (stored or Facts()).corrected(given or Facts())
+        brought = _facts_of_policy(play)
+        known = (stored or brought or Facts()).corrected(given or Facts())
         self._model = GameModel(
             self._machine, known, seed=settings.seed, engine_readers=settings.engine_readers
         )
-        self._spent_before = allowance(play.frames) if stored else 0
+        self._has_studied = bool(stored or brought)
+        # A policy's facts come from a long study, which a short lesson must not overrule.
+        self._spent_before = max(
+            allowance(play.frames) if stored else 0, allowance(_POLICY_STUDY) if brought else 0
+        )
         self._due = _next_lesson(play.frames if stored else 0)
 
     @property
@@ -56,8 +63,9 @@ class Student(Listener):
         """Spends what the frames played so far allow. Call it once more when the play is over."""
         play = self._recording.play
         frames = allowance(play.frames) - self._spent_before - self.experiment_frames
-        if frames >= _SHORTEST_LESSON or self._recording.facts is None:
+        if frames >= _SHORTEST_LESSON or not self._has_studied:
             self._model.study(play.timeline.inputs(play.best), frames)
+            self._has_studied = True
         if self._keeps_facts:
             self._recording.keep_facts(self.facts)
 
@@ -66,6 +74,13 @@ class Student(Listener):
 
     def __exit__(self, *_: object) -> None:
         self._machine.close()
+
+
+def _facts_of_policy(play: Play) -> Facts | None:
+    brain = play.agent.brain
+    if isinstance(brain, SensingBrain) and brain.policy.sha256 == play.machine.rom.sha256:
+        return brain.policy.facts
+    return None
 
 
 def _next_lesson(played: int) -> int:

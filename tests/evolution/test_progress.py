@@ -37,7 +37,8 @@ def test_starts_lie_in_play_and_along_the_best_run(goal):
         blank, reached, seen = machine.snapshot(), [], set()
         for start in breeding.arena.course.starts:
             machine.restore(blank)
-            machine.run(start + bytes(8))
+            # The model looks ahead for control, so a start may come just before play does.
+            machine.run(start + bytes(40))
             memory = machine.memory.tolist()
             assert memory[STATE] == PLAYING
             reached.append((memory[LEVEL] - 1) * 2600 + memory[X] + 256 * memory[X + 1])
