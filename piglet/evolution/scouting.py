@@ -14,10 +14,12 @@ from piglet.game.model import allowance
 from piglet.game.openings import lasting_play
 from piglet.game.pad import wander
 from piglet.gameboy import Rom, Start, power_on
-from piglet.inspection.study import Study
+from piglet.inspection.study import SEARCH_FRAMES, Study
 from piglet.settings import Settings
 
 _WANDERING_FRAMES = 1200
+_MOST_STUDIES = 3
+_SEARCH_A_STUDY = 140_000  # Frames of the first search, for each further study.
 _LEAST_GAP = 160  # Frames between the opening and a later start.
 
 T = TypeVar("T")
@@ -38,8 +40,7 @@ def scout(
     given = known if opening is None else replace(known, opening=opening)
     if plan.goal:  # No game over ends an episode then, and it takes long to find.
         given = given.corrected(Facts(absent=("game_over",)))
-    settings = Settings(seed=plan.seed, goal=plan.goal, memory=256, route=False)
-    facts, run, _ = Study(rom, beginning, opening or b"", settings, given).find(plan.search_frames)
+    facts, run = _study(Study(rom, beginning, opening or b"", Settings(), given), plan)
     with power_on(rom, beginning) as machine:
         reading = Reader(machine, facts).read(run)
     opening = facts.opening or b""
@@ -47,6 +48,21 @@ def scout(
     begun = max(len(opening), min(frames, default=0))
     later = spread([at for at in frames if at > begun + _LEAST_GAP], plan.starts // 2)
     return opening, Route(run[: max(later, default=0)], later, Fitness.of_run(reading)), facts
+
+
+def _study(study: Study, plan: Plan) -> tuple[Facts, bytes]:
+    """Whether the score is found depends on the run, so a long evolution affords other runs."""
+    frames, found = plan.search_frames, []
+    for attempt in range(_MOST_STUDIES):
+        seed = plan.seed ^ attempt << 32
+        settings = Settings(seed=seed, goal=plan.goal, memory=256, route=False)
+        facts, run, _ = study._replace(settings=settings).find(frames)
+        found.append((facts, run))
+        can_afford = plan.search_frames >= (attempt + 1) * _SEARCH_A_STUDY
+        if plan.goal or facts.score or not facts.is_open("score") or not can_afford:
+            break
+        frames = SEARCH_FRAMES
+    return max(found, key=lambda each: (bool(each[0].score), bool(each[0].positions)))
 
 
 def study_opening(rom: Rom, beginning: Start, plan: Plan, opening: bytes, known: Facts) -> Facts:
