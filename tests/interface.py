@@ -47,8 +47,10 @@ def commands(command=None, name="piglet"):
 
 
 def public_names():
-    """The names in the table of docs/architecture.md."""
-    page = (Path(__file__).parents[1] / "docs/architecture.md").read_text(encoding="utf-8")
+    """The names in the table of docs/internals/architecture.md."""
+    page = (Path(__file__).parents[1] / "docs/internals/architecture.md").read_text(
+        encoding="utf-8"
+    )
     table = page.partition("## What is public")[2].partition("\n## ")[0]
     for module, names in re.findall(r"(?m)^\| `(piglet[\w.]*)` \| (.*) \|$", table):
         yield from (f"{module}.{name}" for name in re.findall(r"`(\w+)`", names))

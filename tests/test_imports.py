@@ -1,4 +1,4 @@
-"""Imports point one way, as the table in docs/architecture.md says."""
+"""Imports point one way, as the table in docs/internals/architecture.md says."""
 
 import ast
 from pathlib import Path

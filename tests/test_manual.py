@@ -19,8 +19,8 @@ from piglet.evolution.contract import check_backtracker, check_brain, check_inte
 from piglet.gameboy import load_rom
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), ROOT / "streaming/README.md"]
-PAGES += [ROOT / "CHANGELOG.md"]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES += [ROOT / "tools/carts/README.md"]
 APP = typer.main.get_command(build_app())
 
 # Added to each example. The last of a repeated option wins.
@@ -94,8 +94,8 @@ def follow(piglet_command, monkeypatch, session):
     monkeypatch.setenv("PIGLET_DATA", "data")
     Path("games.txt").write_text("game.gb\n")
     Path("key.txt").write_text("secret\n")
-    Path("my_brain.py").write_text(blocks(ROOT / "docs/brains.md", "python")[0])
-    Path("mine.py").write_text("\n".join(blocks(ROOT / "docs/parts.md", "python")[:2]))
+    Path("my_brain.py").write_text(blocks(ROOT / "docs/reference/brains.md", "python")[0])
+    Path("mine.py").write_text("\n".join(blocks(ROOT / "docs/reference/parts.md", "python")[:2]))
     shutil.copy(game.path.with_name("truffle-trot-start.txt"), "start.txt")
     shutil.copy(session, "run.piglet")
 
@@ -151,7 +151,7 @@ def check_readme(names):
     assert Path("run.gif").read_bytes().startswith(b"GIF89a")
 
 
-def check_playing(names):
+def check_commands(names):
     assert (names["scores"].games[0].game, names["result"].verdict) == ("truffle-trot", "clean")
     facts = piglet.open_session(names["summary"].session).describe()
     assert (facts["agent"], facts["frames"]) == ("wideeyes", 400)
@@ -186,12 +186,12 @@ def check_model(names):
 # What the Python of each page must have done.
 OUTCOMES = {
     "README.md": check_readme,
-    "playing.md": check_playing,
+    "commands.md": check_commands,
     "brains.md": check_brains,
-    "gymnasium.md": check_gymnasium,
+    "train.md": check_gymnasium,
     "parts.md": check_parts,
     "evolution.md": check_evolution,
-    "model.md": check_model,
+    "facts.md": check_model,
 }
 
 

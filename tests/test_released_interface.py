@@ -52,11 +52,12 @@ def names_in(text):
 def test_the_architecture_page_lists_the_names_that_the_manual_shows_and_no_more():
     public = list(interface.public_names())
     pages = {
-        path.name: path.read_text(encoding="utf-8")
-        for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+        path: path.read_text(encoding="utf-8")
+        for path in [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
     }
-    before, _, rest = pages["architecture.md"].partition("## What is public")
-    pages["architecture.md"] = before + rest.partition("\n## ")[2]
+    architecture = ROOT / "docs/internals/architecture.md"
+    before, _, rest = pages[architecture].partition("## What is public")
+    pages[architecture] = before + rest.partition("\n## ")[2]
     for page, text in pages.items():
         for name in names_in(text):
             assert any(f"{each}.".startswith(f"{name}.") for each in public), f"{page}: {name}"

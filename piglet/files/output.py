@@ -1,4 +1,4 @@
-"""The one way to write a file. docs/files.md gives the rules."""
+"""The one way to write a file. docs/reference/commands.md gives the rules."""
 
 import hashlib
 import os

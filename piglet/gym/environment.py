@@ -17,7 +17,7 @@ from piglet.gym.task import make_task
 
 
 class PigletEnv(gymnasium.Env[Bytes, int]):
-    """It takes the arguments of `make_task`, which docs/gymnasium.md describes."""
+    """It takes the arguments of `make_task`, which docs/reference/gymnasium.md describes."""
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": FRAME_RATE / 4}  # noqa: RUF012
 

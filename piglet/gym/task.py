@@ -110,7 +110,7 @@ def make_task(
     model: Model | None = None,
     render_mode: str | None = None,
 ) -> Task:
-    """docs/gymnasium.md describes the arguments."""
+    """docs/reference/gymnasium.md describes the arguments."""
     for kind, name, known in (
         ("observation", observation, ["ram", "pixels"]),
         ("render mode", render_mode or "rgb_array", ["rgb_array"]),

@@ -95,7 +95,7 @@ class Session:
     def find_rom(self, source: str | Path | None = None) -> Rom:
         """The ROM that was played, mended as it was then.
 
-        Without `source` it is looked for in the places that docs/sessions.md lists.
+        Without `source` it is looked for in the places that docs/reference/sessions.md lists.
         """
         title, digest, mends = self.header.rom_title, self.header.rom_sha256, self.header.rom_mends
         rom = self._search_for_rom() if source is None else load_rom(source, mends=mends)

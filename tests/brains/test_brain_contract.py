@@ -21,7 +21,7 @@ from piglet.gameboy import power_on
 from piglet.settings import Settings
 from piglet.trees import read_tree
 
-MANUAL = Path(__file__).parents[2] / "docs" / "brains.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/brains.md"
 PROGRAM = """
 (do (set 0 (+ (get 0) (change $C002)))
     (if (< (% (get 0) 7) (clock 5)) (press up+start) (press right+a)))

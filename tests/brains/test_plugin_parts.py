@@ -11,7 +11,7 @@ from piglet import PigletError, Settings
 from piglet.agent import Agent
 from piglet.settings import read_settings
 
-MANUAL = Path(__file__).parents[2] / "docs" / "parts.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/parts.md"
 EXAMPLES = "\n".join(re.findall(r"(?s)```python\n(.*?)```", MANUAL.read_text()))
 MINE = ("--interest", "mine.py", "--backtrack", "mine.py:Retry")
 

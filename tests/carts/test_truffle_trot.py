@@ -1,4 +1,4 @@
-"""The bundled game, played through the RAM that docs/cartridges.md describes."""
+"""The bundled game, played through the RAM that tools/carts/README.md describes."""
 
 import re
 import shutil
@@ -203,7 +203,7 @@ def test_music_plays(game: Game) -> None:
 
 
 def test_the_manual_gives_every_address() -> None:
-    manual = (ROOT / "docs/cartridges.md").read_text()
+    manual = (ROOT / "tools/carts/README.md").read_text().partition("## Apple Snake")[0]
     rows = re.findall(r"^\| `(\w{4})` \| `(w\w+)` \|", manual, re.MULTILINE)
     assert {name: int(address, 16) for address, name in rows} == SYMBOLS
 

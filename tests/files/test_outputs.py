@@ -1,4 +1,4 @@
-"""Every output of every command keeps the rules in docs/files.md."""
+"""Every output of every command keeps the rules in docs/reference/commands.md."""
 
 import os
 import resource

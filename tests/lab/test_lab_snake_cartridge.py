@@ -137,6 +137,7 @@ def test_a_game_that_has_passed_is_not_dealt(machine):
 
 
 def test_the_manual_gives_every_address():
-    manual = (Path(__file__).parents[2] / "docs/snake.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "tools/carts/README.md").read_text(encoding="utf-8")
+    manual = manual.partition("## Apple Snake")[2].partition("\n## ")[0]
     rows = re.findall(r"^\| `(\w{4})` \| `(w\w+)` \|", manual, re.MULTILINE)
     assert {name: int(address, 16) for address, name in rows} == ADDRESSES

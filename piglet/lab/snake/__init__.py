@@ -1,1 +1,1 @@
-"""Seven brains play Snake. docs/snake.md describes the experiment and its cartridge."""
+"""Seven brains play Snake. docs/reference/lab.md describes the experiment."""

@@ -1,4 +1,4 @@
-/* The state of the cartridge. docs/snake.md describes the variables named like wState. */
+/* The state of the cartridge. tools/carts/README.md describes the variables named like wState. */
 #pragma once
 #include "assets.h"
 

@@ -1,4 +1,4 @@
-/* The state of the cartridge. docs/lab.md describes the variables named like wState. */
+/* The state of the cartridge. tools/carts/README.md describes the variables named like wState. */
 #pragma once
 #include "assets.h"
 

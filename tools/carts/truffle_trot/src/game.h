@@ -1,4 +1,4 @@
-/* The state of a run. docs/cartridges.md describes the variables named like wScore. */
+/* The state of a run. tools/carts/README.md describes the variables named like wScore. */
 #pragma once
 #include "assets.h"
 
