@@ -1,6 +1,7 @@
 """Piglet plays Game Boy games that she knows nothing about.
 
-The names here are public, with the few others that docs/internals/architecture.md lists. The rest may change.
+The names here are public, with the few others that docs/internals/architecture.md lists.
+The rest may change.
 """
 
 from importlib import import_module

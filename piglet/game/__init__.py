@@ -2,7 +2,8 @@
 
 `GameModel` finds `Facts` by experiment, or reads them from an engine that it knows. `Reader` uses
 them to give a `Reading` of any run: control, scenes, doors, deaths, text and the ending.
-docs/internals/model.md describes both. Nothing here is ever recorded, so it may change a machine freely.
+docs/internals/model.md describes both. Nothing here is ever recorded, so it may change a machine
+freely.
 """
 
 from piglet.game.control import Response, is_in_control

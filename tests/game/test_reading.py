@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import pytest
+from cartridges import as_rom, cartridge
 from games import (
     GARDEN_OPENING,
     GARDEN_WALK,
@@ -16,7 +17,7 @@ from games import (
     values,
 )
 
-from piglet.game import SAMPLE_FRAMES, Senses, frame_of, is_in_control
+from piglet.game import SAMPLE_FRAMES, Facts, Reader, Senses, frame_of, is_in_control
 from piglet.gameboy import power_on
 from piglet.gameboy.buttons import DOWN, LEFT, RIGHT, SELECT, START, UP
 
@@ -181,3 +182,12 @@ def test_deaths_and_a_game_over_are_found_with_lives_unknown(more):
     true = beginnings(column(TROT, LOST, "[wState]"), DYING)
     assert frames_of(reading, "death") == pytest.approx(true, abs=40)
     assert [each.kind for each in reading.events[-2:]] == ["game_over", "new_start"]
+
+
+def test_play_is_found_on_a_background_that_is_redrawn_all_the_time():
+    steering = "21 60 C0 78 E6 0F 86 77 E6 3F C6 20 EA 00 FE EA 01 FE"  # The pad moves a sprite.
+    animation = "FA 00 C0 F6 01 EA 00 80"  # Every tile is the first, which changes each frame.
+    game = as_rom(cartridge(f"{animation} {steering}"))
+    with power_on(game) as machine:
+        reading = Reader(machine, Facts()).read(bytes(600))
+    assert len(reading.play) > 15

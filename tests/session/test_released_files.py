@@ -108,6 +108,17 @@ def test_a_session_resumes_into_another_version_of_its_backtracker(
     assert open_session(name).describe()["best_run_frames"] >= SESSIONS[name][1]
 
 
+@pytest.mark.parametrize(
+    ("policy", "digest"),
+    [(RELEASED / "tree.json", "cee5004a"), (SECOND_RELEASE / "tree.json", "394cdc23")],
+)
+def test_a_policy_presses_the_buttons_that_it_did_in_release_1196615(policy, digest):
+    game = bundled.name_of(json.loads(policy.read_text())["rom"]["sha256"])
+    settings = piglet.Settings(agent="random", brain=str(policy), seed=0)
+    buttons = open_session(piglet.play(game, settings, frames=3000).session).timeline.buttons
+    assert hashlib.sha256(bytes(buttons)).hexdigest().startswith(digest)
+
+
 def test_a_policy_plays_and_its_checkpoint_resumes(piglet_command):
     for name in ("tree.json", "tree.evolution"):
         copied(name)

@@ -36,7 +36,7 @@ Maker = Callable[..., gymnasium.Env[Any, Any]]
 
 def maker(rom: Rom, reward: str) -> Maker:
     """Start and Select are left out, since a pause would only waste the episode."""
-    task = {"reward": reward, "actions": ACTIONS[:-2], "repeat_action_probability": 0.25}
+    task: Any = {"reward": reward, "actions": ACTIONS[:-2], "repeat_action_probability": 0.25}
     return partial(gymnasium.make, ID, 500, rom=rom, hold=8, **task)
 
 
@@ -59,7 +59,7 @@ def play_at_random(make: Maker) -> tuple[float, list[int]]:
 def train(make: Maker, addresses: list[int], steps: int) -> list[tuple[float, float]]:
     """The mean return of the episodes that ended in each tenth of the training."""
 
-    def one() -> gymnasium.Env[Any, Any]:
+    def one() -> Any:
         # PPO stores observations in their own type, and bytes cannot hold normalised ones.
         return Monitor(DtypeObservation(make(addresses=addresses), np.float32))
 

@@ -5,7 +5,10 @@
 It needs Linux and nginx.
 
 After that time the game is swapped for a clapperboard, without a break in the stream, and the
-gap between flash and beep is read from what the server received. It exits with 1 on a miss.
+gap between flash and beep is read from what the server received.
+
+It exits with 1 if it misses a target: 59.73 frames a second within 0.5%, under 0.1% of frames
+dropped, sound within 50 ms of the picture, and under 10% of growth in the show's memory.
 """
 
 import argparse

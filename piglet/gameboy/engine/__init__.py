@@ -1,1 +1,1 @@
-"""The compiled way to run frames. `docs/internals/engine.md` says how it works, and what each file does."""
+"""The compiled way to run frames. `docs/internals/engine.md` says how it works."""
