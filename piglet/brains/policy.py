@@ -27,6 +27,7 @@ MAX_HOLD = 600
 
 _MAX_PULSE = _MAX_INVARIANTS = _MAX_TAPS = 256
 _LARGEST_WEIGHT = 1e6
+_SURE = 0.9  # The file does not say how sure its facts are, but a champion played by them.
 _UNFOLDED = ("about", "facts", "program")  # The keys that are written on several lines.
 
 Genome = Tree | WiredNetwork
@@ -90,8 +91,7 @@ class Policy:
     @property
     def expressions(self) -> dict[str, str]:
         """Those of the facts that its brain reads."""
-        named = {name: getattr(self.facts, name, None) for name in get_args(_FactName)}
-        return {name: fact.expression for name, fact in named.items() if fact}
+        return _expressions(self.facts)
 
     @property
     def kind(self) -> str:
@@ -197,8 +197,18 @@ def _network(stored: _StoredNetwork) -> WiredNetwork:
     return WiredNetwork(wiring, Network(sizes, stored.weights))
 
 
-def _facts(expressions: Mapping[_FactName, str]) -> Facts:
-    named: dict[str, Any] = {name: Fact(text) for name, text in expressions.items()}
+def brain_facts(facts: Facts) -> Facts:
+    """All that a policy's file keeps of a game's facts."""
+    return _facts(_expressions(facts))
+
+
+def _expressions(facts: Facts | None) -> dict[str, str]:
+    named = {name: getattr(facts, name, None) for name in get_args(_FactName)}
+    return {name: fact.expression for name, fact in named.items() if fact}
+
+
+def _facts(expressions: Mapping[Any, str]) -> Facts:
+    named: Any = {name: Fact(text, _SURE, "experiment") for name, text in expressions.items()}
     return Facts(**named)
 
 

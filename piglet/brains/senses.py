@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from random import Random
 
 from piglet.brains.player_senses import player_senses
@@ -166,19 +167,22 @@ def game_language(senses: Iterable[Primitive], useful: Sequence[int] = PLAYING_B
     """New programs mostly press the `useful` buttons."""
     register = Parameter(lambda rng: rng.randrange(REGISTERS), whole_numbers(0, REGISTERS - 1).read)
     buttons = Parameter(lambda rng: _draw_buttons(rng, useful), read_buttons, write_buttons)
-    return Language(
-        [
-            *ARITHMETIC,
-            *LOGIC,
-            *CONTROL,
-            *senses,
-            Primitive("clock", 0, _clock, whole_numbers(2, 20, (1, 1000))),
-            Primitive("get", 0, _get, register, weight=0.5),
-            Primitive("set", 1, _set, register, weight=0.5),
-            Primitive("press", 0, _press, buttons, weight=4),
-            Primitive("release", 0, _release, buttons),
-        ]
-    )
+    drawn = [
+        *ARITHMETIC,
+        *LOGIC,
+        *CONTROL,
+        *senses,
+        Primitive("clock", 0, _clock, whole_numbers(2, 20, (1, 1000))),
+        Primitive("get", 0, _get, register, weight=0.5),
+        Primitive("set", 1, _set, register, weight=0.5),
+        Primitive("press", 0, _press, buttons, weight=4),
+        Primitive("release", 0, _release, buttons),
+    ]
+    # A parent from another game or an older checkpoint may use any of the other senses.
+    names = {primitive.name for primitive in drawn}
+    others = (replace(each, weight=0) for each in _SENSES if each.name not in names)
+    return Language([*drawn, *others])
 
 
-LANGUAGE = game_language([*memory_senses(), *player_senses()])
+_SENSES = [*memory_senses(), *player_senses()]
+LANGUAGE = game_language(_SENSES)

@@ -121,7 +121,7 @@ def command(
 
     pool = workers.processes(worker_count) if cluster is None else workers.cluster(cluster, tell)
     view = EvolutionView(sys.stderr if as_json else sys.stdout, game.title, state)
-    with pool as executor, view, stopping_on_signals(stop_soon):
+    with stopping_on_signals(stop_soon), pool as executor, view:
         report = run.evolve(
             *(game, state, out),
             overwrite=overwrite,

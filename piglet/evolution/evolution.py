@@ -14,7 +14,7 @@ import numpy as np
 
 from piglet.brains.bred import decider
 from piglet.brains.network import WiredNetwork, Wiring
-from piglet.brains.policy import Genome, Policy
+from piglet.brains.policy import Genome, Policy, brain_facts
 from piglet.brains.senses import LANGUAGE
 from piglet.evolution.arena import Arena, Course, Episode
 from piglet.evolution.breeding import Breeder, Species
@@ -160,7 +160,7 @@ class Evolution:
             about=about,
             opening=opening,
             menu=_MENU_TAPS,
-            facts=course.facts,
+            facts=brain_facts(course.facts),
             body=course.body,
         )
 

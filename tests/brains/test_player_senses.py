@@ -9,7 +9,7 @@ import pytest
 from policies import write_policy
 
 import piglet
-from piglet.brains.policy import Policy, read_policy
+from piglet.brains.policy import Policy, brain_facts, read_policy
 from piglet.brains.senses import LANGUAGE
 from piglet.brains.world import World
 from piglet.game import Fact, Facts
@@ -88,7 +88,7 @@ def test_her_own_sprites_are_found_and_followed_as_the_screen_scrolls(seed):
 
 def policy():
     rom, tree = load_rom(), read_tree(LANGUAGE, JUMPER)
-    return Policy(tree, rom.title, rom.sha256, opening=OPENING, facts=FACTS, body=BODY)
+    return Policy(tree, rom.title, rom.sha256, opening=OPENING, facts=brain_facts(FACTS), body=BODY)
 
 
 def test_a_policy_with_facts_has_version_2_and_reads_back_the_same():

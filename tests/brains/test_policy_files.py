@@ -89,7 +89,7 @@ def test_a_policy_reads_back_however_it_was_saved(policy, encoding):
     ("policy", "changes", "message"),
     [
         (TREE, {"format": "other"}, "is not a policy"),
-        (TREE, {"version": 2}, "version 2, and this Piglet reads 1"),
+        (TREE, {"version": 3}, "version 3, and this Piglet reads up to 2"),
         (TREE, {"program": "__import__('os')"}, "expected a whole number"),
         (TREE, {"program": "(not " * 500}, "nested over 64"),
         (TREE, {"program": "(byte $10000)"}, "an address such as"),

@@ -118,7 +118,7 @@ def test_a_way_through_any_game_is_mended_by_what_the_screen_shows():
 
 
 def test_a_game_that_is_not_finished_says_how_far_she_got(monkeypatch):
-    monkeypatch.setattr("piglet.check.search.campaign._FEWEST_TO_CONCLUDE", 1000)
+    monkeypatch.setattr("piglet.check.search.campaign.FEWEST_TO_CONCLUDE", 1000)
     rom = playhouse(story(scene_2_east=[]))
     finish = checked(rom, frames=3000, entry_share=0, probe_share=0).finish
     assert (finish.run, finish.scene) == (None, "scene_2")

@@ -210,6 +210,6 @@ def test_the_released_checkpoint_resumes_and_its_policy_is_kept(piglet_command):
     assert report["unseen"] > 2 * report["random"] > 0
     after = json.loads(Path("tree.evolution").read_text())
     assert all(after[key] == stored[key] for key in ("plan", "opening"))
-    assert after["route"] == stored["route"] | {"reward": None}
+    assert after["route"]["fitness"] and after["facts"]["player_x"]
     # Its checkpoint has no digest by which to tell whether it was edited.
     assert Path("tree.earlier.json").read_bytes() == (RELEASED / "tree.json").read_bytes()

@@ -62,13 +62,10 @@ def early_pruning(monkeypatch):
 
 
 def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(early_pruning):
-    def borrows(seed):
-        onlooker, settings = Onlooker(), piglet.Settings(seed=seed)
-        options = {"frames": 40_000, "out": "a.piglet", "overwrite": True, "workers": 3}
-        piglet.play("truffle-trot", settings, listeners=[onlooker], **options)
-        return onlooker.starts - onlooker.played
-
-    assert any(map(borrows, range(3)))  # A worker that stays ahead needs nobody's.
+    onlooker, settings = Onlooker(), piglet.Settings(seed=0)
+    options = {"frames": 150_000, "out": "a.piglet", "workers": 3}
+    piglet.play("truffle-trot", settings, listeners=[onlooker], **options)
+    assert onlooker.starts - onlooker.played
     piglet.resume("a.piglet", frames=2000)
     verify(open_session("a.piglet"))
 
