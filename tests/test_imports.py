@@ -10,7 +10,7 @@ import piglet
 PACKAGE = Path(piglet.__file__).parent
 # A part may import from itself and from earlier rows only.
 LAYERS = (
-    ("errors",),
+    ("errors", "sdl"),
     ("workers",),
     ("files", "learner", "parameters"),
     ("settings", "gameboy", "trees"),

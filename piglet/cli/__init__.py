@@ -7,10 +7,13 @@ import os
 import signal
 import sys
 
+from piglet.sdl import withhold_sdl
+
 
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _end_at_once)
+    withhold_sdl()
     from piglet.cli.process import run_as_process
 
     sys.exit(run_as_process(sys.argv[1:]))

@@ -8,10 +8,12 @@ from piglet.gameboy import state_format
 from piglet.gameboy.mends import LOGO
 from piglet.gameboy.rom import Rom
 from piglet.gameboy.state import LOW_BANKS, ROM_HEADER, Footer, check_state, split_footer, walk
+from piglet.sdl import release_sdl
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # PySDL2 announces its binaries on import.
     import pyboy
+release_sdl()
 
 PYBOY_VERSION = "2.8.1"
 CLOCK_LATCH = 0x6000

@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.context import SpawnContext, SpawnProcess
 
+from piglet.sdl import withhold_sdl
+
 MAX_WORKERS = 256
 STOP_SIGNALS = [
     number for number in signal.Signals if number.name in ("SIGINT", "SIGTERM", "SIGHUP")
@@ -68,6 +70,7 @@ class Sheltered(SpawnProcess):
     def run(self) -> None:
         for number in STOP_SIGNALS:
             signal.signal(number, signal.SIG_IGN)
+        withhold_sdl()
         super().run()
 
 

@@ -22,6 +22,16 @@ EVOLVE = (
 )
 
 
+def test_a_command_starts_without_sdl_and_a_program_keeps_pyboys_window():
+    def loads_sdl(*arguments):
+        done = subprocess.run([sys.executable, "-X", "importtime", *arguments], capture_output=True)
+        assert done.returncode == 0
+        return b"sdl2.dll" in done.stderr
+
+    assert not loads_sdl("-m", "piglet", "info", "truffle-trot-champion")
+    assert loads_sdl("-c", "import piglet.gameboy")
+
+
 def redirected(arguments, redirection, **options):
     command = ["sh", "-c", f'exec "$@" {redirection}', "sh", *PIGLET, *arguments.split()]
     return subprocess.run(command, stderr=subprocess.PIPE, text=True, timeout=120, **options)
