@@ -10,10 +10,11 @@ COMPILED := pyproject.toml setup.py $(shell find piglet -name '*.px[id]' -o -nam
 play: $(VENV)/.for-play
 	$(BIN)/piglet play $(ARGS)
 
+# The slow tests take as long as all the others, so they run only in CI, or with ALL=1.
 # Tests start many processes, and with PYTHONDONTWRITEBYTECODE each would compile Piglet again.
 test: $(VENV)/.for-test
 	$(BIN)/python -m compileall -q piglet
-	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(if $(ALL)$(CI),,-m "not slow") $(ARGS)
 
 lint: $(VENV)/.for-test
 	$(BIN)/ruff check .

@@ -123,6 +123,7 @@ def follow(piglet_command, monkeypatch, session):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_the_commands_of_a_page_work_and_its_links_lead_somewhere(page, follow):
     for block in blocks(page, "sh"):
@@ -139,6 +140,7 @@ def test_the_commands_of_a_page_work_and_its_links_lead_somewhere(page, follow):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+@pytest.mark.slow
 def test_each_command_has_an_example_that_works(follow):
     for command in commands():
         example = " ".join(help_example(command).split())
@@ -195,6 +197,7 @@ OUTCOMES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_the_python_of_a_page_does_what_it_says(page, follow):
     defined = {}

@@ -27,6 +27,7 @@ def has_no_lives(inputs):
         return [machine.tick(buttons) or bool(condition(machine)) for buttons in inputs]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", AGENTS)
 def test_every_run_goes_on_until_it_has_had_a_life_and_lost_it(agent):
     play = run(as_rom(LIVES), 3000, agent=agent, avoid=NO_LIVES)
@@ -45,6 +46,7 @@ def test_she_gets_into_the_bundled_game_though_it_has_no_lives_at_power_on():
     assert furthest(play, "word(wPlayerX)") > 200
 
 
+@pytest.mark.slow
 def test_a_resumed_play_avoids_as_an_unbroken_one_does():
     rom, settings = written(LIVES), Settings(agent="random", avoid=NO_LIVES)
     whole = open_session(piglet.play(rom, settings, frames=1000).session)

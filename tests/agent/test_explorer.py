@@ -70,6 +70,7 @@ class Notices(Listener):
         self.lines.append(notice)
 
 
+@pytest.mark.slow
 def test_she_gets_further_than_random_buttons_in_the_bundled_game():
     rom = load_rom()
     distance = "([wLevel] - 1) * 4096 + word(wPlayerX)"
@@ -101,6 +102,7 @@ def opens(lock, **settings):
     return lookout.opened
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hidden_in", VAULTS)
 def test_she_opens_a_lock_whose_dial_is_in_a_bank_out_of_view(hidden_in):
     assert sum(opens(VAULTS[hidden_in], seed=seed) for seed in SEEDS) >= 2
@@ -114,6 +116,7 @@ def test_with_a_goal_the_best_run_ends_at_its_highest(seed):
     assert parse(DISTANCE)(play.machine) == furthest(play, DISTANCE) > 300  # Mashing gets 60.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("brain", BRAINS)
 def test_any_brain_raises_a_goal(brain):
     def distance(**settings):
@@ -226,6 +229,7 @@ def test_stopping_anywhere_and_going_on_from_knowledge_changes_no_play(game, set
     assert (parts.timeline, parts.best) == (whole.timeline, whole.best)
 
 
+@pytest.mark.slow
 def test_without_the_compiled_parts_she_plays_as_without_coverage_and_says_so():
     package = Path(piglet.__file__).parent
     shutil.copytree(package, "piglet", ignore=shutil.ignore_patterns("*.so", "*.pyd"))
@@ -240,6 +244,7 @@ def test_without_the_compiled_parts_she_plays_as_without_coverage_and_says_so():
     assert "RAM alone" not in " ".join(compiled.agent.backtracker.findings())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "spoil",
     [lambda array: array + 10**6, lambda array: -2 - array, lambda array: array[..., :-1]],
@@ -282,6 +287,7 @@ def test_damaged_knowledge_is_told_in_one_line_and_the_best_run_is_kept(monkeypa
     piglet.verify(open_session("a.piglet"))
 
 
+@pytest.mark.slow
 def test_a_session_with_crashes_in_the_middle_of_steps_verifies():
     summary = piglet.play(written(CASES["crashes"][0]), frames=20_000)
     assert summary.crashes > 20

@@ -18,6 +18,7 @@ def manor():
     return built(Path(__file__).with_name("manor.c"), b"MANOR", table=studio_table())
 
 
+@pytest.mark.slow
 def test_she_fetches_keys_sooner_by_her_map_than_without_it(manor):
     walking, without = (
         [furthest(run(manor, 60_000, seed=seed, walking=walks), ROOM) for seed in range(3)]

@@ -14,6 +14,7 @@ from piglet.goals import symbols_for
 GAME = {"slug": "truffle-trot", "bundled": True, "kind": "max", "unit": 50, "random": 100}
 
 
+@pytest.mark.slow
 def test_the_bench_scores_the_best_run_as_a_replay_does(piglet_command):
     x = symbols_for(load_rom().path)["wPlayerX"].address
     game = GAME | {"terms": [[x, 1], [x + 1, 256]], "ending": 1}

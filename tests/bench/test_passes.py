@@ -82,6 +82,7 @@ def test_another_measure_setting_or_budget_is_another_trial(bench):
     assert first["trial"]["settings"] == {"agent": "wideeyes"}
 
 
+@pytest.mark.slow
 def test_a_trial_is_played_again_when_any_file_of_its_brain_changes(bench, monkeypatch):
     monkeypatch.setattr(sys, "path", [*sys.path])
     files = {"mine.py": BRAIN, "my_buttons.py": "BUTTONS = 1\n", "weights": "0", "later": "0"}
@@ -117,6 +118,7 @@ def test_a_trial_whose_brain_was_edited_meanwhile_is_not_trusted():
         assert results.get(trial) is not None
 
 
+@pytest.mark.slow
 def test_a_trial_is_played_again_when_piglet_changes(bench):
     bench(*KEPT)
     shutil.copytree(Path(piglet.__file__).parent, "piglet")
@@ -235,6 +237,7 @@ def test_a_trial_that_fails_costs_no_other_and_is_not_kept(bench, monkeypatch):
     assert bench(*KEPT, "--seeds", "0,1")["played"] == [0]
 
 
+@pytest.mark.slow
 def test_a_killed_worker_costs_only_its_trial():
     trial = trials.Trial(read_games(BUNDLED_GAMES)[0], load_rom(), Settings(agent="random"), 10)
     others = set(multiprocessing.active_children())

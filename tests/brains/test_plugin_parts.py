@@ -126,6 +126,7 @@ def test_a_session_keeps_its_built_in_parts(refusal):
     assert "which it keeps" in refusal("play", "--resume", "a.piglet", "--interest", "novelty")
 
 
+@pytest.mark.slow
 def test_classes_and_entry_points_play_alike(tmp_path, monkeypatch):
     Path("their_parts.py").write_text(EXAMPLES)
     info = tmp_path / "their_parts-1.0.dist-info"

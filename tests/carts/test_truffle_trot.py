@@ -208,6 +208,7 @@ def test_the_manual_gives_every_address() -> None:
     assert {name: int(address, 16) for address, name in rows} == SYMBOLS
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(shutil.which("sdcc") is None, reason="sdcc is not installed")
 def test_the_sources_rebuild_the_rom() -> None:
     command = [sys.executable, str(ROOT / "tools/carts/build.py"), "--check"]

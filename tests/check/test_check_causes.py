@@ -87,6 +87,7 @@ def test_a_long_cycle_of_calls_that_crashes_in_many_ways_is_one_overflow():
     assert [(finding.kind, finding.certain) for finding in findings] == [("stack-overflow", True)]
 
 
+@pytest.mark.slow
 def test_gbdks_handler_is_known_with_no_compiler(monkeypatch):
     monkeypatch.setenv("PIGLET_PORTABLE", "1")
     result = checked(patched(f"FF {PANIC}", at_38="F3 C3 @"), frames=70, shrink_frames=1)
@@ -257,6 +258,7 @@ def test_coverage_names_functions_and_a_function_is_a_goal():
     ]
 
 
+@pytest.mark.slow
 def test_a_baseline_is_retested_on_a_slower_build_and_on_a_mended_one():
     quickly(behind_short_code("Fault: FC"), frames=1500, folder="old/game")
     slower = behind_short_code("00 Fault: FC").replace("Start:", f"{waiting(3)} Start:")

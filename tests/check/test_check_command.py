@@ -33,6 +33,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@pytest.mark.slow
 def test_a_batch_is_reported_in_order_and_survives_bad_roms(piglet_command):
     Path("suite/inner").mkdir(parents=True)
     write(Path("suite/a.gb"), sending(b"Passed\n") + FOR_EVER)
@@ -70,6 +71,7 @@ def test_a_batch_is_reported_in_order_and_survives_bad_roms(piglet_command):
     assert "may be the emulator's" in page.text
 
 
+@pytest.mark.slow
 def test_a_suspicion_fails_the_run_only_when_asked(piglet_command):
     rom = write(Path("demo.gb"), FOR_EVER)
     status, output, _ = piglet_command("check", rom, "--frames", 300)

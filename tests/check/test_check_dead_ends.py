@@ -41,6 +41,7 @@ def first_to_find(rom, folder="out"):
     return next(result for seed in range(4) if (result := check(rom, folder, seed)).findings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flaw", FLAWS)
 def test_each_kind_is_found_with_a_short_way_there_and_its_picture(flaw):
     result = first_to_find(rom := dungeon(flaw, False))
@@ -60,6 +61,7 @@ def test_the_sound_twins_are_not_accused(flaw):
     assert check(dungeon(flaw, True)).findings == []
 
 
+@pytest.mark.slow
 def test_a_baseline_says_whether_a_dead_end_is_still_there():
     first_to_find(dungeon("a missing exit", False), "old/game")
 

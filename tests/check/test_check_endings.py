@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from planted import checked, kinds
 
 from piglet.gameboy import load_rom
@@ -19,6 +20,7 @@ def after_walkthrough(data, frames=None):
     return checked(Path("game.gb"), start_from=Path("way.txt"), frames=1000, shrink_frames=1)
 
 
+@pytest.mark.slow
 def test_a_screen_that_says_the_game_is_won_is_no_soft_lock():
     result = after_walkthrough(ROM.data.replace(b"TRUFFLES FOR ALL!", b"YOU WIN THE FEAST"))
     assert kinds(result) == []
@@ -26,6 +28,7 @@ def test_a_screen_that_says_the_game_is_won_is_no_soft_lock():
     assert result.finish.run.screenshot.is_file()
 
 
+@pytest.mark.slow
 def test_a_lock_at_the_door_of_a_new_level_stays_a_suspicion():
     data, level = bytearray(ROM.data), symbols_for(ROM.path)["wLevel"].address.to_bytes(2, "little")
     # The joypad's routine is made to call a patch, which reports no button in the third level.

@@ -116,6 +116,7 @@ def test_the_released_baseline_opens_whole_and_stays_as_it_was():
     assert session.timeline.buttons == inputs("never-1.txt")
 
 
+@pytest.mark.slow
 def test_no_report_names_a_folder_of_the_user(piglet_command, tmp_path, monkeypatch):
     secret = tmp_path / "secret"
     roms = [built(secret / build / "game.gb", "FC") for build in ("secret-1", "secret-2")]
@@ -147,6 +148,7 @@ def test_no_report_names_a_folder_of_the_user(piglet_command, tmp_path, monkeypa
     assert piglet_command("replay", session, "--verify")[0] == 0
 
 
+@pytest.mark.slow
 def test_only_a_report_that_piglet_wrote_is_replaced_unasked(piglet_command, refusal):
     command = "check", built("game.gb", "FC"), "--frames=100", "--workers=1", "--junit=tests.xml"
     Path("tests.xml").write_text("<mine/>")

@@ -60,6 +60,7 @@ def test_each_kind_is_found_once_and_proven(kind):
         assert clip.n_frames > 1
 
 
+@pytest.mark.slow
 def test_a_code_of_ten_buttons_is_entered_where_random_buttons_fail():
     source = game(code_gate(), FAULTS["deadlock"])
     (finding,) = checked(source, frames=8000).findings
@@ -130,6 +131,7 @@ def test_an_ending_is_only_a_suspicion():
     assert (result.verdict, kinds(result)) == ("clean", [("soft-lock", False)])
 
 
+@pytest.mark.slow
 def test_a_program_that_draws_and_halts_is_suspected_but_one_that_only_halts_is_faulty(monkeypatch):
     monkeypatch.setattr("piglet.check.search.referee._CRASHES_ALLOWED", (2000, 1))
     assert kinds(checked(f"{DRAW} F3 AF E0 FF 76 00")) == [("deadlock", False)]
@@ -157,6 +159,7 @@ def test_the_users_rules():
         assert machine.memory[0xC002] == 1
 
 
+@pytest.mark.slow
 def test_the_same_seed_gives_the_same_report():
     source = behind_short_code(FAULTS["ff-loop"])
     first, second = checked(source), checked(source)

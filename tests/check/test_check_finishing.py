@@ -61,6 +61,7 @@ def scene_after(rom, evidence):
     return next(name for name, at in symbols_for(rom).items() if at.address == address)
 
 
+@pytest.mark.slow
 def test_the_game_is_finished_and_its_last_scene_is_no_soft_lock(finished):
     result, folder = finished
     assert (result.verdict, kinds(result), list(result.reached)) == ("clean", [], ["ending"])

@@ -72,6 +72,7 @@ def test_ignored_faults_leave_room_for_one_that_counts():
     assert [finding.symbol for finding in result.findings] == ["Late"]
 
 
+@pytest.mark.slow
 def test_a_rule_names_a_fact_and_is_retested_where_that_has_moved(piglet_command):
     def check(source, address, *flags):
         Path("known.toml").write_text(f'lives = "[${address}]"')
@@ -91,6 +92,7 @@ def test_a_rule_names_a_fact_and_is_retested_where_that_has_moved(piglet_command
     assert {each["name"]: each["status"] for each in moved["baseline"]}["never-1"] == "still there"
 
 
+@pytest.mark.slow
 def test_a_fact_that_no_file_gives_is_found_by_experiment(monkeypatch):
     monkeypatch.setattr("piglet.inspection.study.SEARCH_FRAMES", 5000)
     monkeypatch.setattr("piglet.inspection.study.EXPERIMENT_FRAMES", 20_000)

@@ -63,6 +63,7 @@ def test_the_test_before_a_function_is_found(test, guard):
         assert FlowGraph(trace, rom.data, assemble(source)[1]["Goal"]).guard(ran) == guard
 
 
+@pytest.mark.slow
 @needs_engine
 def test_a_goal_draws_the_search_towards_it():
     def counted(seed, *reach):

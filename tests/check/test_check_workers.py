@@ -31,6 +31,7 @@ class OneButton(Brain):
         return Press(UP if self.settings.seed == 7 else DOWN)
 
 
+@pytest.mark.slow
 def test_one_rom_gets_every_worker_and_the_findings_of_all(short_searches):
     roms = [str(write(Path("game.gb"), TWO_FAULTS))]
     plan = Plan(frames=201, settings=Settings(seed=7), brain=OneButton, tap_share=0, probe_share=0)
@@ -64,6 +65,7 @@ def searching(client):
     return [name for name, tasks in busy if any(task.startswith("search") for task in tasks)]
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_report(piglet_command, dask_cluster):
     write(Path("game.gb"), behind_short_code("Fault: FF"))
     write(Path("rule.gb"), behind_short_code(BACK_TO_THE_GAME))
@@ -100,6 +102,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_report(piglet_command, das
     assert not [*Path("first").glob("piglet*"), *Path("second").glob("piglet*")]
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_dies_is_one_line_and_costs_no_finished_rom(dask_cluster):
     write(Path("game.gb"), behind_short_code(BACK_TO_THE_GAME))
     write(Path("test.gb"), sending(b"Passed\n") + FOR_EVER)

@@ -130,6 +130,7 @@ def with_workers(command):
             process.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "ready", "status"),
     [
@@ -151,6 +152,7 @@ def test_sigterm_to_the_whole_group_stops_as_ctrl_c_does(command, ready, status)
     assert not list(Path().rglob(".*"))
 
 
+@pytest.mark.slow
 def test_a_worker_that_is_really_killed_is_reported():
     with with_workers(EVOLVE) as process:
         wait_for(Path("policy.json").exists)

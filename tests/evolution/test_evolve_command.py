@@ -62,6 +62,7 @@ def evolution(data=GAME, **changes):
     return closing(Evolution(rom, run.begin(rom, plan, opening=OPENING)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "selection"), [("tree", "tournament"), ("network", "lexicase")])
 def test_it_learns_to_react(kind, selection):
     plan = {"kind": kind, "selection": selection, "population": 24, "frames": 170, "starts": 4}
@@ -123,6 +124,7 @@ def test_the_command_reports_and_plots(arguments, piglet_command):
     assert Image.open(report["plot"]).size == (720, 400)
 
 
+@pytest.mark.slow
 def test_any_workers_give_the_same_bytes(bred):
     alone = bred("alone.json")
     assert bred("two.json", "--workers", 2) == alone
@@ -147,6 +149,7 @@ def test_resuming_gives_the_same_bytes(kind, bred):
     assert bred("parts.json", "--resume") == bred("whole.json", "--kind", kind)
 
 
+@pytest.mark.slow
 def test_it_resumes_after_a_kill(arguments, bred, piglet_command):
     command = [sys.executable, "-m", "piglet", *arguments, "--generations=5", "--workers=1"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
@@ -212,6 +215,7 @@ def test_resuming_refuses_other_settings_roms_and_damage(bred, refusal):
         assert "policy.evolution" in refusal("evolve", "test.gb", "--resume")
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(arguments, bred, dask_cluster):
     expected = bred("alone.json", generations=4)
     breeding = dask_cluster.launch(

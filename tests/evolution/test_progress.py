@@ -30,6 +30,7 @@ TAPPER = cartridge("""
 SMALL = {"population": 8, "frames": 200, "starts": 2, "unseen": 1, "search": 6000}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("goal", [None, "word($C0AD) * ([$C0A7] == 3)"])
 def test_starts_lie_in_play_and_along_the_best_run(goal):
     rom, plan = load_rom(), Plan(goal=goal, starts=6, unseen=2, search=15_000)
@@ -63,6 +64,7 @@ def test_it_breeds_for_the_score_and_not_for_what_merely_changes(piglet_command)
     assert taps > 10 * stirs
 
 
+@pytest.mark.slow
 def test_workers_and_resuming_change_no_byte_and_a_resume_studies_nothing(monkeypatch):
     rom = written(TAPPER)
     piglet.evolve(rom, "whole.json", generations=2, **SMALL)
@@ -114,6 +116,7 @@ def test_new_ground_pays_once_and_a_game_over_ends_the_episode():
     assert found == [(0, False), *[(0.5, False)] * 3, (1, False), (1.5, True)]
 
 
+@pytest.mark.slow
 def test_the_score_of_a_facts_file_is_the_one_that_is_bred_for(refusal):
     Path("mine.toml").write_text('score = "[$C040]"')
     report = piglet.evolve(written(TAPPER), generations=1, facts="mine.toml", **SMALL)
@@ -123,6 +126,7 @@ def test_the_score_of_a_facts_file_is_the_one_that_is_bred_for(refusal):
     assert "facts cannot change" in refusal("evolve", "test.gb", "--resume", "--facts=mine.toml")
 
 
+@pytest.mark.slow
 def test_with_no_score_new_ground_is_the_fitness():
     Path("test.facts.toml").write_text('score = false\nplayer_x = "[$C040]"')
     report = piglet.evolve(written(TAPPER), generations=1, **SMALL)

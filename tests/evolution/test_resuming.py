@@ -195,6 +195,7 @@ def test_the_released_policy_plays_as_it_did():
     assert (score, x) == (400, 458)  # As the release played it.
 
 
+@pytest.mark.slow
 def test_the_released_checkpoint_resumes_and_its_policy_is_kept(piglet_command):
     for name in ("tree.json", "tree.evolution"):
         shutil.copyfile(RELEASED / name, name)

@@ -61,6 +61,7 @@ def played(policy, delay=0, frames=2500, game=GAME):
     return games, bytes(piglet.open_session(summary.session).timeline.buttons[delay:])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("goal", ["[$C020]", None])
 def test_a_champion_gets_past_menus_that_look_like_play_again_and_again(goal):
     game = cartridge(SOURCE + STEERING)

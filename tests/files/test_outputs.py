@@ -254,6 +254,7 @@ def test_a_full_disk_leaves_everything_as_it_was(command):
     assert everything() == before
 
 
+@pytest.mark.slow
 def test_a_full_disk_costs_a_check_its_files_and_not_its_finding():
     before = everything()
     status, output, errors = with_a_full_disk(f"{CHECK} --frames 400 --never [$C001]>0")

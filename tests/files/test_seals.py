@@ -91,6 +91,7 @@ def test_a_contact_sheet_never_replaces_another_picture(refusal):
     assert Path("run.sheet.png").read_text() == Path("new.sheet.png").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_a_contact_sheet_that_does_not_fit_leaves_the_summary():
     room = Path("run.piglet").stat().st_size + 1000
     assert Path("run.sheet.png").stat().st_size > room

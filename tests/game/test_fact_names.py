@@ -43,6 +43,7 @@ def test_the_games_own_symbol_of_the_same_name_wins(rom, piglet_command):
     assert means(stored["goal"], "[wTicks] + [wLives] - 1")
 
 
+@pytest.mark.slow
 def test_a_name_that_no_file_gives_is_found_by_experiment():
     rom = garden()
     piglet.play(written(rom.data), Settings(goal="score"), frames=10, out="a.piglet")
@@ -55,6 +56,7 @@ def test_a_fact_that_the_game_is_said_to_lack_is_refused(rom, option, text, refu
     assert "score is unknown" in refusal("play", rom, option, text, "--frames", 10)
 
 
+@pytest.mark.slow
 def test_a_fact_that_she_cannot_find_is_refused_with_what_to_do(refusal):
     line = refusal("play", written(cartridge(IDLE)), "--goal", "player_x", "--frames", 10)
     assert "player_x is unknown" in line

@@ -47,6 +47,7 @@ def test_the_position_is_the_players_own_in_the_level(trot, name, true):
     assert is_same_number(TROT, WIN, getattr(trot, name), true, slack=4)
 
 
+@pytest.mark.slow
 def test_the_camera_is_not_taken_for_a_player_who_never_turns_back(won):
     assert is_same_number(TROT, WIN, won.player_x, "word(wPlayerX)", slack=4)
 
@@ -156,12 +157,14 @@ def test_no_experiment_overrules_a_user():
     assert (facts.score, facts.scene) == (None, None)
 
 
+@pytest.mark.slow
 def test_the_camera_is_not_taken_for_the_player():
     assert is_same_number(
         TROT, WIN, studied(TROT, WIN, 100_000).player_x, "word(wPlayerX)", slack=4
     )
 
 
+@pytest.mark.slow
 def test_a_score_is_not_given_up_for_the_truffles():
     assert is_same_number(TROT, WIN, studied(TROT, WIN[:4200], 100_000).score, "word(wScore)")
 

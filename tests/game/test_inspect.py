@@ -40,6 +40,7 @@ def expressions(told):
     return {name: fact["expression"] for name, fact in told["facts"].items() if fact}
 
 
+@pytest.mark.slow
 def test_the_json_has_its_keys(told):
     assert (told["title"], told["sha256"], told["engine"]) == (TROT.title, TROT.sha256, None)
     assert list(told["facts"]) == NAMES
@@ -100,6 +101,7 @@ def test_an_edited_file_is_not_replaced(folder, option, name, refusal):
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [(name, edited)]
 
 
+@pytest.mark.slow
 def test_she_keeps_corrections_and_says_what_she_found_in_words(piglet_command):
     rom = written(garden().data)
     Path("b.toml").write_text('lives = "[$C010] + 1"\nscore = false\n')
@@ -116,6 +118,7 @@ def test_she_keeps_corrections_and_says_what_she_found_in_words(piglet_command):
     assert (kept["lives"], kept["score"]) == ("[$C010] + 1", False)
 
 
+@pytest.mark.slow
 def test_the_function_writes_nothing_unless_asked_and_unknown_is_an_answer():
     found = piglet.inspect(written(cartridge(IDLE)))
     assert found.describe()["facts"] == dict.fromkeys(NAMES)

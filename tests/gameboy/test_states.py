@@ -169,6 +169,7 @@ def test_a_plain_game_on_a_colour_console_goes_back_to_power_on(fast):
         assert machine.checksum() == first
 
 
+@pytest.mark.slow
 def test_no_accepted_mutation_crashes_or_stalls():
     command = [sys.executable, FUZZER, written(KINDS["clock"]), "--cases", "15"]
     fuzzed = subprocess.run(command, capture_output=True, text=True)

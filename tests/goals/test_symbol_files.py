@@ -129,6 +129,7 @@ def test_a_given_file_without_symbols_is_refused():
         symbols_for(Path("game.gb"), Path("notes.sym"))
 
 
+@pytest.mark.slow
 @given(st.lists(st.sampled_from("".join(FILES.values()).splitlines()) | st.text(), max_size=12))
 def test_any_name_that_is_read_can_be_stored_or_is_refused(lines):
     symbols = read("\n".join(lines), encoding="utf-8")

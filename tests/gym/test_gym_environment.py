@@ -158,6 +158,7 @@ def test_coverage_is_refused_without_the_engine(monkeypatch):
         gymnasium.make(ID, interest="coverage")
 
 
+@pytest.mark.slow
 def test_vector_environments_agree(booted):
     booted["start_from"] = Path("boot.txt").absolute()
     seen = []

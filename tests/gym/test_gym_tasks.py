@@ -41,6 +41,7 @@ def episode(env, seed=0):
     return steps
 
 
+@pytest.mark.slow
 def test_an_episode_runs_from_play_to_a_game_over_and_pays_the_score(saved, monkeypatch):
     monkeypatch.delattr(GameModel, "study")
     with gymnasium.make(ID, start_from="play", reward="score", actions=ONWARDS) as env:

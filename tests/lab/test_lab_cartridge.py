@@ -124,6 +124,7 @@ def test_clicks_start_a_game_and_mark_a_square_and_values_are_shown(machine):
     assert duel.picture().size == SIZE and red > 2 * green
 
 
+@pytest.mark.slow
 def test_the_window_takes_keys_and_reports_the_score():
     with (
         screens.virtual_display() as display,

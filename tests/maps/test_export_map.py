@@ -75,6 +75,7 @@ def corridor(rooms):
     return Chart(scenes)
 
 
+@pytest.mark.slow
 def test_a_browser_plays_the_highlights_follows_a_door_and_shows_the_roms_words_as_text(
     browser, folder
 ):

@@ -96,6 +96,7 @@ def test_dropping_changes_neither_the_play_nor_its_counts(pair):
     assert thin.end.offset < whole.end.offset
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["explorer", "go-explore", "wideeyes"])
 def test_a_long_session_resumes_as_if_it_had_kept_everything_and_never_stopped(agent):
     first = 12_500 if agent == "explorer" else 4500  # Early on, every step shows her something.
@@ -109,6 +110,7 @@ def test_a_long_session_resumes_as_if_it_had_kept_everything_and_never_stopped(a
     piglet.verify(parts)
 
 
+@pytest.mark.slow
 def test_every_command_copes_and_says_what_was_dropped(pair, piglet_command):
     whole, thin = pair
     dropped, kept = thin.timeline.dropped, len(thin.timeline.kept)
@@ -227,6 +229,7 @@ def test_a_timeline_stays_small_over_a_billion_frames():
     assert timeline.inputs(tip) == bytes(range(1, 256))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("far", "workers"), [(2**32 - 2000, 1), (10**11, 2)])
 def test_a_session_of_billions_of_frames_resumes_verifies_and_exports(far, workers, monkeypatch):
     monkeypatch.setattr(loop, "RECENT_FRAMES", 10_000)  # It must hold a worker's whole round.
@@ -259,6 +262,7 @@ def forge(*contents):
     Path("a.piglet").write_bytes(data)
 
 
+@pytest.mark.slow
 def test_a_long_session_cut_after_any_chunk_keeps_the_best_run_so_far(pair):
     thin = pair[1]
     for chunk in read_chunks(thin.path):
@@ -285,6 +289,7 @@ def test_a_nonsensical_list_of_dead_ends_is_played_or_refused(pair, data):
         assert "\n" not in str(error)
 
 
+@pytest.mark.slow
 def test_old_knowledge_does_not_pile_up():
     class Hoarder(Brain):
         learned = ("noise",)

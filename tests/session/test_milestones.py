@@ -205,6 +205,7 @@ def test_a_video_of_highlights_has_a_card_and_then_captions(name, side):
     assert last[-side // 10 :, : side // 2].max() > 200
 
 
+@pytest.mark.slow
 def test_a_run_that_stops_before_its_ending_is_drawn_still_shows_it():
     with power_on(ROM) as machine:
         state, won_at = goals.parse("wState", SYMBOLS), 0

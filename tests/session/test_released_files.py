@@ -71,6 +71,7 @@ def test_the_files_of_the_second_release_are_unchanged():
     assert digest.hexdigest() == "d6924fdb1a7cf6cb8ee7f12506410a91a8281be47cd395d2f3c7176d525e30ab"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SECOND_SESSIONS)
 def test_a_session_of_the_second_release_opens_resumes_and_verifies(name):
     before = open_session(shutil.copyfile(SECOND_RELEASE / name, name))
@@ -97,6 +98,7 @@ def test_a_session_opens_resumes_and_verifies(name, piglet_command):
     piglet.verify(open_session(name))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_KNOWLEDGE)
 def test_a_session_resumes_into_another_version_of_its_backtracker(
     name, piglet_command, monkeypatch
@@ -119,6 +121,7 @@ def test_a_policy_presses_the_buttons_that_it_did_in_release_1196615(policy, dig
     assert hashlib.sha256(bytes(buttons)).hexdigest().startswith(digest)
 
 
+@pytest.mark.slow
 def test_a_policy_plays_and_its_checkpoint_resumes(piglet_command):
     for name in ("tree.json", "tree.evolution"):
         copied(name)

@@ -72,6 +72,7 @@ def test_a_missing_chunk_ends_the_readable_part(whole):
     assert session.notices
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(data=st.data())
 def test_nonsense_with_valid_checksums_is_played_or_refused(whole, data):

@@ -52,6 +52,7 @@ def test_a_session_verifies_on_the_other_implementation(kind, portable_first, mo
     assert len(session.checksums) >= 5
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("faketime"), reason="needs faketime")
 @pytest.mark.parametrize("portable", ["", "1"])
 def test_a_cartridge_with_a_clock_verifies_a_day_later(portable):
@@ -164,6 +165,7 @@ def frames_on_disk(path):
         return 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_a_play_ended_by_a_signal_verifies_and_resumes(ending, piglet_command):
     command = ["play", written(), "--agent", "wideeyes", "--forever", "--out", "a.piglet", "--json"]
@@ -239,6 +241,7 @@ def test_a_number_that_began_whole_is_recalled_with_its_fraction():
     assert fresh.total == 2.5
 
 
+@pytest.mark.slow
 def test_with_no_engine_a_summary_reads_only_the_start_of_the_run(monkeypatch):
     monkeypatch.setenv("PIGLET_PORTABLE", "1")
     assert quick_frames() == 3600

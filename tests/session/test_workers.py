@@ -20,6 +20,7 @@ from piglet.session.playback import verify
 from piglet.session.reader import open_session
 
 
+@pytest.mark.slow
 def test_two_workers_repeat_themselves_and_their_session_verifies_and_resumes():
     rom = written(crasher())
     summaries = [
@@ -61,6 +62,7 @@ def early_pruning(monkeypatch):
     monkeypatch.setattr("piglet.agent.explorer.search.SMALLEST_PRUNED", 200)
 
 
+@pytest.mark.slow
 def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(early_pruning):
     onlooker, settings = Onlooker(), piglet.Settings(seed=0)
     options = {"frames": 150_000, "out": "a.piglet", "workers": 3}
@@ -70,6 +72,7 @@ def test_workers_start_from_each_others_finds_and_agree_on_what_to_drop(early_pr
     verify(open_session("a.piglet"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "shared"),
     [
@@ -102,6 +105,7 @@ def partners(monkeypatch):
     return pools
 
 
+@pytest.mark.slow
 def test_workers_that_drop_dead_ends_play_as_those_that_keep_them(
     partners, early_pruning, monkeypatch
 ):
@@ -164,6 +168,7 @@ def test_a_report_arrives_whole_whether_or_not_it_fits_in_shared_memory(size):
     assert [exchange.read(each) for each in posted] == reports
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_loses_no_frames(dask_cluster):
     rom, notices = written(crasher()), []
 

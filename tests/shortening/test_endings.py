@@ -27,6 +27,7 @@ def rooms(rom, inputs):
         return [machine.tick(buttons) or machine.view()[ROOM] for buttons in inputs]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scene", [None, Fact("word($C0B0, 3)")], ids=["unknown", "named"])
 def test_the_short_session_is_finished_too(scene):
     source = Path(__file__).parents[1] / "verdicts" / "tale.c"

@@ -45,6 +45,7 @@ def test_the_short_session_verifies_exports_and_resumes(piglet_command):
     assert piglet_command("play", "--resume", "a.piglet", "--frames", 100)[0] == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "data", [format_inputs(PAUSED, []).encode(), encode_movie(ROM, "cgb", PAUSED, None)], ids=len
 )

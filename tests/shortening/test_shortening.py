@@ -41,6 +41,7 @@ def test_a_stop_keeps_the_best_so_far():
     assert found.spent < 50_000
 
 
+@pytest.mark.slow
 def test_workers_share_the_budget_and_always_give_the_same():
     one, other = (shorten_run(ROM, None, FACTS, PAUSED, frames=60_000, workers=2) for _ in "ab")
     assert one == other

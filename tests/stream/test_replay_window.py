@@ -80,6 +80,7 @@ def test_no_display_gets_one_line_with_alternatives(session, display):
     assert all(words in line for words in ("no display", "piglet export", "--verify"))
 
 
+@pytest.mark.slow
 def test_the_window_moves_sounds_pauses_and_quits(session):
     speaker = {"SDL_AUDIODRIVER": "disk", "SDL_DISKAUDIOFILE": "heard.raw"}
     with (

@@ -88,6 +88,7 @@ def test_after_a_rewind_the_machine_is_where_the_new_run_leads():
     assert {"thinking", "determined"} <= {scene.mood for scene in scenes}
 
 
+@pytest.mark.slow
 def test_viewers_get_a_cleaned_run_with_its_map():
     search = Search(
         Task(piglet.gameboy.load_rom(), piglet.Settings(seed=1), Start(), Shelf()), print
@@ -112,6 +113,7 @@ def test_the_search_rolls_over_and_keeps_its_best_run():
     piglet.verify(second)
 
 
+@pytest.mark.slow
 def test_the_explorer_searches_with_several_workers():
     rom, shelf = piglet.gameboy.load_rom(written()), Shelf(Path("kept"))
     search = Search(Task(rom, piglet.Settings(), Start(), shelf, 2), lambda notice: None)
@@ -132,6 +134,7 @@ def test_the_explorer_searches_with_several_workers():
     piglet.verify(session)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shelf", [Shelf(Path("kept")), Campaign(Path("kept"), 99, None)], ids=type)
 def test_a_search_that_is_killed_goes_on_from_its_best_run(shelf):
     notices, rom = [], piglet.gameboy.load_rom(written())
@@ -153,6 +156,7 @@ def test_a_search_that_is_killed_goes_on_from_its_best_run(shelf):
     assert len(sessions) == (2 if isinstance(shelf, Shelf) else 1)
 
 
+@pytest.mark.slow
 def test_a_search_that_loses_a_worker_begins_again():
     notices, rom = [], piglet.gameboy.load_rom(written())
     task = Task(rom, piglet.Settings(), Start(), Shelf(Path("kept")), 2)

@@ -52,6 +52,7 @@ def test_a_campaign_names_the_session_that_it_deletes():
         assert notices.count(f"deleted the old {previous} to stay within --disk") == deleted
 
 
+@pytest.mark.slow
 def test_the_released_campaign_goes_on_whole_with_its_record():
     shutil.copytree(Path(__file__).parents[1] / "data/released-1196615/campaign", "c")
     rom, campaign = load_rom("truffle-trot"), Campaign(Path("c"), 2048, None)
@@ -76,6 +77,7 @@ def test_the_released_campaign_goes_on_whole_with_its_record():
     assert len(list(Path("c").iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_a_short_turn_recaps_the_run_that_set_the_record_and_still_has_new_play():
     rom, campaign = load_rom(), Campaign(Path("c"), 4, 10**6)
     with campaign.begin(rom, RANDOM, Start(), b"", print) as recording:
@@ -116,6 +118,7 @@ def test_a_restart_goes_on_with_the_game_after_the_last_one_played():
         assert campaign.next_turn([*sources, "gone.gb"]) == sources.index(source) + 1
 
 
+@pytest.mark.slow
 def test_a_finished_campaign_shows_its_ending_again_and_shortens_it():
     rom, campaign = load_rom(), Campaign(Path("c"), 99, None)
     with campaign.begin(

@@ -181,6 +181,7 @@ def test_it_comes_back_when_asked_to_when_cut_off_and_from_a_dead_link(monkeypat
         assert heard(crowd, 2) == ("ann: up", "ann: left")
 
 
+@pytest.mark.slow
 def test_when_she_is_stuck_chat_plays_and_is_thanked_if_that_helps():
     with showing(crowd=(crowd := connected_crowd())) as show:
         show.until(STUCK, lambda: crowd.phase == "asked")
@@ -205,6 +206,7 @@ def test_if_nobody_answers_the_turn_ends_as_it_would_have():
     assert not show.routes and any(scene.chat.is_calling for scene in scenes)
 
 
+@pytest.mark.slow
 def test_what_chat_played_goes_into_the_campaign_though_the_turn_ends_at_once():
     rom, campaign = load_rom(written()), Campaign(Path("c"), 99, None)
     search = Search(Task(rom, piglet.Settings(), Start(), campaign), print)
@@ -246,6 +248,7 @@ def test_viewers_choose_the_next_game():
     assert scenes[10].chat.text == "Vote for the next game: !1 B (0), !2 C (1)"
 
 
+@pytest.mark.slow
 def test_the_command_gives_chat_the_controls_and_records_what_it_plays():
     port = rig.free_port()
     with chat_rig.ChatServer() as server:

@@ -128,6 +128,7 @@ def test_a_key_that_would_be_cut_short_is_refused(monkeypatch):
         read_address(f"rtmp://localhost/{'a' * 600}", None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frames", [140, 100], ids=["midway", "in its last fragment"])
 def test_a_recording_that_fills_the_disk_is_an_error_at_the_end(frames):
     def limit():
@@ -172,6 +173,7 @@ def test_any_playlist_is_read_or_refused(data):
         assert str(error).startswith("list ")
 
 
+@pytest.mark.slow
 def test_a_live_stream_says_once_that_the_game_crashes(piglet_command):
     rom = written(cartridge("FC"))
     status, _, errors = piglet_command("stream", rom, "--live", "--port", 0, "--time", 3)

@@ -54,6 +54,7 @@ def check(received):
     assert kilobits_a_picture(received) == pytest.approx(3000 / 30, rel=0.25)
 
 
+@pytest.mark.slow
 def test_it_streams_outlives_the_server_and_ends_whole():
     need("nginx")
     rtmp, web = rig.free_port(), rig.free_port()
@@ -80,6 +81,7 @@ def test_it_streams_outlives_the_server_and_ends_whole():
     assert recording.pictures[-1] == pytest.approx(len(session.timeline) / 59.7275, abs=0.1)
 
 
+@pytest.mark.slow
 def test_sixty_pictures_a_second_get_a_higher_bit_rate():
     need("nginx")
     rtmp = rig.free_port()
@@ -93,6 +95,7 @@ def test_sixty_pictures_a_second_get_a_higher_bit_rate():
     assert kilobits_a_picture(rig.examine(video)) == pytest.approx(4500 / 60, rel=0.25)
 
 
+@pytest.mark.slow
 def test_a_server_that_never_answers_stops_nothing():
     web = rig.free_port()
     with (
@@ -107,6 +110,7 @@ def test_a_server_that_never_answers_stops_nothing():
             assert "never on air" in finish(process, status=2)
 
 
+@pytest.mark.slow
 def test_a_query_before_the_key_belongs_to_the_application():
     need("nginx")
     rtmp = rig.free_port()
@@ -144,6 +148,7 @@ def is_refused(process):
     assert not session.notices
 
 
+@pytest.mark.slow
 def test_a_bandwidth_test_reaches_the_server_and_a_refused_key_is_an_error():
     need("nginx")
     port = rig.free_port()
@@ -157,6 +162,7 @@ def test_a_bandwidth_test_reaches_the_server_and_a_refused_key_is_an_error():
     assert asked[0].endswith(f"&name={KEY}&type=live&bandwidthtest=true")
 
 
+@pytest.mark.slow
 def test_a_server_that_says_yes_and_then_hangs_up_has_refused():
     need("nginx")
     port = rig.free_port()
@@ -167,6 +173,7 @@ def test_a_server_that_says_yes_and_then_hangs_up_has_refused():
         is_refused(process)
 
 
+@pytest.mark.slow
 def test_a_key_that_is_in_use_is_refused():
     need("nginx")
     url = f"rtmp://127.0.0.1:{(port := rig.free_port())}/live"
@@ -177,6 +184,7 @@ def test_a_key_that_is_in_use_is_refused():
             is_refused(process)
 
 
+@pytest.mark.slow
 def test_a_rehearsal_is_not_sent_the_real_key():
     need("nginx")
     port = rig.free_port()
@@ -218,6 +226,7 @@ def tls_in_front_of(port):
         yield listener.getsockname()[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "trust",
     [{"SSL_CERT_FILE": "cert.pem"}, {"SSL_CERT_FILE": "none", "SSL_CERT_DIR": "."}, {}],
@@ -238,6 +247,7 @@ def test_rtmps_sends_only_to_a_server_with_a_trusted_certificate(trust):
         finish(process, status=0 if trusted else 2)
 
 
+@pytest.mark.slow
 def test_a_stream_serves_its_discoveries_and_the_health_of_its_outputs():
     def picture():
         with closing(HTTPConnection("127.0.0.1", port, timeout=30)) as connection:

@@ -55,6 +55,7 @@ def until_a_discovery():
     return stage, scenes
 
 
+@pytest.mark.slow
 def test_a_live_play_has_new_scenes_and_its_session_gives_a_replay_its_facts():
     stage, live = until_a_discovery()
     games = [Game(ROM.source, piglet.Settings(agent="wideeyes", seed=1))]
@@ -70,6 +71,7 @@ def test_a_live_play_has_new_scenes_and_its_session_gives_a_replay_its_facts():
     assert not multiprocessing.active_children()
 
 
+@pytest.mark.slow
 def test_the_search_tells_its_story_from_facts_that_it_learns_and_carries_on():
     given, shelf = Facts(score=SCORE), Shelf(Path("kept"), session_frames=6000)
     search = Search(Task(ROM, piglet.Settings(), Start(), shelf, given=given), print)

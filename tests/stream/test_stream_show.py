@@ -42,6 +42,7 @@ def stream(seconds, *games, react=lambda scene: None, shelf=None, **choices):
     return scenes, [piglet.open_session(path) for path in sorted(Path("kept").iterdir())], notices
 
 
+@pytest.mark.slow
 def test_live_shows_every_frame_of_the_play_that_the_seed_gives():
     scenes, (session,), _ = stream(15, Game("truffle-trot", WIDEEYES))
     unwatched = piglet.play("truffle-trot", WIDEEYES, frames=len(scenes))

@@ -88,6 +88,7 @@ def test_the_ending_is_an_event_that_ends_the_turn():
     assert scenes[-1].board.record == "Finished in 0:25.1"
 
 
+@pytest.mark.slow
 def test_a_campaign_shows_the_whole_run_and_then_beats_its_time():
     with showing(is_campaign=True) as show:
         show.to_depth(Report(edition=edition(area(2, 1100), run=OTHER[:2000])), 2000)
@@ -129,6 +130,7 @@ def real_show():
     return seen
 
 
+@pytest.mark.slow
 def test_the_record_is_never_less_than_the_score_on_the_screen(real_show):
     def record(scene):
         return int(scene.board.record.lower().partition("score ")[2].replace(",", "") or 0)

@@ -52,6 +52,7 @@ def test_an_untouched_keyboard_changes_nothing():
     assert piglet.open_session(watched).timeline == piglet.open_session(alone).timeline
 
 
+@pytest.mark.slow
 def test_taking_over_from_a_search_begins_at_what_viewers_see():
     keyboard = takeover.Keyboard()
     stage, scenes = hurried_stage(7, typist(keyboard, SCRIPT))
@@ -74,6 +75,7 @@ def test_a_tap_between_two_frames_is_one_press():
     assert (keyboard.read(), keyboard.read()) == (START, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["play", "stream"])
 def test_the_window_has_picture_sound_and_a_keyboard(command):
     port = rig.free_port()

@@ -190,6 +190,7 @@ def test_a_viewer_too_many_is_told_so_and_gets_in_later(browser, server, monkeyp
         expect(page.locator("#offline")).to_be_hidden()
 
 
+@pytest.mark.slow
 def test_a_browser_source_of_obs(browser):
     port = rig.free_port()
     loader = (rig.STREAMING / "obs-loader.html").read_text().replace("8765", str(port))
@@ -223,6 +224,7 @@ def test_a_browser_source_of_obs(browser):
             expect(page.locator("#totals")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_the_page_in_chromium(browser):
     port, title = rig.free_port(), "<IMG SRC=X>"
     origin, requests, errors = f"http://127.0.0.1:{port}/", [], []

@@ -31,6 +31,7 @@ def as_file(run):
     return "route.txt"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_help_that_changes_nothing_in_sight_takes_her_to_the_ending(gated, seed):
     session = stuck(gated, seed)
@@ -46,6 +47,7 @@ def test_help_that_changes_nothing_in_sight_takes_her_to_the_ending(gated, seed)
     piglet.verify(helped)
 
 
+@pytest.mark.slow
 def test_she_searches_on_from_given_inputs(gated):
     given = as_file(OPENING + PASSWORD + bytes([RIGHT]) * 400)
     assert piglet.play(gated, piglet.Settings(seed=0), start_from=given).verdict == "finished"
@@ -89,6 +91,7 @@ def test_a_person_can_take_back_what_they_played():
         assert turn.route == OPENING
 
 
+@pytest.mark.slow
 def test_one_command_opens_the_window_where_she_is_stuck_and_she_goes_on(gated):
     session = stuck(gated)
     with (

@@ -16,6 +16,7 @@ def play(rom, seed=0, **options):
     return piglet.play(rom, piglet.Settings(seed=seed), **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("starts_again", "seed"), [(False, 0), (True, 1)])
 def test_with_no_budget_she_plays_to_the_ending_and_stops_there(starts_again, seed):
     rom = tale(starts_again=starts_again)
@@ -30,6 +31,7 @@ def test_with_no_budget_she_plays_to_the_ending_and_stops_there(starts_again, se
     piglet.verify(piglet.open_session(summary.session))
 
 
+@pytest.mark.slow
 def test_a_finished_game_stays_finished_and_its_run_gets_no_longer():
     rom = tale()
     first = play(rom)
@@ -41,6 +43,7 @@ def test_a_finished_game_stays_finished_and_its_run_gets_no_longer():
         assert (later.frames >= 20_000) == ("keep_searching" in options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_at_a_gate_she_is_stuck_and_a_game_over_is_no_ending(seed):
     rom = tale(gate=True)
@@ -53,6 +56,7 @@ def test_at_a_gate_she_is_stuck_and_a_game_over_is_no_ending(seed):
     assert np.array_equal(shown, picture_of(session, moment))
 
 
+@pytest.mark.slow
 def test_early_in_a_game_she_is_still_going():
     assert {
         piglet.play(settings=piglet.Settings(seed=seed), frames=4000).verdict for seed in range(3)
