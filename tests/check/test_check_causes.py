@@ -74,6 +74,15 @@ def test_the_stack_that_an_ff_loop_fills_is_no_recursion():
     assert (finding.kind, finding.symbol) == ("ff-loop", "Fault")
 
 
+def test_a_recursion_that_ends_in_a_loop_with_its_stack_in_the_rom_is_an_overflow():
+    source = on_a(
+        """Deeper: F8 00 7C FE DE 38 ~Ruin CD @Deeper
+        Ruin: F3 31 00 09 18 FE"""
+    )
+    findings = quickly(source, shrink_frames=1).findings
+    assert [(finding.kind, finding.certain) for finding in findings] == [("stack-overflow", True)]
+
+
 def test_a_long_cycle_of_calls_that_crashes_in_many_ways_is_one_overflow():
     # Each press of A goes round once more, with 100 bytes of locals. When the stack has come down
     # to the variables, what goes wrong depends on the other buttons.

@@ -96,6 +96,11 @@ class Rules:
         if opcode == HALT and not memory.item(_INTERRUPT_ENABLE) & _INTERRUPTS:
             detail = "the processor halted with every interrupt disabled, so nothing can wake it"
             return self._explained(fault_at(machine, counter, DEADLOCK, detail))
+        if pointer < addresses.BANKED_ROM.stop and self._trace:
+            # Games borrow the pointer to read the ROM, but not from deep in a recursion.
+            astray = fault_at(machine, counter, STACK_OVERFLOW, "its pointer went into the ROM")
+            if fault := recursion_behind(machine, astray, self._trace.call_stack()):
+                return fault
         if fault := self.stack.after_frame(pointer):
             return fault
         if rule := next(self._never.newly_met(machine), None):
