@@ -43,6 +43,7 @@ from piglet.trees.building import call, leaf
 GAMES = (
     *("brickster", "genesis", "rex-runner-gb", "wrecking-balloon", "super-ninja", "wyrmhole"),
     *("pretty-princess-castle-escape", "alien-invasion", "mateusdigital_el-jamon-volador"),
+    "jet-set-willy-v2-beta-2",
 )
 DELAYS = (131, 257, 389)  # Frames at power-on. After one, a policy cannot play its opening.
 RHYTHMS = ((2, 1), (4, 2), (6, 3), (6, 5), (8, 6), (10, 5), (12, 8), (16, 4), (16, 12), (24, 12))
