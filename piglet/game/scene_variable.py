@@ -66,7 +66,7 @@ def find_scene_variable(lab: Lab, trackers: Sequence[Tracker]) -> Fact | None:
     if precision < _LEAST_PRECISION:
         return None
     numbers = np.unique(values[:, chosen[0]])
-    counts_up = len(numbers) == count == np.ptp(numbers) + 1 and numbers[0] <= 1
+    counts_up = len(numbers) == count == int(np.ptp(numbers)) + 1 and numbers[0] <= 1
     if count < _FEWEST_SCENES_A_BYTE * len(chosen) and not counts_up:
         return None
     expression = Binary(tuple(chosen)).expression(lab.addresses)
