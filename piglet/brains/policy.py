@@ -90,7 +90,7 @@ class Policy:
 
     @property
     def expressions(self) -> dict[str, str]:
-        """Those of the facts that its brain reads."""
+        """The expression of each fact that its brain reads."""
         return _expressions(self.facts)
 
     @property

@@ -19,7 +19,7 @@ from piglet.settings import Settings
 
 _WANDERING_FRAMES = 1200
 _MOST_STUDIES = 3
-_SEARCH_A_STUDY = 140_000  # Frames of the first search, for each further study.
+_SEARCH_A_STUDY = 140_000  # Each further study needs a first search that is so much longer.
 _LEAST_GAP = 160  # Frames between the opening and a later start.
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ def scout(
     given = known if opening is None else replace(known, opening=opening)
     if plan.goal:  # No game over ends an episode then, and it takes long to find.
         given = given.corrected(Facts(absent=("game_over",)))
-    facts, run = _study(Study(rom, beginning, opening or b"", Settings(), given), plan)
+    facts, run = _study(rom, beginning, plan, opening or b"", given)
     with power_on(rom, beginning) as machine:
         reading = Reader(machine, facts).read(run)
     opening = facts.opening or b""
@@ -50,13 +50,15 @@ def scout(
     return opening, Route(run[: max(later, default=0)], later, Fitness.of_run(reading)), facts
 
 
-def _study(study: Study, plan: Plan) -> tuple[Facts, bytes]:
-    """Whether the score is found depends on the run, so a long evolution affords other runs."""
+def _study(
+    rom: Rom, beginning: Start, plan: Plan, opening: bytes, given: Facts
+) -> tuple[Facts, bytes]:
+    """Studies again with another seed if no score was found, since that depends on the run."""
     frames, found = plan.search_frames, []
     for attempt in range(_MOST_STUDIES):
         seed = plan.seed ^ attempt << 32
         settings = Settings(seed=seed, goal=plan.goal, memory=256, route=False)
-        facts, run, _ = study._replace(settings=settings).find(frames)
+        facts, run, _ = Study(rom, beginning, opening, settings, given).find(frames)
         found.append((facts, run))
         can_afford = plan.search_frames >= (attempt + 1) * _SEARCH_A_STUDY
         if plan.goal or facts.score or not facts.is_open("score") or not can_afford:

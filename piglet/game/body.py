@@ -51,7 +51,7 @@ def find_body(machine: Machine, facts: Facts, moments: Sequence[bytes], rng: Ran
             for frame in range(0, len(inputs), _POLL_FRAMES):
                 machine.run(inputs[frame : frame + _POLL_FRAMES], rebuilding=True)
                 (x, y), *_ = senses.places(machine)
-                right, down = TILE // 2 - x, sprite_height(machine) // 2 - y
+                right, down = TILE // 2 - x, sprite_height(machine.view()) // 2 - y
                 rows += [
                     (polls, sprite.screen_x + right, sprite.screen_y + down, *read_scroll(machine))
                     for sprite in read_sprites(machine)

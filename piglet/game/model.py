@@ -93,7 +93,7 @@ class GameModel:
         trials = self._try(survey)
         # On a title, A stops the scenery as it stops a fall, so a y alone is not yet believed.
         if self._locate_player(trials, survey.rows, needs_x=True) and not self.facts.positions:
-            # It may be a runner's, so even a short lesson makes the time to settle that.
+            # An endless runner has only a y, so even a short lesson takes the time to confirm it.
             self._deadline = max(self._deadline, lab.frames + 2 * _OPENING_COST * has_fast_path())
         if not self.facts.positions and self._share(1) > _OPENING_COST:
             # The run may never have left the menus, so she tries to get past them herself.

@@ -33,14 +33,14 @@ class Sprite(NamedTuple):
     tile: int
 
 
-def sprite_height(machine: Machine) -> int:
-    return 2 * TILE if machine.view()[_LCDC] & _TALL_SPRITES else TILE
+def sprite_height(memory: memoryview) -> int:
+    return 2 * TILE if memory[_LCDC] & _TALL_SPRITES else TILE
 
 
 def read_sprites(machine: Machine) -> list[Sprite]:
     """The sprites that can be seen. A transparent one is how many games hide their player."""
     memory = machine.memory.data
-    size = 2 * sprite_height(machine)  # Of a pattern, in bytes.
+    size = 2 * sprite_height(memory)  # Of a pattern, in bytes.
     table, found = memory[addresses.SPRITES], []
     for y, x, tile, flags in zip(*(table[field::4] for field in range(4)), strict=True):
         if 0 < y < HEIGHT + 16 and 0 < x < WIDTH + 8:

@@ -6,7 +6,7 @@ import numpy as np
 
 from piglet.game.body import Body
 from piglet.game.facts import Facts
-from piglet.game.screen import MAP_SIDE, TILE, background_map, read_scroll
+from piglet.game.screen import MAP_SIDE, TILE, background_map, read_scroll, sprite_height
 from piglet.game.senses import reader_of
 from piglet.gameboy import Machine, addresses
 from piglet.gameboy.machine import HEIGHT, WIDTH
@@ -14,7 +14,6 @@ from piglet.learner import Learner, stored
 
 Offset = tuple[int, int]  # Pixels to the right of the player's middle, and below it.
 
-_LCDC, _TALL_SPRITES = 0xFF40, 0x04
 _CENTRES = np.arange(MAP_SIDE) * TILE + TILE // 2
 
 
@@ -67,9 +66,9 @@ class Eyes(Learner):
 def other_sprites(memory: memoryview, player: Player) -> list[tuple[int, int, int]]:
     """The offset and the tile number of each sprite on the screen that is not hers."""
     table = memory[addresses.SPRITES].tobytes()
-    # The table gives the bottom right corner of a tall sprite.
+    # The table gives each sprite's top left corner, plus 8 pixels across and 16 down.
     own_x = player.screen_x + TILE // 2
-    own_y = player.screen_y + (TILE if memory[_LCDC] & _TALL_SPRITES else TILE + TILE // 2)
+    own_y = player.screen_y + 2 * TILE - sprite_height(memory) // 2
     reach_x, reach_y = player.reach_x, player.reach_y
     return [
         (x - own_x, y - own_y, tile)

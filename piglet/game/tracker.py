@@ -24,7 +24,7 @@ SNAPSHOT_FRAMES = 6 * SAMPLE_FRAMES
 _POLL_FRAMES = 4  # The position is read more often than the rest, to tell a warp from a dash.
 _WARP = 20  # Pixels between two polls. A fall may be as fast, but it does not begin or end at once.
 _GLIDE = 7  # A smaller move is no jump from one square or one choice to the next.
-_RESTLESS = 3  # No change of screen takes so many cuts in a row.
+_ANIMATION_CUTS = 3  # So many cuts in a row mean an animated background, and not a new screen.
 _THOROUGH_EVERY = 4  # Samples between probes that take nothing for granted.
 
 
@@ -187,8 +187,8 @@ class Tracker:
 
     def _is_animated(self, view: View) -> bool:
         """A background that is redrawn all the time looks like a new screen at every sample."""
-        views = [*(each.view for each in self.samples[-_RESTLESS:]), view]
-        return len(views) > _RESTLESS and all(starmap(is_cut, pairwise(views)))
+        views = [*(each.view for each in self.samples[-_ANIMATION_CUTS:]), view]
+        return len(views) > _ANIMATION_CUTS and all(starmap(is_cut, pairwise(views)))
 
 
 def _is_warp(moves: list[int], at: int) -> bool:

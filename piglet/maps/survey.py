@@ -201,7 +201,7 @@ class Survey:
                 machine, picture, sample.view, fix.camera, len(stay.sightings)
             )
             stay.photos += [photo] if photo.contrast else []
-        stay.sightings.append(Sighting(fix, sprites, sprite_height(machine)))
+        stay.sightings.append(Sighting(fix, sprites, sprite_height(machine.view())))
 
     def _take_fix(self, machine: Machine) -> Fix:
         across, down = read_scroll(machine)
